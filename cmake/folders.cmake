@@ -1,0 +1,28 @@
+# holdfast_folder([PUBLIC libraries...] [PRIVATE libraries...]) makes the current folder the static
+# library holdfast::<folder>. Building it first checks that it includes no later folder.
+function(holdfast_folder)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  set(target holdfast-${folder})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.hpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+
+  list(FIND HOLDFAST_FOLDERS ${folder} place)
+  list(SUBLIST HOLDFAST_FOLDERS ${place} -1 later)
+  list(POP_FRONT later)
+  list(APPEND later tests bench)
+  list(JOIN later "|" later)
+  add_custom_command(
+    OUTPUT layers.checked
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} -DLATER=${later}
+            -P ${PROJECT_SOURCE_DIR}/cmake/check_layers.cmake
+    COMMAND ${CMAKE_COMMAND} -E touch layers.checked
+    DEPENDS ${sources} ${headers}
+    COMMENT "Checking the includes of ${folder}/"
+    VERBATIM)
+
+  add_library(${target} STATIC ${sources} layers.checked)
+  add_library(holdfast::${folder} ALIAS ${target})
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${target} ${ARGN})
+endfunction()

@@ -1,0 +1,78 @@
+#include <gtest/gtest.h>
+
+#include <limits>
+
+#include "base/money.hpp"
+#include "base/pan.hpp"
+#include "base/text.hpp"
+#include "base/time.hpp"
+
+namespace base {
+namespace {
+
+using namespace std::chrono_literals;
+
+TEST(Currency, IsReadAsLettersOrDigits) {
+  EXPECT_EQ(parse_currency("mzn"), Currency::mzn);
+  EXPECT_EQ(parse_currency("943"), Currency::mzn);
+  EXPECT_EQ(parse_currency("36"), parse_currency("AUD"));
+  EXPECT_EQ(parse_currency("XYZ"), std::nullopt);
+  EXPECT_EQ(parse_currency("000"), std::nullopt);
+}
+
+TEST(Money, IsShownWithItsCurrencysDecimals) {
+  EXPECT_EQ(format_money({-5, Currency::mzn}), "MZN -0.05");
+  EXPECT_EQ(format_money({1250, Currency{392}}), "JPY 1250");
+  EXPECT_EQ(format_money({1250, Currency{414}}), "KWD 1.250");
+  EXPECT_EQ(format_money({std::numeric_limits<std::int64_t>::min(), Currency::usd}),
+            "USD -92233720368547758.08");
+}
+
+TEST(Money, ScalesWithOneRounding) {
+  EXPECT_EQ(scale(294, 200, 10'000, Rounding::half_up), 6);
+  EXPECT_EQ(scale(1, 1, 2, Rounding::half_up), 1);
+  EXPECT_EQ(scale(1, 1, 3, Rounding::half_up), 0);
+  EXPECT_EQ(scale(10, 1, 3, Rounding::up), 4);
+  EXPECT_EQ(scale(11, 1, 3, Rounding::down), 3);
+  EXPECT_EQ(scale(max_amount, max_amount, max_amount, Rounding::down), max_amount);
+  EXPECT_EQ(scale(max_amount, max_amount, 1, Rounding::down), std::nullopt);
+  EXPECT_EQ(scale(1, 1, 0, Rounding::down), std::nullopt);
+}
+
+TEST(Pan, FollowsLuhn) {
+  EXPECT_TRUE(passes_luhn("79927398713"));
+  EXPECT_FALSE(passes_luhn("79927398710"));
+  EXPECT_EQ(luhn_check_digit("7992739871"), '3');
+}
+
+TEST(Pan, ShortNumbersShowLess) {
+  EXPECT_EQ(mask_pan("4111111111111111"), "411111******1111");
+  EXPECT_EQ(mask_pan("4222222222222"), "*********2222");
+  EXPECT_EQ(mask_pan("12345678"), "********");
+}
+
+TEST(Pan, IsMaskedInsideText) {
+  EXPECT_EQ(mask_pans_in("card 4111111111111111."), "card 411111******1111.");
+  EXPECT_EQ(mask_pans_in("12 4111-1111-1111-1111 99"), "12 4111-11**-****-1111 99");
+  EXPECT_EQ(mask_pans_in("reference 4111111111111112"), "reference 4111111111111112");
+}
+
+TEST(Text, PrintableTextHasNoControlCharacters) {
+  EXPECT_EQ(printable("Caf\xC3\xA9"), "Café");
+  EXPECT_EQ(printable("Caf\xE9"), "Café");
+  EXPECT_EQ(printable("a\x1B[2J\n"), "a\uFFFD[2J\uFFFD");
+  EXPECT_FALSE(is_utf8("\xC0\xAF"));
+  EXPECT_FALSE(is_utf8("\xED\xA0\x80"));
+}
+
+TEST(Time, ReadsAndWritesRfc3339) {
+  const Instant billennium{1'000'000'000s};
+  EXPECT_EQ(format_instant(billennium), "2001-09-09T01:46:40.000000Z");
+  EXPECT_EQ(parse_instant("2001-09-09T03:46:40.25+02:00"), billennium + 250ms);
+  EXPECT_EQ(parse_instant("2001/9/9 1:46"), billennium - 40s);
+  EXPECT_EQ(parse_instant("2001-02-30"), std::nullopt);
+  EXPECT_EQ(parse_instant("09/09/2001"), std::nullopt);
+}
+
+}  // namespace
+}  // namespace base
