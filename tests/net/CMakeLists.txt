@@ -1,0 +1,1 @@
+holdfast_tests(holdfast::net Threads::Threads LABELS threaded)
