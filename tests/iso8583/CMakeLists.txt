@@ -1,0 +1,1 @@
+holdfast_tests(holdfast::iso8583 Boost::json)
