@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/id.hpp"
+
+// Who may do what. Pure.
+namespace admin_api {
+
+/// The numbers are stored.
+enum class Role : std::uint8_t {
+  none = 0,  ///< The caller gave no token.
+  owner = 1,
+  admin = 2,
+  finance = 3,
+  support = 4,
+  viewer = 5,
+  metrics = 6,
+};
+[[nodiscard]] std::string_view name_of(Role role);
+[[nodiscard]] std::optional<Role> parse_role(std::string_view name);
+
+/// Each has a row in the table in access.cpp, which gives its roles.
+enum class Permission : std::uint8_t {
+  anyone,  ///< Needs no token.
+  any_token,
+  read,
+  read_books,
+  read_audit,
+  read_metrics,
+  read_links,
+  watch_links,
+  manage_customers,
+  block_cards,
+  register_cards,
+  import_data,
+  manage_programs,
+  manage_tenants,
+  manage_tokens,
+  operate,
+};
+[[nodiscard]] std::string_view name_of(Permission permission);
+
+struct TokenTag {
+  static constexpr std::string_view prefix = "tok";
+};
+using TokenId = base::Id<TokenTag>;
+
+struct Caller {
+  TokenId token;
+  Role role{};
+  base::TenantId tenant;  ///< None for the platform's staff, who see every tenant.
+
+  [[nodiscard]] bool may(Permission permission) const;
+  [[nodiscard]] std::vector<Permission> permissions() const;
+  /// Whether a row of this tenant, or of none, exists as far as the caller can tell.
+  [[nodiscard]] bool sees(base::TenantId owner) const { return !tenant || tenant == owner; }
+};
+
+}  // namespace admin_api

@@ -1,0 +1,142 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "admin-api/access.hpp"
+#include "admin-api/outcome.hpp"
+#include "admin-api/services.hpp"
+#include "base/money.hpp"
+#include "tables/step.hpp"
+
+// Where the second half of a route runs; see router.hpp.
+namespace admin_api {
+
+/// The tenant that a row belongs to. A tenant's own row belongs to itself.
+template <class R>
+[[nodiscard]] base::TenantId tenant_of(const R& row) {
+  if constexpr (std::is_same_v<decltype(row.id), base::TenantId>) {
+    return row.id;
+  } else {
+    return row.tenant;
+  }
+}
+
+/// What it takes to show a row, in a query or a command. Each `show` gives null for none.
+class Context {
+ public:
+  Context(const Services& all, const Caller& who) : services(all), caller(who) {}
+  virtual ~Context() = default;
+
+  template <class Tag>
+  [[nodiscard]] Json show(base::Id<Tag> id) const {
+    return id ? Json(services.ids.format(id)) : Json();
+  }
+  [[nodiscard]] virtual Json show(base::TenantId tenant) const = 0;
+  [[nodiscard]] static Json show(base::Instant instant);
+  [[nodiscard]] static Json show(base::Currency currency);
+  [[nodiscard]] static Json show(base::Money money);
+  /// Any bytes, made printable.
+  [[nodiscard]] static Json show(std::string_view text);
+
+  /// The tenant with this public id, or 404 for `tenant_id` if the caller does not see one. With
+  /// no id it is the caller's own, which for the platform's staff is none.
+  [[nodiscard]] base::Result<base::TenantId> tenant(std::string_view slug) const;
+  /// The same for a new row, for which the platform's staff get the tenant `default`.
+  [[nodiscard]] base::Result<base::TenantId> tenant_or_default(std::string_view slug) const;
+
+  const Services& services;
+  const Caller& caller;
+
+ private:
+  [[nodiscard]] virtual base::TenantId find_tenant(std::string_view slug) const = 0;
+};
+
+/// A snapshot, on a reader thread.
+class View final : public Context {
+ public:
+  View(const Services& all, const Caller& who, const tables::Reader& snapshot)
+      : Context(all, who), stored(snapshot) {}
+
+  /// Empty also for another tenant's row. Use it for every id that the caller gave.
+  template <tables::Row R>
+  [[nodiscard]] std::optional<R> find(const tables::KeyOf<R>& id) const {
+    auto row = stored.find<R>(id);
+    if (row && !caller.sees(tenant_of(*row))) row.reset();
+    return row;
+  }
+
+  using Context::show;
+  [[nodiscard]] Json show(base::TenantId tenant) const override;
+
+  const tables::Reader& stored;
+
+ private:
+  [[nodiscard]] base::TenantId find_tenant(std::string_view slug) const override;
+};
+
+/// One run of a command's step, on the writer. A refusal undoes what it changed.
+class Change final : public Context {
+ public:
+  Change(const Services& all, const Caller& who, tables::Step& running)
+      : Context(all, who), step(running) {}
+
+  /// Null also for another tenant's row. Use it for every id that the caller gave.
+  template <class Table>
+  [[nodiscard]] auto find(Table& table, const typename Table::Key& id) const {
+    const auto* row = [&] {
+      if constexpr (requires { table.find(id); }) {
+        return table.find(id);
+      } else {
+        return step.find(table, id);
+      }
+    }();
+    return row != nullptr && caller.sees(tenant_of(*row)) ? row : nullptr;
+  }
+
+  using Context::show;
+  [[nodiscard]] Json show(base::TenantId tenant) const override;
+
+  tables::Step& step;
+  /// The id for the audit trail, if it is neither the reply's `id` nor a generated id in the path.
+  /// Never set it to what the caller typed.
+  std::string target;
+  /// Runs on a thread of the store once a success is durable, before the reply. It must not wait.
+  std::function<void()> after_commit;
+
+ private:
+  [[nodiscard]] base::TenantId find_tenant(std::string_view slug) const override;
+};
+
+/// A reply of JSON lines, on a worker thread that may wait, also in Store::run and Store::read.
+/// A refusal before the first line is an ordinary error reply. After it, it is the last line.
+class Lines {
+ public:
+  Lines(const Services& all, const Caller& who, Reply reply, StreamSettings settings)
+      : services(all), caller(who), reply_(std::move(reply)), settings_(settings) {}
+
+  /// Sends the status 200, if nothing has yet.
+  void begin();
+  /// Both wait for a slow client, and return false once it or the server has gone.
+  bool send(const JsonObject& line);
+  /// Whole lines of JSON, each with its newline.
+  bool send_text(std::string_view lines);
+  /// False once the client or the server has gone, or the caller's token has stopped working.
+  /// The server cannot stop until the route returns, so long work begins early and asks often.
+  [[nodiscard]] bool is_open() const;
+
+  /// For the router.
+  void end(const base::Result<void, Refusal>& outcome);
+
+  const Services& services;
+  const Caller& caller;
+  std::string target;  ///< As in Change.
+
+ private:
+  Reply reply_;
+  StreamSettings settings_;
+  std::shared_ptr<ResponseStream> stream_;
+};
+
+}  // namespace admin_api

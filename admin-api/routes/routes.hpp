@@ -1,0 +1,24 @@
+#pragma once
+
+#include "admin-api/router.hpp"
+
+// One file for each resource.
+namespace admin_api {
+
+void add_audit_routes(Router& router);
+void add_book_routes(Router& router);
+void add_card_routes(Router& router);
+void add_customer_routes(Router& router);
+void add_link_routes(Router& router);
+void add_metrics_route(Router& router);
+void add_program_routes(Router& router);
+void add_status_routes(Router& router);
+void add_tenant_routes(Router& router);
+void add_token_routes(Router& router);
+void add_transaction_routes(Router& router);
+void add_wallet_routes(Router& router);
+
+/// The whole API.
+[[nodiscard]] Router all_routes();
+
+}  // namespace admin_api

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+
+#include "base/id.hpp"
+
+namespace hsm {
+class Keyring;
+}
+namespace issuing {
+struct Tables;
+}
+namespace store {
+class Store;
+}
+namespace switching {
+class Switch;
+}
+
+namespace admin_api {
+
+struct Tables;
+class TokenDirectory;
+class RequestCounts;
+
+struct ClockAlarm {
+  bool paused = false;  ///< Timers wait for an operator, because the clock jumped forward.
+  std::chrono::seconds jump{};
+};
+
+/// What the program gives the API. All of it must outlive the API. The functions are called on the
+/// HTTP thread or one of the store's, so they must not wait.
+struct Dependencies {
+  store::Store& store;
+  const hsm::Keyring& keys;
+  issuing::Tables& issuing;
+  Tables& tables;
+  switching::Switch* links = nullptr;  ///< Null if there is no link.
+  std::string version;
+  /// False while starting or draining.
+  std::function<bool()> is_serving = [] { return true; };
+  std::function<ClockAlarm()> clock_alarm = [] { return ClockAlarm{}; };
+  /// Resumes the timers, once the operator's request is in the audit trail.
+  std::function<void()> accept_clock = [] {};
+};
+
+/// What a route may use, from any thread. Tables may be touched only inside a step.
+struct Services : Dependencies {
+  base::PublicIds ids;
+  TokenDirectory& tokens;
+  const RequestCounts& requests;
+};
+
+}  // namespace admin_api

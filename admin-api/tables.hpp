@@ -1,0 +1,75 @@
+#pragma once
+
+#include "admin-api/access.hpp"
+#include "admin-api/idempotency.hpp"
+
+namespace admin_api {
+
+using TokenHash = std::array<char, 32>;
+
+struct Token {
+  static constexpr tables::Spec spec{200, "tokens"};
+  TokenId id;
+  TokenHash hash{};  ///< SHA-256. A secret is 256 random bits, so no slow hash is needed.
+  std::string name;
+  Role role{};
+  base::TenantId tenant;  ///< None for the platform's staff.
+  base::Instant created;
+  TokenId created_by;     ///< None if `init` or `restore` made it.
+  base::Instant expires;  ///< This and `revoked` are zero for never.
+  base::Instant revoked;
+
+  [[nodiscard]] bool is_revoked() const { return revoked != base::Instant{}; }
+  [[nodiscard]] bool works_at(base::Instant now) const {
+    return !is_revoked() && (expires == base::Instant{} || now < expires);
+  }
+
+  static auto fields(auto& self) {
+    return std::tie(self.hash, self.name, self.role, self.tenant, self.created, self.created_by,
+                    self.expires, self.revoked);
+  }
+};
+
+/// Counts the platform's owner tokens that are not revoked and never expire. Its key is zero.
+struct LastingOwners {
+  static constexpr tables::Spec spec{201, "lasting_owners"};
+  std::uint8_t id = 0;
+  std::uint64_t count = 0;
+
+  static auto fields(auto& self) { return std::tie(self.count); }
+};
+
+struct AuditTag {
+  static constexpr std::string_view prefix = "aud";
+};
+
+/// A change that someone asked for. It holds nothing that the caller typed.
+struct AuditEntry {
+  static constexpr tables::Spec spec{202, "audit_trail", tables::Residency::log};
+  base::Id<AuditTag> id;
+  base::Instant at;
+  TokenId token;
+  base::TenantId tenant;  ///< The token's.
+  std::string action;     ///< The route, such as "POST /v1/cards/{id}/freeze".
+  std::string target;     ///< A public id, if there is one.
+  std::uint16_t status = 0;
+  std::string code;  ///< Of a refusal's first fault.
+  std::string address;
+
+  static auto fields(auto& self) {
+    return std::tie(self.at, self.token, self.tenant, self.action, self.target, self.status,
+                    self.address, self.code);
+  }
+};
+
+struct Tables {
+  explicit Tables(tables::Catalog& catalog)
+      : tokens(catalog), lasting_owners(catalog), audit_trail(catalog), idempotency(catalog) {}
+
+  tables::Table<Token> tokens;
+  tables::Table<LastingOwners> lasting_owners;
+  tables::Table<AuditEntry> audit_trail;
+  Idempotency idempotency;
+};
+
+}  // namespace admin_api
