@@ -1,0 +1,33 @@
+#include "store/folder.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+
+namespace store {
+
+void expect_store_in(const std::filesystem::path& folder) {
+  if (is_directory(journal_in(folder))) return;
+  throw Failure{
+      {base::ErrorCode::not_found, folder.string(), "there is no journal in this folder"}};
+}
+
+base::Descriptor lock_folder(const std::filesystem::path& folder) {
+  const auto file = folder / "lock";
+  base::Descriptor lock(::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  if (!lock) or_throw(base::file_error(file, "open it"));
+  if (::flock(lock.get(), LOCK_EX | LOCK_NB) == 0) return lock;
+  if (errno != EWOULDBLOCK) or_throw(base::file_error(file, "lock it"));
+  throw Failure{{base::ErrorCode::conflict, folder.string(),
+                 "another holdfast process is using this folder"}};
+}
+
+void expect_journal_to_reach(const Positions& state, const BatchHeader& next,
+                             const std::filesystem::path& folder) {
+  const std::uint64_t reached = std::max(state.logs.sequence, state.rows.sequence);
+  if (reached < next.sequence) return;
+  throw_damaged(journal_in(folder), fmt::format("it ends with batch {}, but the state has batch {}",
+                                                next.sequence - 1, reached));
+}
+
+}  // namespace store

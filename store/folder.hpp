@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+
+#include "base/file.hpp"
+#include "store/state.hpp"
+
+// Where a store keeps what. Everything here throws Failure.
+namespace store {
+
+[[nodiscard]] inline std::filesystem::path journal_in(const std::filesystem::path& folder) {
+  return folder / "journal";
+}
+[[nodiscard]] inline std::filesystem::path state_in(const std::filesystem::path& folder) {
+  return folder / "state" / "state.mdb";
+}
+
+void expect_store_in(const std::filesystem::path& folder);
+
+/// Held until the descriptor closes or the process dies.
+[[nodiscard]] base::Descriptor lock_folder(const std::filesystem::path& folder);
+
+/// A state that is ahead of its journal means that the journal has lost its end.
+void expect_journal_to_reach(const Positions& state, const BatchHeader& next,
+                             const std::filesystem::path& folder);
+
+}  // namespace store

@@ -1,0 +1,118 @@
+#include "store/journal.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+
+namespace store {
+namespace {
+
+using tables::Order;
+
+std::string key_of(std::uint64_t sequence) {
+  tables::Buffer key;
+  key.put_ordered(sequence);
+  return std::string(key.view());
+}
+
+lmdb::Database batches_in(lmdb::Transaction& transaction) {
+  return transaction.open("").value_or(0);
+}
+
+/// Carries the chain from batch to batch and from file to file.
+struct Chain {
+  std::uint64_t sequence = 0;
+  std::optional<BatchHeader> expected;
+
+  void follow(const Batch& batch, std::string_view key) {
+    const BatchHeader& header = batch.header();
+    tables::Source::expect(header.sequence == sequence && key == key_of(sequence),
+                           "it is missing, and another is in its place");
+    tables::Source::expect(!expected || header.previous == expected->previous,
+                           "it does not follow from the batch before it");
+    expected = batch.next();
+  }
+};
+
+void read_file(const std::filesystem::path& file, std::uint64_t first_in_file, bool closed,
+               Chain& chain, base::FunctionRef<void(std::shared_ptr<const Batch>)> visit) {
+  const lmdb::Environment environment(file,
+                                      closed ? lmdb::Access::read_closed : lmdb::Access::read);
+  lmdb::Transaction transaction(environment, lmdb::Transaction::read);
+  const lmdb::Database batches = batches_in(transaction);
+  lmdb::Cursor cursor(transaction, batches);
+  const std::string start = chain.sequence > first_in_file ? key_of(chain.sequence) : "";
+  for (auto stored = cursor.seek(start, Order::ascending); stored;
+       stored = cursor.next(Order::ascending), ++chain.sequence) {
+    try {
+      auto batch = std::make_shared<const Batch>(stored->value);
+      chain.follow(*batch, stored->key);
+      visit(std::move(batch));
+    } catch (const tables::Damaged& damage) {
+      throw_damaged(file, fmt::format("batch {}: {}", chain.sequence, damage.what()));
+    }
+  }
+  if (first_in_file + transaction.rows_in(batches) > chain.sequence) {
+    throw_damaged(file, fmt::format("batch {} cannot be reached", chain.sequence));
+  }
+}
+
+}  // namespace
+
+std::map<std::uint64_t, std::filesystem::path> journal_files(const std::filesystem::path& folder) {
+  std::map<std::uint64_t, std::filesystem::path> files;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const auto first = base::parse_digits(entry.path().stem().string());
+    if (first && entry.path().extension() == ".mdb") files[*first] = entry.path();
+  }
+  return files;
+}
+
+BatchHeader read_journal(const std::filesystem::path& folder, std::uint64_t first,
+                         base::FunctionRef<void(std::shared_ptr<const Batch>)> visit) {
+  const auto files = journal_files(folder);
+  Chain chain{.sequence = first};
+  auto file = files.upper_bound(first);
+  if (file != files.begin()) --file;
+  for (; file != files.end(); ++file) {
+    if (file->first > chain.sequence) {
+      throw_damaged(folder,
+                    fmt::format("batches {} to {} are missing", chain.sequence, file->first - 1));
+    }
+    read_file(file->second, file->first, std::next(file) != files.end(), chain, visit);
+  }
+  if (!chain.expected) throw_damaged(folder, fmt::format("batch {} is missing", first));
+  return *chain.expected;
+}
+
+Journal::Journal(std::filesystem::path folder, std::uint64_t file_bytes)
+    : folder_(std::move(folder)), file_bytes_(file_bytes) {
+  const auto files = journal_files(folder_);
+  if (files.empty()) return;
+  const std::filesystem::path& last = files.rbegin()->second;
+  bytes_in_file_ = file_size(last);
+  file_ = std::make_unique<lmdb::Environment>(last, lmdb::Access::write);
+  file_->forget_dead_readers();
+}
+
+void Journal::append(const Batch& batch) {
+  const std::uint64_t sequence = batch.header().sequence;
+  const auto next_file = [&] { return folder_ / fmt::format("{:016}.mdb", sequence); };
+  if (!file_ || (bytes_in_file_ >= file_bytes_ && file_->file() != next_file())) {
+    lmdb::Environment::create(next_file());
+    const auto closed =
+        std::exchange(file_, std::make_unique<lmdb::Environment>(next_file(), lmdb::Access::write));
+    if (closed) remove(std::filesystem::path(closed->file()).concat("-lock"));
+    bytes_in_file_ = 0;
+  }
+  lmdb::Transaction transaction(*file_, lmdb::Transaction::write);
+  {
+    lmdb::Cursor cursor(transaction, batches_in(transaction));
+    batch.bytes().copy(cursor.put(key_of(sequence), batch.bytes().size(), true),
+                       batch.bytes().size());
+  }
+  transaction.commit();
+  bytes_in_file_ += batch.bytes().size();
+}
+
+}  // namespace store

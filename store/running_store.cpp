@@ -1,0 +1,346 @@
+#include "store/running_store.hpp"
+
+#include <pthread.h>
+#include <sys/resource.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <random>
+
+#include "base/log.hpp"
+#include "store/folder.hpp"
+
+namespace store {
+namespace {
+
+using namespace std::chrono_literals;
+using Steady = std::chrono::steady_clock;
+
+constexpr std::uint64_t mebibyte = 1U << 20U;
+/// Logs are checkpointed after this much journal, or this long.
+constexpr std::uint64_t log_checkpoint_bytes = 4 * mebibyte;
+constexpr auto log_checkpoint_age = 1s;
+/// The writer keeps changed rows in memory until their checkpoint.
+constexpr std::uint64_t max_cached_row_bytes = 64 * mebibyte;
+/// Past either, the writer waits, and links stop reading.
+constexpr std::uint64_t max_uncommitted_bytes = 8 * mebibyte;
+constexpr std::uint64_t max_log_backlog_bytes = 64 * mebibyte;
+
+static_assert(Writer::turn_bytes + tables::Step::max_bytes < Batch::max_change_bytes);
+
+void give_up(Works works) {
+  for (const auto& work : works) work->fate = Fate::stopped;
+  finish(std::move(works));
+}
+
+Works works_of(std::span<Decided> turns) {
+  Works works;
+  for (Decided& turn : turns) std::ranges::move(turn.works, std::back_inserter(works));
+  return works;
+}
+
+}  // namespace
+
+RunningStore::RunningStore(Settings settings, const tables::Catalog& catalog)
+    : settings_(std::move(settings)),
+      lock_(lock_folder(settings_.folder)),
+      state_(state_in(settings_.folder), catalog, lmdb::Access::write_derived),
+      next_batch_(recover(catalog)),
+      deployment_(next_batch_.deployment),
+      journal_(journal_in(settings_.folder), settings_.journal_file_bytes),
+      writer_(catalog,
+              {.last_time = next_batch_.time,
+               .id_floor = next_batch_.id_floor,
+               .seed = std::uint64_t{std::random_device()()} << 32U | std::random_device()(),
+               .cached_rows = settings_.cached_rows}) {
+  statistics_.epoch = next_batch_.epoch;
+  statistics_.sequence = next_batch_.sequence - 1;
+  check_disk();
+  start(writer_thread_, "writer", &RunningStore::decide_forever);
+  start(journal_thread_, "journal", &RunningStore::commit_forever);
+  start(loader_thread_, "loader", &RunningStore::load_forever);
+  start(checkpoint_thread_, "checkpoint", &RunningStore::checkpoint_forever);
+}
+
+RunningStore::~RunningStore() { RunningStore::stop(); }
+
+BatchHeader RunningStore::recover(const tables::Catalog& catalog) {
+  const Positions stored = StateFile::Snapshot(state_.file()).positions();
+  // Nothing may be derived from a batch that a crash left in the page cache alone.
+  const auto files = journal_files(journal_in(settings_.folder));
+  if (!files.empty()) or_throw(base::sync_path(files.rbegin()->second));
+
+  const BatchHeader next =
+      read_journal(journal_in(settings_.folder), state_.resume(stored), [&](auto batch) {
+        state_.follow(std::move(batch), 0);
+        if (state_.backlog().log_bytes < 4 * log_checkpoint_bytes) return;
+        state_.checkpoint(Group::logs);
+        state_.merge_runs();
+        // Only a rebuild has this much to replay.
+        if (state_.backlog().row_bytes > 3 * settings_.checkpoint_bytes)
+          state_.checkpoint(Group::rows);
+      });
+  expect_journal_to_reach(stored, next, settings_.folder);
+  const auto snapshot = state_.snapshot();
+  for (tables::AnyTable* table : catalog.tables()) table->open(*snapshot);
+  return next;
+}
+
+void RunningStore::start(std::thread& thread, const char* name, void (RunningStore::*loop)()) {
+  thread = std::thread([this, name, loop] {
+    pthread_setname_np(pthread_self(), name);
+    const auto ran = guarded([&] { (this->*loop)(); });
+    if (!ran) fail(ran.error());
+  });
+}
+
+void RunningStore::fail(const base::Error& error) {
+  {
+    const Lock lock(mutex_);
+    if (std::exchange(failed_, true)) return;
+    closed_ = true;
+  }
+  for (auto* wake : {&wake_writer_, &wake_journal_, &wake_loader_, &wake_checkpointer_}) {
+    wake->notify_one();
+  }
+  if (settings_.on_failure) settings_.on_failure(error);
+}
+
+bool RunningStore::check_disk() {
+  struct statvfs disk{};
+  if (::fstatvfs(lock_.get(), &disk) != 0) return disk_full_;
+  const std::uint64_t free = std::uint64_t{disk.f_bavail} * disk.f_frsize;
+  const std::uint64_t reserve = settings_.reserve_bytes.value_or(
+      std::min(std::uint64_t{disk.f_blocks} * disk.f_frsize / 20, 1024 * mebibyte));
+  free_bytes_ = free;
+  const bool full = free < reserve;
+  if (disk_full_.exchange(full) == full) return full;
+  if (full) {
+    base::log::error(
+        "only {} MiB of disk are free, under the reserve of {} MiB: nothing is approved",
+        free / mebibyte, reserve / mebibyte);
+  } else {
+    base::log::info("there is free disk again");
+  }
+  return full;
+}
+
+void RunningStore::submit(Works works) {
+  Lock lock(mutex_);
+  if (closed_) {
+    lock.unlock();
+    return give_up(std::move(works));
+  }
+  std::ranges::move(works, std::back_inserter(submitted_));
+  lock.unlock();
+  wake_writer_.notify_one();
+}
+
+base::Result<> RunningStore::read(base::FunctionRef<void(const tables::Reader&)> use) {
+  if (const Lock lock(mutex_); failed_) return to_result(Fate::stopped);
+  auto done = guarded([&] { use(*state_.snapshot()); });
+  if (!done && done.error().code == base::ErrorCode::damaged) fail(done.error());
+  return done;
+}
+
+Statistics RunningStore::statistics() const {
+  const Lock lock(mutex_);
+  Statistics statistics = statistics_;
+  statistics.state_sequence = state_.stored_sequence();
+  statistics.free_bytes = free_bytes_;
+  statistics.disk_full = disk_full_;
+  return statistics;
+}
+
+void RunningStore::stop() {
+  std::call_once(stopped_, [&] {
+    {
+      const Lock lock(mutex_);
+      closed_ = true;
+    }
+    wake_writer_.notify_one();
+    for (auto* thread : {&writer_thread_, &journal_thread_, &loader_thread_, &checkpoint_thread_}) {
+      thread->join();
+    }
+  });
+}
+
+bool RunningStore::must_slow_intake() const {
+  if (uncommitted_bytes_ > max_uncommitted_bytes) return true;
+  const State::Backlog backlog = state_.backlog();
+  return !disk_full_ &&
+         (backlog.log_bytes > max_log_backlog_bytes ||
+          backlog.row_bytes > max_log_backlog_bytes + 2 * settings_.checkpoint_bytes ||
+          backlog.cached_row_bytes > 4 * max_cached_row_bytes);
+}
+
+void RunningStore::decide_forever() {
+  Works submitted;
+  decltype(loaded_) loaded;
+  Steady::time_point disk_checked;
+  for (bool failed = false; !failed;) {
+    Lock lock(mutex_);
+    const auto has_work = [&] {
+      return !submitted_.empty() || !loaded_.empty() || writer_.has_work();
+    };
+    const auto is_done = [&] { return closed_ && !has_work() && !writer_.is_waiting(); };
+    wake_writer_.wait(lock,
+                      [&] { return failed_ || is_done() || (has_work() && !must_slow_intake()); });
+    if (is_done()) break;
+    failed = failed_;
+    submitted.swap(submitted_);
+    loaded.swap(loaded_);
+    lock.unlock();
+
+    for (auto& work : submitted) writer_.submit(std::move(work));
+    for (const auto& [ticket, install] : loaded) writer_.loaded(ticket, install);
+    submitted.clear();
+    loaded.clear();
+    if (failed) break;
+    if (const auto now = Steady::now(); now - disk_checked > 1ms) {
+      disk_checked = now;
+      check_disk();
+    }
+    pass_on(writer_.turn({.now = settings_.clock(),
+                          .disk_full = disk_full_,
+                          .logs_stored = state_.stored_turn(Group::logs),
+                          .rows_stored = state_.stored_turn(Group::rows)}));
+  }
+  give_up(writer_.abandon());
+  const Lock lock(mutex_);
+  writer_done_ = true;
+  wake_journal_.notify_one();
+  wake_loader_.notify_one();
+}
+
+void RunningStore::pass_on(Decided decided) {
+  std::vector<Load> loads = writer_.take_loads();
+  {
+    const Lock lock(mutex_);
+    statistics_.decisions += decided.works.size();
+    statistics_.deferrals += loads.size();
+    std::ranges::move(loads, std::back_inserter(loads_));
+    uncommitted_bytes_ += decided.changes.size();
+    uncommitted_.push_back(std::move(decided));
+  }
+  wake_journal_.notify_one();
+  if (!loads.empty()) wake_loader_.notify_one();
+}
+
+void RunningStore::commit_forever() {
+  for (std::vector<Decided> turns;; turns.clear()) {
+    Lock lock(mutex_);
+    wake_journal_.wait(lock, [&] { return writer_done_ || !uncommitted_.empty(); });
+    if (uncommitted_.empty()) break;
+    std::size_t bytes = 0;
+    while (!uncommitted_.empty() && (turns.empty() || bytes + uncommitted_.front().changes.size() <=
+                                                          Batch::max_change_bytes)) {
+      bytes += uncommitted_.front().changes.size();
+      turns.push_back(std::move(uncommitted_.front()));
+      uncommitted_.pop_front();
+    }
+    if (std::exchange(uncommitted_bytes_, uncommitted_bytes_ - bytes) > max_uncommitted_bytes) {
+      wake_writer_.notify_one();
+    }
+    bool durable = !failed_;
+    lock.unlock();
+
+    if (durable && bytes > 0) {
+      const auto committed = guarded([&] { commit(turns); });
+      if (!committed) fail(committed.error());
+      durable = committed.has_value();
+    }
+    durable ? finish(works_of(turns)) : give_up(works_of(turns));
+  }
+  const Lock lock(mutex_);
+  journal_done_ = true;
+  wake_checkpointer_.notify_one();
+}
+
+void RunningStore::commit(std::span<const Decided> turns) {
+  std::vector<std::string_view> changes;
+  changes.reserve(turns.size());
+  for (const Decided& turn : turns) changes.emplace_back(turn.changes);
+  next_batch_.time = turns.back().time;
+  const auto batch = std::make_shared<const Batch>(next_batch_, changes);
+  const auto began = Steady::now();
+  journal_.append(*batch);
+  const auto took = Steady::now() - began;
+  next_batch_ = batch->next();
+  // Before any reply, so that a list shows whatever has been acknowledged.
+  state_.follow(batch, turns.back().turn);
+
+  const Lock lock(mutex_);
+  statistics_.sequence = batch->header().sequence;
+  ++statistics_.commits;
+  statistics_.journal_bytes += batch->bytes().size();
+  statistics_.commit_time += took;
+  if (state_.backlog().log_bytes >= log_checkpoint_bytes) wake_checkpointer_.notify_one();
+}
+
+void RunningStore::load_forever() {
+  for (;;) {
+    Lock lock(mutex_);
+    wake_loader_.wait(lock, [&] { return writer_done_ || !loads_.empty(); });
+    if (writer_done_) return;
+    std::deque<Load> loads = std::exchange(loads_, {});
+    lock.unlock();
+    const auto snapshot = state_.checkpointed();
+    for (const Load& load : loads) {
+      auto install = load.miss.load(*snapshot);
+      lock.lock();
+      loaded_.emplace_back(load.ticket, std::move(install));
+      lock.unlock();
+      wake_writer_.notify_one();
+    }
+  }
+}
+
+bool RunningStore::rows_are_due() const {
+  const State::Backlog backlog = state_.backlog();
+  return backlog.row_bytes >= settings_.checkpoint_bytes ||
+         backlog.cached_row_bytes >= max_cached_row_bytes;
+}
+
+void RunningStore::checkpoint_forever() {
+  // On Linux this lowers only this thread. If it falls too far behind, the writer waits for it.
+  ::setpriority(PRIO_PROCESS, static_cast<id_t>(::gettid()), 5);
+  auto logs_begun = Steady::now();
+  auto rows_begun = logs_begun;
+  const auto logs_are_due = [&] { return state_.backlog().log_bytes >= log_checkpoint_bytes; };
+  for (;;) {
+    const bool disk_full = check_disk();
+    {
+      Lock lock(mutex_);
+      wake_writer_.notify_one();  // It may be waiting for the backlog to fall.
+      wake_checkpointer_.wait_for(lock, 100ms, [&] {
+        return failed_ || journal_done_ ||
+               (!disk_full && (logs_are_due() || state_.is_checkpointing(Group::logs) ||
+                               state_.is_checkpointing(Group::rows)));
+      });
+      if (failed_) return;
+      if (journal_done_) break;
+    }
+    if (disk_full) continue;
+
+    const auto now = Steady::now();
+    const State::Backlog backlog = state_.backlog();
+    if (logs_are_due() || (backlog.log_bytes > 0 && now - logs_begun >= log_checkpoint_age)) {
+      state_.file().environment().forget_dead_readers();
+      state_.begin_checkpoint(Group::logs);
+      logs_begun = now;
+    }
+    if (rows_are_due() || (backlog.row_bytes > 0 && now - rows_begun >= settings_.checkpoint_age)) {
+      state_.begin_checkpoint(Group::rows);
+      rows_begun = now;
+    }
+    state_.write_slice(Group::logs);
+    state_.write_slice(Group::rows);
+    state_.merge_runs();
+  }
+  if (check_disk()) return;
+  state_.checkpoint(Group::logs);
+  state_.checkpoint(Group::rows);
+}
+
+}  // namespace store

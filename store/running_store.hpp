@@ -1,0 +1,79 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <thread>
+
+#include "base/file.hpp"
+#include "store/journal.hpp"
+#include "store/state.hpp"
+#include "store/store.hpp"
+#include "store/writer.hpp"
+
+namespace store {
+
+/// The threads around the writer, and the queues between them.
+class RunningStore final : public Store {
+ public:
+  /// Throws Failure.
+  RunningStore(Settings settings, const tables::Catalog& catalog);
+  ~RunningStore() override;
+
+  void submit(Works works) override;
+  [[nodiscard]] base::Result<> read(base::FunctionRef<void(const tables::Reader&)> use) override;
+  [[nodiscard]] bool is_accepting() const override { return !closed_ && !disk_full_; }
+  [[nodiscard]] Statistics statistics() const override;
+  [[nodiscard]] std::uint64_t deployment() const override { return deployment_; }
+  void stop() override;
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  BatchHeader recover(const tables::Catalog& catalog);
+  void start(std::thread& thread, const char* name, void (RunningStore::*loop)());
+  void fail(const base::Error& error);
+  bool check_disk();
+
+  void decide_forever();
+  [[nodiscard]] bool must_slow_intake() const;
+  void pass_on(Decided decided);
+  void commit_forever();
+  void commit(std::span<const Decided> turns);
+  void load_forever();
+  void checkpoint_forever();
+  [[nodiscard]] bool rows_are_due() const;
+
+  Settings settings_;
+  base::Descriptor lock_;
+  State state_;
+  BatchHeader next_batch_;
+  std::uint64_t deployment_;
+  Journal journal_;
+  Writer writer_;
+  std::atomic<bool> closed_ = false;  ///< To new work.
+  std::atomic<bool> disk_full_ = false;
+  std::atomic<std::uint64_t> free_bytes_ = 0;
+  std::once_flag stopped_;
+
+  mutable std::mutex mutex_;  ///< Guards all from here to the threads.
+  bool failed_ = false;
+  bool writer_done_ = false;
+  bool journal_done_ = false;
+  Statistics statistics_;
+  Works submitted_;
+  std::deque<Decided> uncommitted_;
+  std::size_t uncommitted_bytes_ = 0;
+  std::deque<Load> loads_;
+  std::vector<std::pair<std::uint64_t, tables::Miss::Install>> loaded_;
+  std::condition_variable wake_writer_;
+  std::condition_variable wake_journal_;
+  std::condition_variable wake_loader_;
+  std::condition_variable wake_checkpointer_;
+
+  std::thread writer_thread_;
+  std::thread journal_thread_;
+  std::thread loader_thread_;
+  std::thread checkpoint_thread_;
+};
+
+}  // namespace store

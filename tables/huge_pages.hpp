@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+namespace tables {
+
+inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
+
+/// Zeroed memory straight from the kernel, on huge pages if it has them. Throws std::bad_alloc.
+[[nodiscard]] void* map_pages(std::size_t bytes);
+void unmap_pages(void* start, std::size_t bytes);
+
+/// Puts large blocks on huge pages: looking a card up among millions otherwise misses the TLB as
+/// well as the cache.
+template <class T>
+struct HugePageAllocator {
+  using value_type = T;
+
+  HugePageAllocator() = default;
+  template <class Other>
+  HugePageAllocator(const HugePageAllocator<Other>& /*other*/) {}
+
+  T* allocate(std::size_t count) {
+    if (!is_large(count)) return std::allocator<T>().allocate(count);
+    return static_cast<T*>(map_pages(count * sizeof(T)));
+  }
+
+  void deallocate(T* start, std::size_t count) {
+    if (!is_large(count)) return std::allocator<T>().deallocate(start, count);
+    unmap_pages(start, count * sizeof(T));
+  }
+
+  friend bool operator==(HugePageAllocator, HugePageAllocator) { return true; }
+
+ private:
+  static bool is_large(std::size_t count) { return count * sizeof(T) >= huge_page_bytes; }
+};
+
+}  // namespace tables

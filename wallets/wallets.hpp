@@ -1,0 +1,50 @@
+#pragma once
+
+#include "base/result.hpp"
+#include "tables/findings.hpp"
+#include "tables/step.hpp"
+#include "wallets/rows.hpp"
+
+// A call that fails has changed nothing, and its error names the field as the API does.
+namespace wallets {
+
+inline constexpr std::string_view default_slug = "default";
+inline constexpr std::size_t max_name_bytes = 200;
+
+/// Text that a user gave as a name or a reference: UTF-8 with no control character and nothing
+/// that looks like a card number, within `max_bytes`.
+[[nodiscard]] base::Result<> check_label(std::string_view field, std::string_view text,
+                                         std::size_t max_bytes);
+
+[[nodiscard]] base::Result<base::TenantId> create_tenant(Tables& tables, std::string_view slug,
+                                                         std::string_view name, tables::Step& step);
+[[nodiscard]] const Tenant* find_tenant(const Tables& tables, std::string_view slug);
+
+[[nodiscard]] hsm::Sealed seal(const hsm::Keyring& keys, const PersonalDetails& details);
+[[nodiscard]] base::Result<PersonalDetails> details_of(const hsm::Keyring& keys,
+                                                       const Customer& customer);
+
+struct NewCustomer {
+  base::TenantId tenant;
+  std::string reference;  ///< Optional, and unique within the tenant.
+  hsm::Sealed details;
+};
+[[nodiscard]] base::Result<CustomerId> create_customer(Tables& tables, const NewCustomer& customer,
+                                                       tables::Step& step);
+
+struct NewWallet {
+  base::TenantId tenant;
+  base::Currency currency{};
+  CustomerId customer;    ///< Optional.
+  std::string reference;  ///< Optional, and unique within the tenant.
+  /// Brought over from another system, and posted against the migration account. May be negative.
+  std::int64_t opening_balance = 0;
+};
+/// If the opening balance fails, for the ledger's limit, the caller must undo the step.
+[[nodiscard]] base::Result<WalletId> open_wallet(Tables& tables, const NewWallet& wallet,
+                                                 tables::Step& step);
+
+/// Checks that wallets, their accounts, their customers and the indexes agree.
+void verify(const tables::Reader& stored, tables::Findings& findings);
+
+}  // namespace wallets
