@@ -1,0 +1,9 @@
+find_package(CLI11 REQUIRED)
+holdfast_folder(PUBLIC holdfast::iso8583 holdfast::net PRIVATE Boost::json CLI11::CLI11)
+set_source_files_properties(command_line.cpp PROPERTIES
+  COMPILE_DEFINITIONS HOLDFAST_VERSION="${PROJECT_VERSION}")
+
+add_executable(holdfast main.cpp)
+target_link_libraries(holdfast PRIVATE holdfast::app)
+set_target_properties(holdfast PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS holdfast RUNTIME DESTINATION bin)

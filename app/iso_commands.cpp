@@ -1,0 +1,60 @@
+#include "app/iso_commands.hpp"
+
+#include <fmt/format.h>
+
+#include <ostream>
+
+#include "app/iso_session.hpp"
+#include "base/text.hpp"
+
+namespace app {
+
+ExitStatus iso_decode(const IsoOptions& options, const Streams& streams) {
+  auto session = IsoSession::open(options, streams);
+  if (!session) return session.error();
+  return session->for_each_line([&](std::string_view line) -> base::Result<> {
+    auto bytes = bytes_from_hex(line);
+    if (bytes) bytes = session->remove_frame(*bytes);
+    if (bytes) {
+      session->show(*bytes);
+    } else {
+      session->refuse(bytes.error());
+    }
+    return {};
+  });
+}
+
+ExitStatus iso_encode(const IsoOptions& options, const Streams& streams) {
+  IsoOptions errors_in_line = options;  // So that each message in gives one line out.
+  errors_in_line.json = true;
+  auto session = IsoSession::open(errors_in_line, streams);
+  if (!session) return session.error();
+  return session->for_each_line([&](std::string_view line) -> base::Result<> {
+    if (base::trim(line).empty()) return {};
+    auto bytes = session->encode_json(line);
+    if (bytes) bytes = session->add_frame(*bytes);
+    if (bytes) {
+      streams.out << base::to_hex(*bytes) << '\n';
+    } else {
+      session->refuse(bytes.error());
+    }
+    return {};
+  });
+}
+
+ExitStatus iso_dialect(const IsoDialectOptions& options, const Streams& streams) {
+  const auto names = iso8583::builtin_dialect_names();
+  if (options.name.empty()) {
+    for (const std::string_view name : names) streams.out << name << '\n';
+    return ExitStatus::done;
+  }
+  const auto text = iso8583::builtin_dialect_text(options.name);
+  if (!text) {
+    return report(streams, {base::ErrorCode::not_found, options.name,
+                            fmt::format("the built-in dialects are {}", fmt::join(names, ", "))});
+  }
+  streams.out << *text;
+  return ExitStatus::done;
+}
+
+}  // namespace app
