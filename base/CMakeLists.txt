@@ -1,2 +1,2 @@
 find_package(spdlog REQUIRED)
-holdfast_folder(PUBLIC tl::expected fmt::fmt Boost::headers PRIVATE spdlog::spdlog)
+holdfast_folder(PUBLIC tl::expected fmt::fmt Boost::headers PRIVATE spdlog::spdlog tomlplusplus::tomlplusplus)
