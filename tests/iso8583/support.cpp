@@ -15,11 +15,6 @@ T or_throw(base::Result<T, E> result) {
   if constexpr (!std::is_void_v<T>) return std::move(*result);
 }
 
-Fault fault_of(const Parsed<>& result) {
-  if (result) throw std::runtime_error("a fault was expected");
-  return result.error();
-}
-
 Sample sample_of(const boost::json::object& line) {
   const auto text = [&](std::string_view key) {
     return line.contains(key) ? std::string(line.at(key).as_string()) : "";
@@ -68,6 +63,11 @@ Message decoded(const Dialect& dialect, std::string_view wire) {
   Message message;
   or_throw(decode(dialect, wire, message));
   return message;
+}
+
+Fault fault_of(const Parsed<>& result) {
+  if (result) throw std::runtime_error("a fault was expected");
+  return result.error();
 }
 
 Fault decode_fault(const Dialect& dialect, std::string_view wire) {

@@ -25,6 +25,7 @@ Dialect ascii_with(std::string_view fields);
 std::string bytes(std::string_view hex);
 std::string encoded(const Dialect& dialect, const Message& message);
 Message decoded(const Dialect& dialect, std::string_view wire);
+Fault fault_of(const Parsed<>& result);
 Fault decode_fault(const Dialect& dialect, std::string_view wire);
 Fault encode_fault(const Dialect& dialect, const Message& message);
 

@@ -1,0 +1,1 @@
+holdfast_tests(holdfast::app Boost::json Threads::Threads)
