@@ -22,6 +22,7 @@
 #include <thread>
 #include <unordered_set>
 
+#include "base/invariant.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
 
@@ -681,8 +682,12 @@ class SessionChannel final : public Reply::Channel {
   SessionChannel(std::shared_ptr<Mailbox> mailbox, std::weak_ptr<Session> session)
       : mailbox_(std::move(mailbox)), session_(std::move(session)) {}
   ~SessionChannel() override {
-    if (!answered_ && deliver(internal_error(), nullptr)) {
-      base::log::error("admin API: a request was dropped without an answer");
+    try {
+      if (!answered_ && deliver(internal_error(), nullptr)) {
+        base::log::error("admin API: a request was dropped without an answer");
+      }
+    } catch (...) {
+      base::invariant(false, "there is memory for a short reply");
     }
   }
 
@@ -733,7 +738,13 @@ class Server final : public HttpServer {
               .on_session_closed = [this] { finish_if_drained(); }} {
     if (tls) tls_ = std::make_unique<asio::ssl::context>(tls.release());
   }
-  ~Server() override { stop(); }
+  ~Server() override {
+    try {
+      stop();
+    } catch (...) {
+      base::invariant(false, "a server is not destroyed on its own thread");
+    }
+  }
 
   base::Result<> listen(const net::Endpoint& place) {
     error_code error;

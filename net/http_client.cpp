@@ -92,7 +92,8 @@ class Transfer {
     // libcurl verifies the URL's host, so the expected name goes there and the real host aside.
     const std::string& name = settings_.tls.server_name;
     if (!name.empty() && url_part(url_, CURLUPART_SCHEME) == "https") {
-      const std::string shown = name.find(':') == std::string::npos ? name : "[" + name + "]";
+      const std::string shown =
+          name.find(':') == std::string::npos ? name : fmt::format("[{}]", name);
       if (curl_url_set(url_.get(), CURLUPART_HOST, shown.c_str(), 0) != CURLUE_OK) {
         outcome_ = CURLE_URL_MALFORMAT;
       }

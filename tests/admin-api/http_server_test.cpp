@@ -352,6 +352,7 @@ TEST_F(HttpServerTest, CarriesLargeBodiesAndStreamsOverTls) {
     stream->finish();
   });
   EXPECT_TRUE(client.send({.url = url("/later")}).value().body == body);
+  producer.get();
 }
 
 TEST_F(HttpServerTest, MutualTlsChecksBothSides) {

@@ -58,6 +58,7 @@ TEST_F(HttpClientTest, KeepsItsConnectionButNotItsHeaders) {
 TEST_F(HttpClientTest, FollowsNoRedirect) {
   auto heads = serve({"HTTP/1.1 302 Found\r\nLocation: /other\r\nContent-Length: 0\r\n\r\n"});
   EXPECT_EQ(client.send({.url = url()}).value().status, 302);
+  heads.get();
 }
 
 TEST_F(HttpClientTest, LimitsTheReplyUnlessItIsStreamed) {
@@ -71,11 +72,13 @@ TEST_F(HttpClientTest, LimitsTheReplyUnlessItIsStreamed) {
   EXPECT_EQ(client.send({.url = url(), .on_body = collect}).value().body, "no");
   EXPECT_EQ(streamed, "hello!");
   EXPECT_EQ(client.send({.url = url()}).error().code, base::ErrorCode::limit_exceeded);
+  heads.get();
 }
 
 TEST_F(HttpClientTest, ReportsACutReply) {
   auto heads = serve({"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n"});
   EXPECT_EQ(client.send({.url = url()}).error().code, base::ErrorCode::unavailable);
+  heads.get();
 }
 
 TEST_F(HttpClientTest, GivesUpOnSilenceOrWhenTold) {
