@@ -50,17 +50,17 @@ base::Result<std::size_t, FaultKind> take_length(std::string_view& rest) {
   return length;
 }
 
-/// Walks depth first until it meets `wanted`. `origin` is where offsets count from.
+/// Walks depth first until it meets `wanted`. Offsets count from the start of `whole`.
 Parsed<std::optional<std::string_view>> search(std::string_view bytes, std::optional<Tag> wanted,
-                                               const char* origin, std::size_t depth) {
-  const auto base = static_cast<std::size_t>(bytes.data() - origin);
-  if (depth > max_tlv_depth) return fault(FaultKind::too_deep, Fault::end, base);
+                                               std::string_view whole, std::size_t depth) {
+  const auto start = static_cast<std::size_t>(bytes.data() - whole.data());
+  if (depth > max_tlv_depth) return fault(FaultKind::too_deep, Fault::end, start);
   for (TlvReader reader(bytes); !reader.done();) {
     const auto element = reader.next();
-    if (!element) return fault(element.error().kind, Fault::end, base + element.error().offset);
+    if (!element) return fault(element.error().kind, Fault::end, start + element.error().offset);
     if (element->tag == wanted) return element->value;
     if (!is_template(element->tag)) continue;
-    const auto inner = search(element->value, wanted, origin, depth + 1);
+    const auto inner = search(element->value, wanted, whole, depth + 1);
     if (!inner || *inner) return inner;
   }
   return std::nullopt;
@@ -102,13 +102,13 @@ Parsed<Tlv> TlvReader::next() {
 }
 
 Parsed<> check_tlv(std::string_view bytes) {
-  const auto walked = search(bytes, std::nullopt, bytes.data(), 0);
+  const auto walked = search(bytes, std::nullopt, bytes, 0);
   if (!walked) return base::fail(walked);
   return {};
 }
 
 std::optional<std::string_view> find_tag(std::string_view bytes, Tag tag) {
-  return search(bytes, tag, bytes.data(), 0).value_or(std::nullopt);
+  return search(bytes, tag, bytes, 0).value_or(std::nullopt);
 }
 
 void append_tlv(std::string& out, Tag tag, std::string_view value) {

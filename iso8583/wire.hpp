@@ -126,7 +126,7 @@ struct Extent {
   if (format.prefix_digits != 0) {
     prefix = length_size(format.prefix_encoding, format.prefix_digits);
     if (input.size() < prefix) return tl::unexpected(FaultKind::truncated);
-    const auto count = read_length(format.prefix_encoding, {input.data(), prefix});
+    const auto count = read_length(format.prefix_encoding, input.substr(0, prefix));
     if (!count) return tl::unexpected(FaultKind::bad_length_prefix);
     if (*count > prefix_count(format, length)) return tl::unexpected(FaultKind::over_length);
     length = *count;

@@ -35,7 +35,7 @@ TEST(Tlv, NestingHasALimit) {
   std::string data = bytes("9C0100");
   for (std::size_t depth = 1; depth <= max_tlv_depth + 1; ++depth) {
     EXPECT_TRUE(check_tlv(data)) << depth;
-    data = bytes("70") + static_cast<char>(data.size()) + data;
+    data.insert(0, bytes("70") + static_cast<char>(data.size()));
   }
   EXPECT_EQ(fault_of(check_tlv(data)), tlv_fault(too_deep, 2 * (max_tlv_depth + 1)));
 }
