@@ -50,12 +50,12 @@ class Section {
                                                                   std::int64_t least,
                                                                   std::int64_t most) const;
 
-  /// Passes the text to `parse`, which returns a Result, and refuses the key with its error.
-  template <class Parse>
-  [[nodiscard]] auto parsed(std::string_view key, Parse parse) const {
-    std::optional<typename std::invoke_result_t<Parse, std::string>::value_type> value;
+  /// Passes the text to `parser`, which returns a Result, and refuses the key with its error.
+  template <class Parser>
+  [[nodiscard]] auto parsed(std::string_view key, Parser parser) const {
+    std::optional<typename std::invoke_result_t<Parser, std::string>::value_type> value;
     if (const auto written = text(key)) {
-      auto result = parse(*written);
+      auto result = parser(*written);
       if (result) return value = *std::move(result);
       refuse(key, "is not valid: " + result.error().text());
     }
