@@ -23,7 +23,7 @@ std::string format_money(Money money) {
   const auto bits = static_cast<std::uint64_t>(money.minor_units);
   const bool negative = money.minor_units < 0;
   std::string digits = fmt::format("{:0{}}", negative ? 0 - bits : bits, decimals + 1);
-  if (decimals > 0) digits.insert(digits.size() - decimals, ".");
+  if (decimals > 0) digits.insert(digits.size() - decimals, 1, '.');
   return fmt::format("{} {}{}", currency_code(money.currency), negative ? "-" : "", digits);
 }
 

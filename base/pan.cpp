@@ -19,25 +19,30 @@ int luhn_sum(std::string_view digits, bool double_last) {
   return sum;
 }
 
-/// Masks the longest card number that starts at `start` and ends where a group of digits ends.
-void mask_from(std::string_view text, std::size_t start, std::string& masked) {
+struct Found {
   std::string digits;
   std::vector<std::size_t> places;
+};
+
+/// The longest card number that starts a group of digits at `start`, and ends where one ends.
+Found pan_at(std::string_view text, std::size_t start) {
+  Found found;
+  if (!is_digit(text[start]) || (start > 0 && is_digit(text[start - 1]))) return found;
   std::size_t longest = 0;
-  for (std::size_t at = start; digits.size() < Pan::max_digits;) {
-    digits += text[at];
-    places.push_back(at++);
+  for (std::size_t at = start; found.digits.size() < Pan::max_digits;) {
+    found.digits += text[at];
+    found.places.push_back(at++);
     if (at < text.size() && is_digit(text[at])) continue;
-    if (digits.size() >= shortest_issued_pan && passes_luhn(digits)) longest = digits.size();
+    if (found.digits.size() >= shortest_issued_pan && passes_luhn(found.digits)) {
+      longest = found.digits.size();
+    }
     const bool grouped =
         at + 1 < text.size() && (text[at] == ' ' || text[at] == '-') && is_digit(text[at + 1]);
     if (!grouped) break;
     ++at;
   }
-  const std::string shown = mask_pan(std::string_view(digits).substr(0, longest));
-  for (std::size_t i = 0; i < longest; ++i) {
-    if (shown[i] == '*') masked[places[i]] = '*';
-  }
+  found.digits.resize(longest);
+  return found;
 }
 
 }  // namespace
@@ -69,9 +74,21 @@ std::string mask_pan(std::string_view digits) {
 std::string mask_pans_in(std::string_view text) {
   std::string masked(text);
   for (std::size_t at = 0; at < text.size(); ++at) {
-    if (is_digit(text[at]) && (at == 0 || !is_digit(text[at - 1]))) mask_from(text, at, masked);
+    const Found found = pan_at(text, at);
+    const std::string shown = mask_pan(found.digits);
+    for (std::size_t i = 0; i < shown.size(); ++i) {
+      if (shown[i] == '*') masked[found.places[i]] = '*';
+    }
   }
   return masked;
+}
+
+bool has_payment_card_number(std::string_view text) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::string digits = pan_at(text, at).digits;
+    if (digits.size() >= 15 && digits >= "2200" && digits < "7") return true;
+  }
+  return false;
 }
 
 }  // namespace base

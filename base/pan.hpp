@@ -38,4 +38,8 @@ class Pan {
 /// spaces or dashes. For text that a user or a peer wrote, before it is logged or stored.
 [[nodiscard]] std::string mask_pans_in(std::string_view text);
 
+/// Stricter than `mask_pans_in`, for refusing text: one in ten long customer numbers passes Luhn by
+/// chance, so this wants 15 digits or more that start as the card schemes' ranges do.
+[[nodiscard]] bool has_payment_card_number(std::string_view text);
+
 }  // namespace base

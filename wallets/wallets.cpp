@@ -45,28 +45,22 @@ base::Result<> check_label(std::string_view field, std::string_view text, std::s
   if (base::printable(text) != text) {
     return refuse(ErrorCode::invalid_format, "must be UTF-8 text with no control character");
   }
-  // Only what starts as a payment card does: many long customer numbers pass Luhn by chance.
-  const std::string masked = base::mask_pans_in(text);
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const bool starts_number = at == 0 || !base::is_digit(text[at - 1]);
-    const bool card_prefix = text[at] >= '3' && text[at] <= '6' && masked[at] != '*';
-    const std::size_t first_masked = masked.find('*', at);
-    if (starts_number && card_prefix && first_masked - at <= 7 && text[first_masked] != '*') {
-      return refuse(ErrorCode::invalid_value, "looks like a card number, which is never stored");
-    }
+  if (base::has_payment_card_number(text)) {
+    return refuse(ErrorCode::invalid_value, "looks like a card number, which is never stored");
   }
   return {};
 }
 
+base::Result<> check_slug(std::string_view slug) {
+  if (base::is_slug(slug)) return check_label("id", slug, Slug::capacity);
+  return base::fail(ErrorCode::invalid_format, "id", std::string(base::slug_rule));
+}
+
 base::Result<base::TenantId> create_tenant(Tables& tables, std::string_view slug,
                                            std::string_view name, tables::Step& step) {
-  if (!base::is_slug(slug)) {
-    return base::fail(ErrorCode::invalid_format, "id", std::string(base::slug_rule));
-  }
-  for (const auto& valid :
-       {check_label("id", slug, Slug::capacity), check_label("name", name, max_name_bytes)}) {
-    if (!valid) return base::fail(valid);
-  }
+  const auto valid =
+      check_slug(slug).and_then([&] { return check_label("name", name, max_name_bytes); });
+  if (!valid) return base::fail(valid);
   if (find_tenant(tables, slug) != nullptr) {
     return base::fail(ErrorCode::conflict, "id", "a tenant has this id");
   }

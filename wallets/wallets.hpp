@@ -16,6 +16,9 @@ inline constexpr std::size_t max_name_bytes = 200;
 [[nodiscard]] base::Result<> check_label(std::string_view field, std::string_view text,
                                          std::size_t max_bytes);
 
+/// For the field `id` of a row that users name themselves.
+[[nodiscard]] base::Result<> check_slug(std::string_view slug);
+
 [[nodiscard]] base::Result<base::TenantId> create_tenant(Tables& tables, std::string_view slug,
                                                          std::string_view name, tables::Step& step);
 [[nodiscard]] const Tenant* find_tenant(const Tables& tables, std::string_view slug);

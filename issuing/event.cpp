@@ -1,0 +1,33 @@
+#include "issuing/event.hpp"
+
+namespace issuing {
+
+std::string_view name_of(EventType type) {
+  switch (type) {
+    case EventType::authorization: return "authorization";
+    case EventType::increment: return "increment";
+    case EventType::replacement: return "replacement";
+    case EventType::financial: return "financial";
+    case EventType::inquiry: return "inquiry";
+    case EventType::advice: return "advice";
+    case EventType::completion: return "completion";
+    case EventType::reversal: return "reversal";
+    case EventType::expiry: return "expiry";
+    case EventType::import: return "import";
+  }
+  return "unknown";
+}
+
+std::string_view name_of(Status status) {
+  switch (status) {
+    case Status::declined: return "declined";
+    case Status::pending: return "pending";
+    case Status::posted: return "posted";
+    case Status::reversed: return "reversed";
+    case Status::expired: return "expired";
+    case Status::closed: return "closed";
+  }
+  return "unknown";
+}
+
+}  // namespace issuing

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <vector>
+
+#include "issuing/message.hpp"
+#include "wallets/rows.hpp"
+
+namespace issuing {
+
+struct ProgramTag;
+using ProgramId = base::Id<ProgramTag>;
+
+/// Merchant categories from `first` to `last`.
+struct CategoryRange {
+  std::uint16_t first = 0;
+  std::uint16_t last = 0;
+
+  static auto fields(auto& self) { return std::tie(self.first, self.last); }
+};
+
+/// How long an authorization stays open if nothing collects it, and what a fuel pump's holds.
+struct HoldPolicy {
+  static constexpr int max_days = 90;
+  static constexpr std::size_t max_list_items = 100;
+
+  int days = 7;
+  int ecommerce_days = 10;
+  int refund_days = 5;
+  int long_days = 30;  ///< For a pre-authorization, and for `long_categories`.
+  /// Airlines, car hire, hotels and cruises.
+  std::vector<CategoryRange> long_categories{
+      {3000, 3999}, {4411, 4411}, {4511, 4511}, {7011, 7011}, {7512, 7513}};
+  /// Held when a pump asks for one unit of currency or less; at most one for each wallet currency.
+  std::vector<base::Money> fuel_holds;
+
+  static auto fields(auto& self) {
+    return std::tie(self.days, self.ecommerce_days, self.refund_days, self.long_days,
+                    self.long_categories, self.fuel_holds);
+  }
+};
+
+/// A card product.
+struct Program {
+  static constexpr tables::Spec spec{80, "programs"};
+  ProgramId id;
+  wallets::Slug slug;  ///< Unique across tenants.
+  base::TenantId tenant;
+  std::string name;
+  HoldPolicy holds;
+  base::Instant created;
+
+  static auto fields(auto& self) {
+    return std::tie(self.slug, self.tenant, self.name, self.holds, self.created);
+  }
+};
+
+struct ProgramBySlug {
+  static constexpr tables::Spec spec{81, "programs_by_slug"};
+  wallets::Slug id;
+  ProgramId program;
+
+  static auto fields(auto& self) { return std::tie(self.program); }
+};
+
+[[nodiscard]] int hold_days(const HoldPolicy& policy, const Message& message);
+
+/// What to hold for a pump that asks for a token amount; empty for any other message.
+[[nodiscard]] std::optional<std::int64_t> fuel_hold(const HoldPolicy& policy,
+                                                    const Message& message,
+                                                    base::Currency wallet_currency);
+
+struct Tables;
+
+/// Both name a bad field as the API does, and then change nothing. `id` and `created` are ignored
+/// by the first; the second changes only the name and the hold policy.
+[[nodiscard]] base::Result<ProgramId> create_program(Tables& tables, std::string_view slug,
+                                                     Program program, tables::Step& step);
+[[nodiscard]] base::Result<> update_program(Tables& tables, const Program& program,
+                                            tables::Step& step);
+[[nodiscard]] const Program* find_program(const Tables& tables, std::string_view slug);
+
+/// Makes the tenant and the program named `default`.
+[[nodiscard]] base::Result<> create_defaults(Tables& tables, tables::Step& step);
+
+}  // namespace issuing

@@ -1,0 +1,69 @@
+#include "issuing/reason.hpp"
+
+#include <algorithm>
+
+namespace issuing {
+namespace {
+
+using enum Reason;
+
+constexpr ReasonText texts[] = {
+    {approved, "approved", "Approved."},
+    {partly_approved, "partly_approved", "Approved for the part that the balance covers."},
+    {verified, "verified", "The card is in good standing."},
+    {advice_accepted, "advice_accepted", "The network's advice was applied."},
+    {advice_in_suspense, "advice_in_suspense",
+     "The advice fits no wallet, so it was posted to suspense."},
+    {advice_not_applied, "advice_not_applied",
+     "The advice was recorded, but its card, currency or type is unknown, so no money moved."},
+    {network_declined, "network_declined", "The network declined it on our behalf."},
+    {reversed, "reversed", "Reversed."},
+    {nothing_to_reverse, "nothing_to_reverse",
+     "The original was declined, or has already been reversed, completed or released."},
+    {original_not_found, "original_not_found",
+     "The original has not arrived. If it does, it will take no money."},
+    {duplicate_mismatch, "duplicate_mismatch",
+     "An earlier message had the same trace number and time, but another amount or type."},
+    {deadline_passed, "deadline_passed", "It could not be decided before the link's deadline."},
+    {unknown_card, "unknown_card", "There is no such card."},
+    {already_reversed, "already_reversed", "Its reversal arrived before it did."},
+    {already_advised, "already_advised", "The network had already decided it and sent an advice."},
+    {card_inactive, "card_inactive", "The card has not been activated."},
+    {card_frozen, "card_frozen", "The card is frozen."},
+    {card_lost, "card_lost", "The card was reported lost."},
+    {card_stolen, "card_stolen", "The card was reported stolen."},
+    {card_closed, "card_closed", "The card is closed."},
+    {card_expired, "card_expired", "The card has expired."},
+    {expiry_mismatch, "expiry_mismatch", "The expiry date is not the card's."},
+    {pin_not_checked, "pin_not_checked", "There is no key to check the PIN with."},
+    {cryptogram_not_checked, "cryptogram_not_checked",
+     "There is no key to check the chip's cryptogram with."},
+    {unsupported_operation, "unsupported_operation", "This type of transaction is not offered."},
+    {invalid_amount, "invalid_amount", "The amount does not suit this type of transaction."},
+    {currency_mismatch, "currency_mismatch", "No amount was given in the wallet's currency."},
+    {insufficient_funds, "insufficient_funds", "The available balance is too low."},
+    {balance_limit, "balance_limit", "A balance would pass the largest that the ledger can hold."},
+    {format_error, "format_error", "The message is malformed or lacks a field."},
+    {unsupported_message, "unsupported_message", "This type of message is not handled."},
+    {not_signed_on, "not_signed_on", "The link has not signed on."},
+    {store_unavailable, "store_unavailable", "The decision could not be stored."},
+    {hold_expired, "hold_expired", "Nothing was collected in time, so the hold was released."},
+    {hold_imported, "hold_imported", "Brought over from another system."},
+};
+
+}  // namespace
+
+std::span<const ReasonText> all_reasons() { return texts; }
+
+const ReasonText& text_of(Reason reason) {
+  static constexpr ReasonText unknown{Reason{}, "unknown", "A later release recorded this."};
+  const auto* found = std::ranges::find(texts, reason, &ReasonText::reason);
+  return found == std::end(texts) ? unknown : *found;
+}
+
+std::optional<Reason> parse_reason(std::string_view name) {
+  const auto* found = std::ranges::find(texts, name, &ReasonText::name);
+  return found == std::end(texts) ? std::nullopt : std::optional(found->reason);
+}
+
+}  // namespace issuing

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace issuing {
+
+/// Exactly why a message got its answer. A link maps each to a response code. The numbers are
+/// stored.
+enum class Reason : std::uint8_t {
+  approved = 1,
+  partly_approved = 2,
+  verified = 3,
+
+  // Advices and reversals, which cannot be refused.
+  advice_accepted = 10,
+  advice_in_suspense = 11,
+  advice_not_applied = 12,
+  network_declined = 13,
+  reversed = 14,
+  nothing_to_reverse = 15,
+  original_not_found = 16,
+
+  // Declines, in the order that they are checked.
+  duplicate_mismatch = 30,
+  deadline_passed = 31,
+  unknown_card = 32,
+  already_reversed = 33,
+  already_advised = 34,
+  card_inactive = 35,
+  card_frozen = 36,
+  card_lost = 37,
+  card_stolen = 38,
+  card_closed = 39,
+  card_expired = 40,
+  expiry_mismatch = 41,
+  pin_not_checked = 42,
+  cryptogram_not_checked = 43,
+  unsupported_operation = 44,
+  invalid_amount = 45,
+  currency_mismatch = 46,
+  insufficient_funds = 47,
+  balance_limit = 48,
+
+  // A link gives these itself, and no transaction records them.
+  format_error = 200,
+  unsupported_message = 201,
+  not_signed_on = 202,
+  store_unavailable = 203,
+
+  // For events that no message caused.
+  hold_expired = 220,
+  hold_imported = 221,
+};
+
+struct ReasonText {
+  Reason reason;
+  std::string_view name;  ///< As in settings, metrics and the API.
+  std::string_view explanation;
+};
+
+[[nodiscard]] std::span<const ReasonText> all_reasons();
+[[nodiscard]] const ReasonText& text_of(Reason reason);
+[[nodiscard]] std::optional<Reason> parse_reason(std::string_view name);
+
+[[nodiscard]] constexpr bool is_approval(Reason reason) { return reason <= Reason::verified; }
+[[nodiscard]] constexpr bool is_decline(Reason reason) {
+  return reason >= Reason::duplicate_mismatch && reason < Reason::hold_expired;
+}
+
+}  // namespace issuing

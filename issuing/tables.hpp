@@ -1,0 +1,50 @@
+#pragma once
+
+#include "issuing/expiry.hpp"
+#include "issuing/history.hpp"
+#include "issuing/totals.hpp"
+
+namespace issuing {
+
+struct Tables {
+  Tables(tables::Catalog& catalog, wallets::Tables& funds)
+      : wallets(funds),
+        ledger(funds.ledger),
+        programs(catalog),
+        programs_by_slug(catalog),
+        cards(catalog),
+        card_index(catalog),
+        card_profiles(catalog),
+        wallet_cards(catalog),
+        customer_cards(catalog),
+        events(catalog),
+        activity(catalog),
+        stranger_activity(catalog),
+        follow_ups(catalog),
+        sources(catalog),
+        sources_by_name(catalog),
+        open_totals(catalog),
+        expiry_queues(catalog),
+        history(events) {}
+
+  wallets::Tables& wallets;
+  ledger::Tables& ledger;
+  tables::Table<Program> programs;
+  tables::Table<ProgramBySlug> programs_by_slug;
+  tables::Table<Card> cards;
+  tables::Table<CardIndex> card_index;
+  tables::Table<CardProfile> card_profiles;
+  tables::Table<WalletCard> wallet_cards;
+  tables::Table<CustomerCard> customer_cards;
+  tables::Table<CardEvent> events;
+  tables::Table<CardActivity> activity;
+  tables::Table<StrangerActivity> stranger_activity;
+  tables::Table<FollowUp> follow_ups;
+  tables::Table<Source> sources;
+  tables::Table<SourceByName> sources_by_name;
+  tables::Table<OpenTotals> open_totals;
+  tables::Table<ExpiryQueue> expiry_queues;
+  History history;
+};
+
+}  // namespace issuing

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include "issuing/decide.hpp"
+#include "store/store.hpp"
+#include "tests/base/temp_folder.hpp"
+#include "wallets/wallets.hpp"
+
+namespace test {
+
+/// The value of a result that a test's set-up cannot do without.
+template <class T>
+T must(base::Result<T> result) {
+  if (!result) throw std::runtime_error(result.error().text());
+  if constexpr (!std::is_void_v<T>) return *std::move(result);
+}
+
+/// A real store with keys, the default tenant and the default program, for tests of the folders
+/// above issuing/. Add any further tables to `catalog`, then call `open`. To restart, destroy it
+/// and make another on the same folder.
+class LiveIssuer {
+ public:
+  explicit LiveIssuer(std::filesystem::path folder) { settings.folder = std::move(folder); }
+
+  void open() {
+    const auto key_file = settings.folder / "master.key";
+    const bool fresh = !exists(key_file);
+    const auto master =
+        must(fresh ? hsm::MasterKey::create(key_file) : hsm::MasterKey::load(key_file));
+    if (fresh) must(store::Store::create(settings.folder));
+    store = must(store::Store::open(settings, catalog));
+    if (fresh) {
+      must(store->attempt([&](tables::Step& step) {
+        hsm::Keyring::generate(hsm, master, step);
+        return issuing::create_defaults(issuing, step);
+      }));
+    }
+    must(store->read([&](const tables::Reader& stored) {
+      keys_ = std::make_unique<hsm::Keyring>(must(hsm::Keyring::open(stored, master)));
+    }));
+  }
+
+  [[nodiscard]] const hsm::Keyring& keys() const { return *keys_; }
+
+  /// An active card that expires in December 2035, on a wallet of its own.
+  issuing::Card add_card(const std::string& pan, base::Money balance,
+                         std::string_view processor_id = "") {
+    auto hasher = keys().card_hasher();
+    const auto card = must(issuing::protect_card(keys(), hasher, {.pan = pan}, processor_id));
+    return must(store->attempt([&](tables::Step& step) {
+      const issuing::Program& program = *issuing::find_program(issuing, "default");
+      const wallets::NewWallet wallet{.tenant = program.tenant,
+                                      .currency = balance.currency,
+                                      .opening_balance = balance.minor_units};
+      return wallets::open_wallet(wallets, wallet, step)
+          .and_then([&](wallets::WalletId id) {
+            return issuing::add_card(
+                issuing, {.card = card, .program = program.id, .wallet = id, .expiry = 3512}, step);
+          })
+          .map([&](issuing::CardId id) { return issuing.cards.at(id); });
+    }));
+  }
+
+  ledger::Account account(const issuing::Card& card) {
+    ledger::Account found;
+    must(store->run([&](tables::Step&) { found = ledger.accounts.at(account_of(card.wallet)); }));
+    return found;
+  }
+
+  store::Settings settings;
+  tables::Catalog catalog;
+  hsm::Tables hsm{catalog};
+  ledger::Tables ledger{catalog};
+  wallets::Tables wallets{catalog, ledger};
+  issuing::Tables issuing{catalog, wallets};
+  std::unique_ptr<store::Store> store;  // Last of these, so that it stops before the tables go.
+
+ private:
+  std::unique_ptr<hsm::Keyring> keys_;
+};
+
+}  // namespace test
