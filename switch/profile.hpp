@@ -11,6 +11,7 @@
 #include "base/embedded.hpp"
 #include "base/inline_string.hpp"
 #include "base/settings.hpp"
+#include "base/text.hpp"
 #include "iso8583/field_path.hpp"
 #include "issuing/message.hpp"
 #include "issuing/reason.hpp"
@@ -38,6 +39,15 @@ struct Lookup {
       if (entry.value == value) return entry.meaning;
     }
     return {};
+  }
+
+  /// The value to send for a meaning. Empty if it has none, or the path is only part of a field.
+  [[nodiscard]] std::optional<std::string_view> value_of(Meaning meaning) const {
+    if (!path || !base::all_digits(path->text())) return std::nullopt;
+    for (const Entry& entry : entries) {
+      if (entry.meaning == meaning) return entry.value;
+    }
+    return std::nullopt;
   }
 };
 

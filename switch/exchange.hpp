@@ -1,0 +1,97 @@
+#pragma once
+
+#include <boost/intrusive/list.hpp>
+#include <memory>
+#include <vector>
+
+#include "hsm/keyring.hpp"
+#include "store/store.hpp"
+#include "switch/connection.hpp"
+#include "switch/inbound.hpp"
+#include "switch/link_work.hpp"
+#include "switch/monitor.hpp"
+
+namespace switching {
+
+/// What all links share. For the network thread.
+struct Services {
+  Reactor& reactor;
+  store::Store& store;
+  issuing::Tables& tables;
+  hsm::CardHasher hasher;
+  std::shared_ptr<store::Client> client;
+  std::vector<char> read_buffer = std::vector<char>(Connection::read_buffer_bytes);
+  iso8583::Message incoming;
+  iso8583::Message outgoing;
+};
+
+/// One link's messages, from a frame through the store to the reply. For the network thread.
+class Exchange final : public Connection::Receiver {
+ public:
+  /// The references must outlive it.
+  Exchange(const LinkSettings& settings, Services& services, Monitor& monitor);
+
+  /// Call it before the first frame.
+  void set_source(issuing::SourceId source) { source_ = source; }
+
+  void on_frame(Connection& connection, const iso8583::Frame& frame, Moment now) override;
+  void on_frames_done() override;
+  [[nodiscard]] bool has_room() const override { return in_flight_ < settings_.limits.in_flight; }
+
+  /// Queues the reply to work that has come back. Call `send_replies` after the last.
+  void complete(std::unique_ptr<LinkWork> work, Moment now);
+  void send_replies(Moment now);
+
+  /// Queues the message that a session asked for, or closes its connection.
+  void perform(Connection& connection, Session::Action action);
+  /// Lets go of the work that the store still has.
+  void abandon() { deadlines_.clear(); }
+
+  [[nodiscard]] std::size_t in_flight() const { return in_flight_; }
+
+ private:
+  using Deadlines = boost::intrusive::list<
+      CardWork, boost::intrusive::member_hook<CardWork, boost::intrusive::list_member_hook<>,
+                                              &CardWork::deadline_hook>>;
+
+  /// A message that is being taken. Its fields are in `Services::incoming`.
+  struct Arrival {
+    Connection& connection;
+    const iso8583::Frame& frame;
+    const Inbound& inbound;
+    Moment now;
+  };
+
+  void observe(const Arrival& arrival);
+  void take_card_message(const Arrival& arrival);
+  void manage(const Arrival& arrival);
+  void take_response(Connection& connection);
+  void submit(std::unique_ptr<LinkWork> work, const Arrival& arrival);
+  void reply_at_once(const Arrival& arrival, std::string_view code);
+  void refuse(const Arrival& arrival, issuing::Reason reason);
+
+  void write_outcome(const LinkWork& work);
+  void write_refusal(const ReturnAddress& address, issuing::Reason reason);
+  void send_outcome(const LinkWork& work, Moment now);
+  void send(Connection& connection, std::string_view request_header);
+  void touch(Connection& connection);
+  void on_deadline();
+
+  const LinkSettings& settings_;
+  const Profile& profile_;
+  Services& services_;
+  Monitor& monitor_;
+  issuing::SourceId source_;
+  std::size_t in_flight_ = 0;
+  /// Never empty. The last is the one that the next message is read into.
+  std::vector<std::unique_ptr<CardWork>> pool_;
+  CardName card_;
+  ReturnAddress address_;  ///< Of a message that is answered at once.
+  store::Works batch_;
+  std::vector<Connection*> touched_;
+  /// Unanswered requests. All have the same time to live, so the oldest is first.
+  Deadlines deadlines_;
+  Timer deadline_timer_;
+};
+
+}  // namespace switching

@@ -1,0 +1,134 @@
+#include "switch/link_settings.hpp"
+
+#include <fmt/core.h>
+
+#include "base/id.hpp"
+
+namespace switching {
+namespace {
+
+using namespace std::chrono_literals;
+using base::Section;
+using std::filesystem::path;
+
+void read_address(const Section& section, LinkSettings& link) {
+  const auto listen = section.parsed("listen", net::Endpoint::parse);
+  const auto connect = section.parsed("connect", net::Endpoint::parse);
+  if (!section.has("connect")) section.require("listen", "or connect is required");
+  if (listen) link.address = *listen;
+  if (!connect) return;
+  if (listen) section.refuse("connect", "cannot be given together with listen");
+  if (connect->port == 0) section.refuse("connect", "needs a port from 1 to 65535");
+  link.direction = Direction::connect;
+  link.address = *connect;
+}
+
+void read_allowed(const Section& section, LinkSettings& link) {
+  const auto ranges = section.texts("allow");
+  if (!ranges) return;
+  if (ranges->empty()) section.refuse("allow", "is empty; leave it out to allow every address");
+  for (const std::string& text : *ranges) {
+    const auto range = net::AddressRange::parse(text);
+    if (!range) return section.refuse("allow", "is not valid: " + range.error().text());
+    link.allowed.push_back(*range);
+  }
+}
+
+net::TlsSettings read_tls(const Section& section, const path& folder, Direction direction) {
+  net::TlsSettings tls{.certificate = section.path("certificate", folder).value_or(""),
+                       .private_key = section.path("private_key", folder).value_or(""),
+                       .ca = section.path("ca", folder).value_or(""),
+                       .server_name = section.text("server_name").value_or("")};
+  if (direction == Direction::listen || section.has("certificate") || section.has("private_key")) {
+    section.require("certificate");
+    section.require("private_key");
+  }
+  if (direction == Direction::listen && section.has("server_name")) {
+    section.refuse("server_name", "is only for a link that connects");
+  }
+  return tls;
+}
+
+void read_time(const Section& section, std::string_view key, std::chrono::milliseconds& time) {
+  time = section.duration(key, 10ms, 1h).value_or(time);
+}
+
+Limits read_limits(const Section& section) {
+  const auto read = [&](std::string_view key, std::size_t& limit, std::int64_t least,
+                        std::int64_t most) {
+    if (const auto n = section.integer(key, least, most)) limit = static_cast<std::size_t>(*n);
+  };
+  constexpr std::int64_t million = 1'000'000;
+  Limits limits;
+  read("connections", limits.connections, 1, million);
+  limits.connections_per_address = limits.connections;
+  read("connections_per_address", limits.connections_per_address, 1, million);
+  read("frame_bytes", limits.frame_bytes, 64, iso8583::max_message_bytes);
+  read("in_flight_per_connection", limits.in_flight_per_connection, 1, million);
+  read("in_flight", limits.in_flight, 1, million);
+  read("unsent_bytes", limits.unsent_bytes, 1'024, std::int64_t{1} << 30U);
+  read_time(section, "frame_time", limits.frame_time);
+  read_time(section, "handshake_time", limits.handshake_time);
+  read_time(section, "unread_time", limits.unread_time);
+  return limits;
+}
+
+void read_connection(const Section& section, const path& folder, LinkSettings& link) {
+  read_address(section, link);
+  read_allowed(section, link);
+  if (section.has("tls")) link.tls = read_tls(section.table("tls"), folder, link.direction);
+  link.framing = section.parsed("framing", iso8583::parse_framing).value_or(iso8583::Framing());
+  read_time(section, "reconnect_min", link.reconnect_min);
+  link.reconnect_max = std::max(link.reconnect_max, link.reconnect_min);
+  read_time(section, "reconnect_max", link.reconnect_max);
+  if (link.reconnect_max < link.reconnect_min) {
+    section.refuse("reconnect_max", "may not be less than reconnect_min");
+  }
+  link.limits = read_limits(section.table("limits"));
+}
+
+base::Result<> amend_from_file(Profile& profile, const std::optional<path>& file) {
+  if (!file) return {};
+  const auto section = Section::load(*file);
+  if (!section) return base::fail(section);
+  amend_profile(profile, *section);
+  return section->check();
+}
+
+/// `profile` is a file, or a table that may itself extend a file.
+base::Result<Profile> read_profile(const Section& section, const path& folder) {
+  const std::string name = section.text("dialect").value_or("iso87-ascii");
+  auto dialect = iso8583::load_dialect(name, folder);
+  if (!dialect) return base::fail(dialect);
+  Profile profile = default_profile(std::make_shared<const iso8583::Dialect>(*std::move(dialect)));
+  const bool is_table = section.has_table("profile");
+  const auto file =
+      is_table ? section.table("profile").path("extends", folder) : section.path("profile", folder);
+  if (auto amended = amend_from_file(profile, file); !amended) return base::fail(amended);
+  if (is_table) amend_profile(profile, section.table("profile"));
+  amend_response_codes(profile, section.table("response_codes"));
+  return profile;
+}
+
+}  // namespace
+
+base::Result<LinkSettings> parse_link(const Section& section, const path& folder) {
+  LinkSettings link;
+  section.require("name");
+  link.name = section.text("name").value_or("");
+  if (section.has("name") && !base::is_slug(link.name)) section.refuse("name", base::slug_rule);
+  link.pin_key = section.text("pin_key").value_or("");
+  read_time(section, "deadline", link.deadline);
+  read_connection(section, folder, link);
+
+  auto profile = read_profile(section, folder);
+  if (!profile) return base::fail(profile);
+  link.profile = *std::move(profile);
+  if (auto checked = section.check(); !checked) return base::fail(checked);
+  if (auto fits = check_profile(link.profile); !fits) {
+    return base::fail(fits.error().code, "link " + link.name, fits.error().message);
+  }
+  return link;
+}
+
+}  // namespace switching

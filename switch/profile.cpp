@@ -1,0 +1,187 @@
+#include "switch/profile.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/invariant.hpp"
+#include "base/text.hpp"
+
+namespace switching {
+namespace {
+
+using namespace std::chrono_literals;
+using base::Section;
+using iso8583::FieldPath;
+
+/// Card secrets, and what a reply must say for itself.
+constexpr iso8583::FieldSet never_echoed{14, 35, 36, 38, 39, 45, 52, 54, 55, 64, 128};
+
+constexpr std::pair<std::string_view, Flag Flags::*> flag_names[] = {
+    {"partial_approval", &Flags::partial_approval},
+    {"increment", &Flags::increment},
+    {"replacement", &Flags::replacement},
+    {"preauthorization", &Flags::preauthorization},
+    {"inquiry", &Flags::inquiry},
+    {"ecommerce", &Flags::ecommerce},
+    {"partial_reversal", &Flags::partial_reversal}};
+
+std::string_view name_of(NetworkFunction function) {
+  constexpr std::string_view names[] = {"unknown", "sign_on", "sign_off", "echo", "cutover"};
+  return names[static_cast<std::size_t>(function)];
+}
+
+class ProfileReader {
+ public:
+  /// A built-in profile may name fields that a user's dialect lacks. Those never arrive.
+  ProfileReader(Profile& profile, bool builtin) : profile_(profile), builtin_(builtin) {}
+
+  void read(const Section& section) {
+    read_path(section, "processor_id", profile_.processor_id);
+    read_path(section, "chip_data", profile_.chip_data);
+    read_trace_id(section);
+    read_reply_fields(section);
+    read_repeats(section);
+    read_boolean(section, "totals_close_period", profile_.totals_close_period);
+    read_session(section.table("session"));
+    const Section flags = section.table("flags");
+    for (const auto& [name, flag] : flag_names) read_flag(flags.table(name), profile_.flags.*flag);
+    read_lookup(section.table("processing_codes"), profile_.operations,
+                issuing::Operation::balance_inquiry);
+    read_lookup(section.table("entry_modes"), profile_.entry_modes, issuing::EntryMode::on_file);
+    read_lookup(section.table("network_codes"), profile_.network_functions,
+                NetworkFunction::cutover);
+    if (auto codes = section.texts("approval_codes")) profile_.approval_codes = *std::move(codes);
+    amend_response_codes(profile_, section.table("response_codes"));
+  }
+
+ private:
+  static void read_boolean(const Section& section, std::string_view key, bool& value) {
+    value = section.boolean(key).value_or(value);
+  }
+
+  std::optional<FieldPath> parse_path(const Section& section, std::string_view key,
+                                      std::string_view text) const {
+    auto path = FieldPath::parse(text, *profile_.dialect);
+    if (path) return *std::move(path);
+    if (!builtin_) section.refuse(key, "is not valid: " + path.error().message);
+    return std::nullopt;
+  }
+
+  /// Empty text means nowhere.
+  void read_path(const Section& section, std::string_view key,
+                 std::optional<FieldPath>& path) const {
+    const auto text = section.text(key);
+    if (text) path = text->empty() ? std::nullopt : parse_path(section, key, *text);
+  }
+
+  void read_trace_id(const Section& section) {
+    const auto parts = section.texts("trace_id");
+    if (!parts) return;
+    profile_.trace_id.clear();
+    for (const std::string& text : *parts) {
+      auto path = parse_path(section, "trace_id", text);
+      if (!path) return;
+      if (holds_card_data(path->field())) {
+        if (!builtin_) section.refuse("trace_id", "is stored, so it may not come from card data");
+        return;
+      }
+      profile_.trace_id.push_back(*std::move(path));
+    }
+  }
+
+  [[nodiscard]] bool holds_card_data(int field) const {
+    const auto secrecy = profile_.dialect->fields[static_cast<std::size_t>(field)].secrecy;
+    return field == 55 || secrecy == iso8583::Secrecy::card_number ||
+           secrecy == iso8583::Secrecy::secret;
+  }
+
+  void read_reply_fields(const Section& section) {
+    const auto fields = section.integers("reply_fields", iso8583::first_field, iso8583::last_field);
+    if (!fields) return;
+    profile_.echoed = {11};
+    for (const std::int64_t field : *fields) profile_.echoed.insert(static_cast<int>(field));
+    for (const int field : profile_.echoed& never_echoed) {
+      section.refuse("reply_fields", fmt::format("may not include field {}", field));
+    }
+  }
+
+  void read_repeats(const Section& section) {
+    const auto stamp = section.text("repeats_known_by");
+    if (!stamp) return;
+    profile_.repeats_by_local_time = *stamp == "local_time";
+    if (*stamp != "local_time" && *stamp != "transmission_time") {
+      section.refuse("repeats_known_by", R"(must be "transmission_time" or "local_time")");
+    }
+  }
+
+  void read_session(const Section& section) {
+    SessionRules& rules = profile_.session;
+    read_boolean(section, "require_sign_on", rules.require_sign_on);
+    read_boolean(section, "send_sign_on", rules.send_sign_on);
+    read_boolean(section, "send_echo", rules.send_echo);
+    rules.sign_on_retry = section.duration("sign_on_retry", 10ms, 1h).value_or(rules.sign_on_retry);
+    rules.echo_interval = section.duration("echo_interval", 10ms, 1h).value_or(rules.echo_interval);
+    rules.missed_echoes =
+        static_cast<int>(section.integer("missed_echoes", 1, 100).value_or(rules.missed_echoes));
+  }
+
+  /// Replaces the values that have this meaning, and takes them from any other.
+  template <class Meaning>
+  static void read_values(const Section& section, std::string_view key, Lookup<Meaning>& lookup,
+                          Meaning meaning) {
+    const auto values = section.texts(key);
+    if (!values) return;
+    std::erase_if(lookup.entries, [&](const auto& entry) { return entry.meaning == meaning; });
+    const bool binary = lookup.path && lookup.path->type() == iso8583::FieldType::binary;
+    for (const std::string& written : *values) {
+      const std::string value = binary ? base::from_hex(written).value_or("") : written;
+      if (value.empty()) {
+        return section.refuse(
+            key, binary ? "must be in hex, as the field is binary" : "may not have an empty value");
+      }
+      std::erase_if(lookup.entries, [&](const auto& entry) { return entry.value == value; });
+      lookup.entries.push_back({value, meaning});
+    }
+  }
+
+  void read_flag(const Section& section, Flag& flag) const {
+    read_path(section, "field", flag.path);
+    read_values(section, "values", flag, true);
+    if (section.has("field") && flag.path) section.require("values");
+    if (section.has("values") && !flag.path) section.require("field");
+  }
+
+  /// The keys are the names of the meanings from 1 to `last`.
+  template <class Meaning>
+  void read_lookup(const Section& section, Lookup<Meaning>& lookup, Meaning last) const {
+    read_path(section, "field", lookup.path);
+    for (int number = 1; number <= static_cast<int>(last); ++number) {
+      const auto meaning = static_cast<Meaning>(number);
+      read_values(section, name_of(meaning), lookup, meaning);
+    }
+  }
+
+  Profile& profile_;
+  bool builtin_;
+};
+
+}  // namespace
+
+Profile default_profile(std::shared_ptr<const iso8583::Dialect> dialect) {
+  Profile profile{.dialect = std::move(dialect)};
+  const std::string_view name = profile.is_1993() ? "iso93.toml" : "iso87.toml";
+  const auto files = builtin_profiles();
+  const auto file = std::ranges::find(files, name, &base::EmbeddedFile::name);
+  base::invariant(file != files.end(), "each edition has a built-in profile");
+  const auto section = Section::parse(file->content, std::string(name));
+  base::invariant(section.has_value(), "a built-in profile is TOML");
+  ProfileReader(profile, true).read(*section);
+  return profile;
+}
+
+void amend_profile(Profile& profile, const base::Section& section) {
+  ProfileReader(profile, false).read(section);
+}
+
+}  // namespace switching

@@ -1,0 +1,166 @@
+#include "switch/switch.hpp"
+
+#include <pthread.h>
+#include <sys/resource.h>
+
+#include <future>
+#include <thread>
+
+#include "switch/link.hpp"
+#include "switch/mailbox.hpp"
+
+namespace switching {
+namespace {
+
+/// The usual soft limit of 1,024 is for programs that use select(). Under it, peers could take the
+/// descriptors that the store needs.
+void raise_descriptor_limit() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+tl::unexpected<base::Error> link_error(std::string_view name, const base::Error& error) {
+  return base::fail(error.code, "link " + std::string(name), error.text());
+}
+
+class RunningSwitch final : public Switch {
+ public:
+  RunningSwitch(store::Store& store, issuing::Tables& tables, const hsm::Keyring& keys)
+      : mailbox_(std::make_shared<Mailbox>(reactor_, [this](auto& works) { deliver(works); })),
+        services_{reactor_, store, tables, keys.card_hasher(), mailbox_} {}
+
+  ~RunningSwitch() override { RunningSwitch::stop(default_drain_time); }
+
+  base::Result<> add(LinkSettings settings) {
+    const std::string name = settings.name;
+    if (find(name) != nullptr) {
+      return link_error(name, {base::ErrorCode::conflict, "", "another link has the same name"});
+    }
+    links_.push_back(std::make_unique<Link>(std::move(settings), services_));
+    if (auto opened = links_.back()->open(); !opened) return link_error(name, opened.error());
+    return {};
+  }
+
+  base::Result<> run() {
+    for (const auto& link : links_) {
+      const std::string& name = link->settings().name;
+      issuing::SourceId source;
+      const auto registered = services_.store.run([&](tables::Step& step) {
+        source = issuing::register_source(services_.tables, name, step);
+      });
+      if (!registered) return link_error(name, registered.error());
+      link->start(source);
+    }
+    thread_ = std::thread([this] {
+      pthread_setname_np(pthread_self(), "links");
+      reactor_.run();
+    });
+    return {};
+  }
+
+  std::optional<std::uint16_t> port(std::string_view name) const override {
+    const Link* link = find(name);
+    if (link == nullptr || !link->listens()) return std::nullopt;
+    return link->settings().address.port;
+  }
+
+  std::vector<LinkStatus> status() override {
+    std::vector<LinkStatus> all;
+    on_network_thread([&] {
+      for (const auto& link : links_) all.push_back(link->status());
+    });
+    return all;
+  }
+
+  base::Result<std::shared_ptr<Watch>> watch(std::string_view name) override {
+    Link* link = find(name);
+    if (link == nullptr) return base::fail(base::ErrorCode::not_found, "", "there is no such link");
+    auto watch = std::make_shared<Watch>(link->settings().profile.dialect);
+    bool added = false;
+    on_network_thread([&] { added = link->monitor().add_watcher(watch); });
+    if (added) return watch;
+    return base::fail(base::ErrorCode::limit_exceeded, "",
+                      "the link has " + std::to_string(max_watchers) + " watchers already");
+  }
+
+  void stop(std::chrono::milliseconds limit) override {
+    std::call_once(stopped_, [&] {
+      if (thread_.joinable()) drain(limit);
+      const std::lock_guard lock(thread_mutex_);
+      reactor_.stop();
+      if (thread_.joinable()) thread_.join();
+      for (const auto& link : links_) link->abort();
+      mailbox_->close();
+    });
+  }
+
+ private:
+  [[nodiscard]] Link* find(std::string_view name) const {
+    for (const auto& link : links_) {
+      if (link->settings().name == name) return link.get();
+    }
+    return nullptr;
+  }
+
+  /// Runs it there and waits; or here, once that thread has ended.
+  void on_network_thread(const std::function<void()>& function) {
+    const std::lock_guard lock(thread_mutex_);
+    if (!thread_.joinable()) return function();
+    const auto done = std::make_shared<std::promise<void>>();
+    const std::future<void> finished = done->get_future();
+    reactor_.post([&function, done] {
+      function();
+      done->set_value();
+    });
+    finished.wait();
+  }
+
+  void drain(std::chrono::milliseconds limit) {
+    const auto deadline = std::chrono::steady_clock::now() + limit;
+    std::vector<std::future<void>> drained;
+    on_network_thread([&] {
+      for (const auto& link : links_) {
+        const auto done = std::make_shared<std::promise<void>>();
+        drained.push_back(done->get_future());
+        link->drain([done] { done->set_value(); });
+      }
+    });
+    for (const std::future<void>& link : drained) link.wait_until(deadline);
+  }
+
+  void deliver(store::Works& works) {
+    const Moment now = std::chrono::steady_clock::now();
+    for (auto& finished : works) {
+      std::unique_ptr<LinkWork> work(static_cast<LinkWork*>(finished.release()));
+      Exchange& exchange = *work->exchange;
+      exchange.complete(std::move(work), now);
+    }
+    for (const auto& link : links_) link->exchange().send_replies(now);
+  }
+
+  Reactor reactor_;
+  std::shared_ptr<Mailbox> mailbox_;
+  Services services_;
+  std::vector<std::unique_ptr<Link>> links_;
+  std::once_flag stopped_;
+  std::mutex thread_mutex_;  ///< Held while the thread is asked something, and while it is ended.
+  std::thread thread_;
+};
+
+}  // namespace
+
+base::Result<std::unique_ptr<Switch>> Switch::start(std::vector<LinkSettings> links,
+                                                    store::Store& store, issuing::Tables& tables,
+                                                    const hsm::Keyring& keys) {
+  raise_descriptor_limit();
+  auto running = std::make_unique<RunningSwitch>(store, tables, keys);
+  for (LinkSettings& link : links) {
+    if (auto added = running->add(std::move(link)); !added) return base::fail(added);
+  }
+  if (auto ran = running->run(); !ran) return base::fail(ran);
+  return running;
+}
+
+}  // namespace switching
