@@ -1,1 +1,7 @@
-holdfast_folder(PUBLIC holdfast::base holdfast::net Boost::json PRIVATE Threads::Threads)
+pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+
+holdfast_folder(
+  PUBLIC holdfast::base holdfast::net holdfast::tables holdfast::store holdfast::hsm
+    holdfast::wallets holdfast::issuing holdfast::switch Boost::json
+  PRIVATE OpenSSL::Crypto PkgConfig::prometheus Threads::Threads)
+holdfast_embed(holdfast-admin-api admin_api::openapi_files ../config/openapi.json)

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -22,7 +20,6 @@ enum class Role : std::uint8_t {
   metrics = 6,
 };
 [[nodiscard]] std::string_view name_of(Role role);
-[[nodiscard]] std::optional<Role> parse_role(std::string_view name);
 
 /// Each has a row in the table in access.cpp, which gives its roles.
 enum class Permission : std::uint8_t {

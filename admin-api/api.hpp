@@ -14,6 +14,7 @@ struct ApiLimits {
   std::size_t commands = 256;  ///< So an authorization never queues behind more than these.
   std::size_t query_threads = 2;
   std::size_t queries = 256;
+  std::size_t probes = 32;  ///< Links and metrics.
   std::size_t reports = 8;  ///< They share one thread.
   std::size_t streams = 2;  ///< Each has a thread, as does each watch.
   std::size_t watches = 4;
@@ -29,10 +30,10 @@ class Api {
  public:
   /// It is listening when this returns. The store must be open, and have its owner token.
   [[nodiscard]] static base::Result<std::unique_ptr<Api>> start(const ApiSettings& settings,
-                                                                Dependencies dependencies);
+                                                                const Dependencies& dependencies);
   /// The same with other routes than `all_routes()`.
   [[nodiscard]] static base::Result<std::unique_ptr<Api>> start(const ApiSettings& settings,
-                                                                Dependencies dependencies,
+                                                                const Dependencies& dependencies,
                                                                 Router router);
 
   /// Stops it first.

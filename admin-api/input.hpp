@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -39,7 +39,6 @@ class Field {
   [[nodiscard]] std::int64_t integer(std::int64_t least, std::int64_t most) const;
   /// Minor units, from 1 to base::max_amount.
   [[nodiscard]] std::int64_t amount() const;
-  [[nodiscard]] bool boolean() const;
   [[nodiscard]] base::Currency currency() const;
   [[nodiscard]] base::Instant instant() const;
 
@@ -86,11 +85,10 @@ class Input {
 
   enum class Source {
     body,
-    query,  ///< Numbers and booleans come as text.
+    query,  ///< Numbers come as text.
   };
 
-  Input(Json document, Source source, base::PublicIds ids)
-      : document_(std::move(document)), source_(source), ids_(ids) {}
+  Input(Json document, Source source, base::PublicIds ids);
   Input(const Input&) = delete;
   Input& operator=(const Input&) = delete;
 
@@ -106,6 +104,7 @@ class Input {
   Json document_;
   Source source_;
   base::PublicIds ids_;
+  std::map<std::string, const JsonObject*> opened_;  ///< By place.
   std::vector<const Json*> asked_for_;
   std::vector<Fault> faults_;
 };

@@ -67,6 +67,8 @@ using Query = std::function<Outcome(const View&)>;
 using Command = std::function<Outcome(Change&)>;
 /// Runs on a worker of its own. Unless it is a GET, its start and its end are audited.
 using Stream = std::function<base::Result<void, Refusal>(Lines&)>;
+/// Runs on a thread that never touches the store, so it may wait briefly for another thread.
+using Probe = std::function<Response()>;
 
 template <class SecondHalf>
 using Handler = std::function<SecondHalf(Call&)>;
@@ -77,7 +79,8 @@ struct Route {
   std::string_view method;
   std::string_view path;  ///< Such as "/v1/cards/{id}".
   Permission permission{};
-  std::variant<Handler<Response>, Handler<Query>, Handler<Command>, Handler<Stream>> handler;
+  std::variant<Handler<Response>, Handler<Probe>, Handler<Query>, Handler<Command>, Handler<Stream>>
+      handler;
 
   std::size_t max_body_bytes = usual_max_body_bytes;
   bool raw_body = false;   ///< The body is not JSON: read `Call::request.body`.
@@ -100,6 +103,7 @@ class Router {
  public:
   /// A GET that is answered from memory on the HTTP thread, whatever the disk is doing.
   Route& at_once(std::string_view path, Permission permission, Handler<Response> handler);
+  Route& probe(std::string_view path, Permission permission, Handler<Probe> handler);
   Route& query(std::string_view method, std::string_view path, Permission permission,
                Handler<Query> handler);
   Route& command(std::string_view method, std::string_view path, Permission permission,

@@ -1,0 +1,87 @@
+#include "admin-api/access.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace admin_api {
+namespace {
+
+constexpr std::array<std::string_view, 7> role_names{"none",    "owner",  "admin",  "finance",
+                                                     "support", "viewer", "metrics"};
+
+template <class... Roles>
+constexpr std::uint32_t roles(Roles... each) {
+  return (... | (1U << static_cast<unsigned>(each)));
+}
+
+enum class Reach {
+  tenant,
+  platform,  ///< No tenant's token has it, whatever its role.
+};
+
+struct Grant {
+  Permission permission;
+  std::string_view name;
+  Reach reach;
+  std::uint32_t roles;
+};
+
+constexpr auto grants = [] {
+  using enum Permission;
+  using enum Reach;
+  using enum Role;
+  constexpr auto staff = roles(owner, admin, finance, support, viewer);
+  return std::to_array<Grant>({
+      {anyone, "anyone", tenant, staff | roles(metrics, none)},
+      {any_token, "any_token", tenant, staff | roles(metrics)},
+      {read, "read", tenant, staff},
+      {read_books, "read_books", tenant, roles(owner, admin, finance, viewer)},
+      {read_audit, "read_audit", tenant, roles(owner, admin, finance)},
+      {read_metrics, "read_metrics", platform, staff | roles(metrics)},
+      {read_links, "read_links", platform, staff},
+      {watch_links, "watch_links", platform, roles(owner, admin)},
+      {manage_customers, "manage_customers", tenant, roles(owner, admin, support)},
+      {block_cards, "block_cards", tenant, roles(owner, admin, support)},
+      {register_cards, "register_cards", tenant, roles(owner, admin)},
+      {import_data, "import_data", platform, roles(owner, admin)},
+      {manage_programs, "manage_programs", tenant, roles(owner, admin)},
+      {manage_tenants, "manage_tenants", platform, roles(owner, admin)},
+      // Whoever can make tokens can have any role, so only an owner may.
+      {manage_tokens, "manage_tokens", tenant, roles(owner)},
+      {operate, "operate", platform, roles(owner, admin)},
+  });
+}();
+
+static_assert(std::ranges::all_of(grants,
+                                  [](const Grant& grant) {
+                                    return &grant ==
+                                           &grants.at(static_cast<std::size_t>(grant.permission));
+                                  }),
+              "the rows are in the order of the enum");
+
+const Grant& grant_of(Permission permission) {
+  return grants.at(static_cast<std::size_t>(permission));
+}
+
+}  // namespace
+
+std::string_view name_of(Role role) { return role_names.at(static_cast<std::size_t>(role)); }
+
+std::string_view name_of(Permission permission) { return grant_of(permission).name; }
+
+bool Caller::may(Permission permission) const {
+  const Grant& grant = grant_of(permission);
+  return (grant.roles & roles(role)) != 0 && (grant.reach == Reach::tenant || !tenant);
+}
+
+std::vector<Permission> Caller::permissions() const {
+  std::vector<Permission> held;
+  for (const Grant& grant : grants) {
+    if (grant.permission > Permission::any_token && may(grant.permission)) {
+      held.push_back(grant.permission);
+    }
+  }
+  return held;
+}
+
+}  // namespace admin_api

@@ -1,0 +1,75 @@
+#include "admin-api/api.hpp"
+
+#include "admin-api/dispatcher.hpp"
+#include "admin-api/routes/routes.hpp"
+
+namespace admin_api {
+namespace {
+
+class RunningApi final : public Api {
+ public:
+  RunningApi(const Dependencies& dependencies, Router router, const ApiLimits& limits)
+      : dispatcher_(dependencies, std::move(router), limits) {}
+  ~RunningApi() override { stop(); }
+
+  base::Result<> listen(const HttpServerSettings& settings) {
+    if (auto opened = dispatcher_.open(); !opened) return opened;
+    auto server = HttpServer::start(
+        settings, {.admit = [this](const Request& head) { return dispatcher_.admit(head); },
+                   .handle =
+                       [this](Request request, Reply reply) {
+                         dispatcher_.handle(std::move(request), std::move(reply));
+                       }});
+    if (!server) return base::fail(server);
+    server_ = *std::move(server);
+    return {};
+  }
+
+  [[nodiscard]] std::uint16_t port() const override { return server_->port(); }
+
+  void stop() override {
+    if (server_) server_->stop();
+    dispatcher_.stop();
+  }
+
+ private:
+  Dispatcher dispatcher_;
+  std::unique_ptr<HttpServer> server_;
+};
+
+}  // namespace
+
+Router all_routes() {
+  Router router;
+  for (const auto add : {
+           add_audit_routes,
+           add_book_routes,
+           add_card_routes,
+           add_customer_routes,
+           add_link_routes,
+           add_metrics_route,
+           add_program_routes,
+           add_status_routes,
+           add_tenant_routes,
+           add_token_routes,
+           add_transaction_routes,
+           add_wallet_routes,
+       }) {
+    add(router);
+  }
+  return router;
+}
+
+base::Result<std::unique_ptr<Api>> Api::start(const ApiSettings& settings,
+                                              const Dependencies& dependencies) {
+  return start(settings, dependencies, all_routes());
+}
+
+base::Result<std::unique_ptr<Api>> Api::start(const ApiSettings& settings,
+                                              const Dependencies& dependencies, Router router) {
+  auto api = std::make_unique<RunningApi>(dependencies, std::move(router), settings.limits);
+  if (const auto listening = api->listen(settings.http); !listening) return base::fail(listening);
+  return api;
+}
+
+}  // namespace admin_api

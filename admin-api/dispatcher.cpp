@@ -1,0 +1,208 @@
+#include "admin-api/dispatcher.hpp"
+
+#include "admin-api/audit.hpp"
+#include "admin-api/gate.hpp"
+#include "admin-api/json_text.hpp"
+#include "base/text.hpp"
+#include "store/store.hpp"
+
+namespace admin_api {
+namespace {
+
+RequestCounts::Key count_key(const Route* route, int status) {
+  if (route == nullptr) return {"other", "unmatched", status};
+  return {route->method, route->path, status};
+}
+
+/// Counts a route's reply, and keeps it out of caches.
+class RouteChannel final : public Reply::Channel {
+ public:
+  RouteChannel(Reply reply, const Route& route, RequestCounts& counts)
+      : reply_(std::move(reply)), route_(route), counts_(counts) {}
+
+  void send(Response response) override { reply_(stamp(std::move(response))); }
+  std::shared_ptr<ResponseStream> stream(Response head, StreamSettings settings) override {
+    return reply_.stream(stamp(std::move(head)), settings);
+  }
+
+ private:
+  Response stamp(Response response) {
+    counts_.add(count_key(&route_, response.status));
+    if (!response.headers.find("Cache-Control")) {
+      response.headers.push_back({"Cache-Control", "no-store"});
+    }
+    return response;
+  }
+
+  Reply reply_;
+  const Route& route_;
+  RequestCounts& counts_;
+};
+
+base::Result<Json, Fault> parse_query(const net::Query& query) {
+  JsonObject parameters;
+  for (const auto& [name, value] : query) {
+    if (parameters.emplace(name, value).second) continue;
+    return tl::unexpected(Fault{member_place("", name), "is given twice", "DUPLICATE_FIELD"});
+  }
+  return Json(std::move(parameters));
+}
+
+/// Runs a route's first half. A fault of syntax or in the query is 400, and one in the body 422.
+template <class SecondHalf>
+base::Result<SecondHalf, Refusal> read_call(const Services& services, const Exchange& exchange,
+                                            const Handler<SecondHalf>& handler) {
+  auto parameters = parse_query(exchange.request.query);
+  if (!parameters) return tl::unexpected(Refusal(400, {parameters.error()}));
+  auto document = parse_body(exchange.route.raw_body ? std::string_view() : exchange.request.body);
+  if (!document) return tl::unexpected(Refusal(400, {document.error()}));
+
+  Input query(*std::move(parameters), Input::Source::query, services.ids);
+  Input body(*std::move(document), Input::Source::body, services.ids);
+  Call call(services, exchange.caller, exchange.route, exchange.request, query, body);
+  SecondHalf second_half = handler(call);
+
+  std::vector<Fault> faults = query.finish();
+  const int status = faults.empty() ? 422 : 400;
+  for (Fault& fault : body.finish()) faults.push_back(std::move(fault));
+  if (!faults.empty()) return tl::unexpected(Refusal(status, std::move(faults)));
+  return second_half;
+}
+
+}  // namespace
+
+Dispatcher::Dispatcher(const Dependencies& dependencies, Router router, const ApiLimits& limits)
+    : router_(std::move(router)),
+      services_{dependencies, base::PublicIds(dependencies.store.deployment()), tokens_, counts_},
+      committer_(services_, limits.commands),
+      probes_(1, limits.probes),
+      queries_(limits.query_threads, limits.queries),
+      reports_(1, limits.reports),
+      streams_(limits.streams, limits.streams),
+      watches_(limits.watches, limits.watches) {}
+
+base::Result<> Dispatcher::open() {
+  return services_.store.read([&](const tables::Reader& stored) {
+    stored.all<Token>([&](const Token& token) { tokens_.put(token); });
+    services_.tables.idempotency.open(stored);
+  });
+}
+
+void Dispatcher::stop() {
+  for (Workers* workers : {&watches_, &streams_, &reports_, &queries_, &probes_}) workers->stop();
+  committer_.drain();
+}
+
+Admission Dispatcher::admit(const Request& head) {
+  const Route* route = router_.find(head);
+  Admission admission = route != nullptr ? screen(*route, head) : tl::unexpected(no_route(head));
+  if (!admission) counts_.add(count_key(route, admission.error().status));
+  return admission;
+}
+
+Response Dispatcher::no_route(const Request& head) const {
+  const std::string methods = router_.methods_of(head);
+  if (methods.empty()) {
+    return error_response(404, "NOT_FOUND", "", "there is no such route; see /openapi.json");
+  }
+  Response response = error_response(405, "METHOD_NOT_ALLOWED", "", "this path takes " + methods);
+  response.headers.push_back({"Allow", methods});
+  return response;
+}
+
+Admission Dispatcher::screen(const Route& route, const Request& head) {
+  const auto caller = authenticate(route, head, tokens_);
+  if (!caller) return tl::unexpected(to_response(caller.error()));
+  if (const auto allowed = authorize(route, *caller); !allowed) {
+    AuditEntry entry = draft_entry(route, *caller, head, services_.ids);
+    note_refusal(entry, allowed.error());
+    const bool noted = !route.is_change() || committer_.record(std::move(entry));
+    return tl::unexpected(to_response(noted ? allowed.error() : too_busy()));
+  }
+  // Say so before a large file is sent in vain.
+  if (route.raw_body && std::holds_alternative<Handler<Stream>>(route.handler) &&
+      streams_.is_full()) {
+    return tl::unexpected(to_response(too_busy()));
+  }
+  return route.max_body_bytes;
+}
+
+void Dispatcher::handle(Request request, Reply reply) {
+  const Route* route = router_.find(request);
+  base::invariant(route != nullptr, "an admitted request has a route");
+  const Reply counted(std::make_shared<RouteChannel>(std::move(reply), *route, counts_));
+  // Again, since the token may have been revoked while the body was on its way.
+  const auto caller = authenticate(*route, request, tokens_);
+  if (!caller) return counted(to_response(caller.error()));
+  const auto exchange =
+      std::make_shared<const Exchange>(Exchange{*route, *caller, std::move(request), counted});
+  std::visit([&](const auto& handler) { prepare(exchange, handler); }, route->handler);
+}
+
+template <class SecondHalf>
+void Dispatcher::prepare(const Shared& exchange, const Handler<SecondHalf>& handler) {
+  auto second_half = read_call(services_, *exchange, handler);
+  if (!second_half) return refuse(*exchange, second_half.error());
+  run(exchange, *std::move(second_half));
+}
+
+void Dispatcher::refuse(const Exchange& exchange, const Refusal& refusal) {
+  if (exchange.route.is_change()) return committer_.refuse(exchange, refusal);
+  exchange.reply(to_response(refusal));
+}
+
+void Dispatcher::run(const Shared& exchange, Response response) {
+  exchange->reply(std::move(response));
+}
+
+void Dispatcher::run(const Shared& exchange, Probe probe) {
+  const bool posted =
+      probes_.post([exchange, probe = std::move(probe)] { exchange->reply(probe()); });
+  if (!posted) exchange->reply(to_response(too_busy()));
+}
+
+void Dispatcher::run(const Shared& exchange, Query query) {
+  Workers& workers = exchange->route.slow ? reports_ : queries_;
+  const bool posted = workers.post([this, exchange, query = std::move(query)] {
+    Outcome outcome;
+    const auto read = services_.store.read([&](const tables::Reader& stored) {
+      outcome = query(View(services_, exchange->caller, stored));
+    });
+    exchange->reply(read ? to_response(outcome) : to_response(Refusal(read.error())));
+  });
+  if (!posted) exchange->reply(to_response(too_busy()));
+}
+
+void Dispatcher::run(const Shared& exchange, Command command) {
+  const auto key = idempotency_key(exchange->route, exchange->request);
+  if (!key) return refuse(*exchange, key.error());
+  committer_.run(exchange, std::move(command), *key);
+}
+
+void Dispatcher::run(const Shared& exchange, Stream stream) {
+  Workers& workers = exchange->route.slow ? watches_ : streams_;
+  const bool posted =
+      workers.post([this, exchange, stream = std::move(stream)] { run_stream(*exchange, stream); });
+  if (!posted) exchange->reply(to_response(too_busy()));
+}
+
+// Its changes take many steps, so one entry goes before them all, in case the server dies midway.
+void Dispatcher::run_stream(const Exchange& exchange, const Stream& stream) const {
+  Lines lines(services_, exchange.caller, exchange.reply, {.endless = exchange.route.slow});
+  if (!exchange.route.is_change()) return lines.end(stream(lines));
+
+  AuditEntry entry = draft_entry(exchange.route, exchange.caller, exchange.request, services_.ids);
+  const auto record = [&] {
+    return services_.store.run([&](tables::Step& step) { append(services_.tables, entry, step); });
+  };
+  entry.status = 202;
+  if (const auto begun = record(); !begun) return lines.end(base::fail(begun));
+  const auto outcome = stream(lines);
+  entry.status = 200;
+  if (!outcome) note_refusal(entry, outcome.error());
+  if (!lines.target.empty()) entry.target = lines.target;
+  const auto ended = record();
+  lines.end(outcome && !ended ? base::fail(ended) : outcome);
+}
+
+}  // namespace admin_api

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "admin-api/api.hpp"
+#include "admin-api/committer.hpp"
+#include "admin-api/request_counts.hpp"
+#include "admin-api/tokens.hpp"
+#include "admin-api/workers.hpp"
+
+namespace admin_api {
+
+/// Takes each request to its route, and the route's second half to the threads that run it.
+class Dispatcher {
+ public:
+  Dispatcher(const Dependencies& dependencies, Router router, const ApiLimits& limits);
+
+  /// Reads the tokens and the idempotency keys from the store.
+  [[nodiscard]] base::Result<> open();
+
+  /// The two HttpHandlers.
+  [[nodiscard]] Admission admit(const Request& head);
+  void handle(Request request, Reply reply);
+
+  /// Call it once the server has stopped.
+  void stop();
+
+ private:
+  using Shared = std::shared_ptr<const Exchange>;
+
+  [[nodiscard]] Admission screen(const Route& route, const Request& head);
+  [[nodiscard]] Response no_route(const Request& head) const;
+  template <class SecondHalf>
+  void prepare(const Shared& exchange, const Handler<SecondHalf>& handler);
+  void refuse(const Exchange& exchange, const Refusal& refusal);
+
+  static void run(const Shared& exchange, Response response);
+  void run(const Shared& exchange, Probe probe);
+  void run(const Shared& exchange, Query query);
+  void run(const Shared& exchange, Command command);
+  void run(const Shared& exchange, Stream stream);
+  void run_stream(const Exchange& exchange, const Stream& stream) const;
+
+  const Router router_;
+  TokenDirectory tokens_;
+  RequestCounts counts_;
+  const Services services_;
+  Committer committer_;
+  Workers probes_;
+  Workers queries_;
+  Workers reports_;
+  Workers streams_;
+  Workers watches_;
+};
+
+}  // namespace admin_api

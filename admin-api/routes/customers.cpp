@@ -1,0 +1,83 @@
+#include "admin-api/page.hpp"
+#include "admin-api/routes/routes.hpp"
+#include "issuing/tables.hpp"
+#include "wallets/wallets.hpp"
+
+namespace admin_api {
+namespace {
+
+using wallets::Customer;
+
+constexpr std::size_t max_phone_bytes = 32;
+constexpr std::size_t max_email_bytes = 254;
+
+JsonObject to_json(const Context& context, const Customer& customer) {
+  const auto details = wallets::details_of(context.services.keys, customer);
+  if (!details) throw tables::Damaged(details.error().text());
+  return {{"id", context.show(customer.id)},
+          {"tenant_id", context.show(customer.tenant)},
+          {"reference", Context::show(customer.reference)},
+          {"name", Context::show(details->name)},
+          {"phone", Context::show(details->phone)},
+          {"email", Context::show(details->email)},
+          {"created_at", Context::show(customer.created)}};
+}
+
+wallets::PersonalDetails read_details(const Field& body) {
+  const Field phone = body.optional("phone");
+  const Field email = body.optional("email");
+  wallets::PersonalDetails details{.name = body.required("name").label(wallets::max_name_bytes),
+                                   .phone = phone.text(max_phone_bytes),
+                                   .email = email.text(max_email_bytes)};
+  if (details.phone.find_first_not_of("0123456789+-(). ") != std::string::npos) {
+    phone.refuse("must be a phone number, such as +258 84 123 4567", "INVALID_FORMAT");
+  }
+  const std::size_t at = details.email.rfind('@');
+  if (email && (at == std::string::npos || at == 0 || at + 1 == details.email.size())) {
+    email.refuse("must be an email address", "INVALID_FORMAT");
+  }
+  return details;
+}
+
+Command create_customer(Call& call) {
+  return [tenant_slug = call.body.optional("tenant_id").slug(),
+          reference = call.body.optional("reference").label(wallets::Reference::capacity),
+          details = wallets::seal(call.services.keys, read_details(call.body))](
+             Change& change) -> Outcome {
+    wallets::Tables& tables = change.services.issuing.wallets;
+    const auto tenant = change.tenant_or_default(tenant_slug);
+    if (!tenant) return base::fail(tenant);
+    const auto id = wallets::create_customer(tables, {*tenant, reference, details}, change.step);
+    if (!id) return base::fail(id);
+    return created(to_json(change, change.step.at(tables.customers, *id)));
+  };
+}
+
+Query list_customers(Call& call) {
+  return [paging = Paging::by_tenant(call),
+          reference = call.query.optional("reference").text(wallets::Reference::capacity)](
+             const View& view) {
+    const Listing<Customer> listing(view, paging,
+                                    [&](const Customer& row) { return to_json(view, row); });
+    if (reference.empty()) return listing.all();
+    return listing.by_reference(reference, &wallets::CustomerByReference::customer);
+  };
+}
+
+Query get_customer(Call& call) {
+  return [id = call.path_id<wallets::CustomerId>()](const View& view) -> Outcome {
+    const auto customer = view.find<Customer>(id);
+    if (!customer) return not_found("customer");
+    return ok(to_json(view, *customer));
+  };
+}
+
+}  // namespace
+
+void add_customer_routes(Router& router) {
+  router.command("POST", "/v1/customers", Permission::manage_customers, create_customer);
+  router.query("GET", "/v1/customers", Permission::read, list_customers);
+  router.query("GET", "/v1/customers/{id}", Permission::read, get_customer);
+}
+
+}  // namespace admin_api

@@ -1,0 +1,148 @@
+#include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "admin-api/request_counts.hpp"
+#include "admin-api/routes/routes.hpp"
+#include "store/store.hpp"
+#include "switch/switch.hpp"
+
+// Every label's value comes from the settings or the program, never from a peer or a caller.
+namespace admin_api {
+namespace {
+
+using prometheus::ClientMetric;
+using prometheus::MetricType;
+using Labels = std::vector<ClientMetric::Label>;
+using Seconds = std::chrono::duration<double>;
+
+/// One scrape. The numbers are counted where they arise, without the library's locks.
+class Scrape {
+ public:
+  template <class Number>
+  void counter(std::string_view name, std::string_view help, Number value, Labels labels = {}) {
+    add(name, help, MetricType::Counter, std::move(labels)).counter = {static_cast<double>(value)};
+  }
+
+  template <class Number>
+  void gauge(std::string_view name, std::string_view help, Number value, Labels labels = {}) {
+    add(name, help, MetricType::Gauge, std::move(labels)).gauge = {static_cast<double>(value)};
+  }
+
+  ClientMetric& add(std::string_view name, std::string_view help, MetricType type, Labels labels) {
+    const std::string full_name = std::string("holdfast_").append(name);
+    auto family = std::ranges::find(families_, full_name, &prometheus::MetricFamily::name);
+    if (family == families_.end()) {
+      family = families_.insert(family, {full_name, std::string(help), type});
+    }
+    return family->metric.emplace_back(ClientMetric{.label = std::move(labels)});
+  }
+
+  [[nodiscard]] std::string text() const {
+    return prometheus::TextSerializer().Serialize(families_);
+  }
+
+ private:
+  std::vector<prometheus::MetricFamily> families_;
+};
+
+void add_server(Scrape& scrape, const Services& services) {
+  const ClockAlarm alarm = services.clock_alarm();
+  scrape.gauge("build_info", "The running version.", 1, {{"version", services.version}});
+  scrape.gauge("ready", "1 while this node authorizes.",
+               services.is_serving() && services.store.is_accepting());
+  scrape.gauge("timers_paused", "1 while timers wait for an operator to accept the clock.",
+               alarm.paused);
+  scrape.gauge("clock_jump_seconds", "The jump that paused the timers.", alarm.jump.count());
+  for (const auto& [key, count] : services.requests.all()) {
+    const auto& [method, route, status] = key;
+    scrape.counter("http_requests_total", "Replies of the admin API.", count,
+                   {{"method", std::string(method)},
+                    {"route", std::string(route)},
+                    {"status", std::to_string(status)}});
+  }
+}
+
+void add_store(Scrape& scrape, const store::Statistics& store) {
+  scrape.gauge("store_epoch", "Rises with each restore.", store.epoch);
+  scrape.gauge("store_sequence", "The last durable batch.", store.sequence);
+  scrape.gauge("store_checkpoint_sequence", "The last batch that the state file has in full.",
+               store.state_sequence);
+  scrape.counter("store_decisions_total", "Steps that the writer decided.", store.decisions);
+  scrape.counter("store_deferrals_total", "Steps that waited for a row on disk.", store.deferrals);
+  scrape.counter("store_commits_total", "Batches appended to the journal.", store.commits);
+  scrape.counter("store_commit_seconds_total", "Time spent appending and syncing them.",
+                 Seconds(store.commit_time).count());
+  scrape.counter("store_journal_bytes_total", "Bytes appended to the journal.",
+                 store.journal_bytes);
+  scrape.gauge("store_free_bytes", "Free space on the data folder's disk.", store.free_bytes);
+  scrape.gauge("store_disk_full", "1 while free space is below the reserve.", store.disk_full);
+}
+
+ClientMetric::Histogram to_histogram(const switching::LatencyHistogram& latency) {
+  constexpr const auto& bounds = switching::LatencyHistogram::bounds_us;
+  ClientMetric::Histogram histogram{.sample_sum = Seconds(latency.sum).count()};
+  for (std::size_t i = 0; i < latency.counts.size(); ++i) {
+    histogram.sample_count += latency.counts[i];
+    histogram.bucket.push_back(
+        {histogram.sample_count, i < bounds.size() ? static_cast<double>(bounds[i]) / 1e6
+                                                   : std::numeric_limits<double>::infinity()});
+  }
+  return histogram;
+}
+
+void add_messages(Scrape& scrape, const switching::LinkStatus& link) {
+  for (const switching::MessageKind kind : switching::message_kinds) {
+    scrape.counter("link_received_total", "Messages received.", link.counters.received_of(kind),
+                   {{"link", link.name}, {"kind", std::string(name_of(kind))}});
+  }
+  // Zeros too: Prometheus sees no increase in a series' first sample.
+  for (const issuing::ReasonText& reason : issuing::all_reasons()) {
+    const auto given = link.answers.find(reason.reason);
+    scrape.counter("link_answers_total", "Answers, by their exact reason.",
+                   given != link.answers.end() ? given->second : 0,
+                   {{"link", link.name}, {"reason", std::string(reason.name)}});
+  }
+}
+
+void add_link(Scrape& scrape, const switching::LinkStatus& link) {
+  const Labels labels{{"link", link.name}};
+  const switching::LinkCounters& counts = link.counters;
+  add_messages(scrape, link);
+  scrape.gauge("link_connections", "Open connections.", link.connections.size(), labels);
+  scrape.gauge("link_in_flight", "Messages not yet answered.", link.in_flight, labels);
+  scrape.counter("link_sent_total", "Messages sent.", counts.sent, labels);
+  scrape.counter("link_repeats_total", "Repeats of earlier messages.", counts.repeats, labels);
+  scrape.counter("link_decode_errors_total", "Malformed messages.", counts.decode_errors, labels);
+  scrape.counter("link_frame_errors_total", "Broken frames.", counts.frame_errors, labels);
+  scrape.counter("link_dropped_total", "Messages left unanswered.", counts.dropped, labels);
+  scrape.counter("link_connections_opened_total", "Connections opened.", counts.connections_opened,
+                 labels);
+  scrape.counter("link_connections_refused_total", "Connections refused.",
+                 counts.connections_refused, labels);
+  scrape.add("link_latency_seconds", "From a message to its reply.", MetricType::Histogram, labels)
+      .histogram = to_histogram(counts.latency);
+}
+
+Probe get_metrics(Call& call) {
+  return [&services = call.services] {
+    Scrape scrape;
+    add_server(scrape, services);
+    add_store(scrape, services.store.statistics());
+    if (services.links != nullptr) {
+      for (const switching::LinkStatus& link : services.links->status()) add_link(scrape, link);
+    }
+    return Response{.content_type = "text/plain; version=0.0.4; charset=utf-8",
+                    .body = scrape.text()};
+  };
+}
+
+}  // namespace
+
+void add_metrics_route(Router& router) {
+  router.probe("/metrics", Permission::read_metrics, get_metrics).open_on_loopback = true;
+}
+
+}  // namespace admin_api

@@ -1,0 +1,69 @@
+#include "admin-api/documents.hpp"
+#include "admin-api/routes/routes.hpp"
+#include "store/store.hpp"
+
+namespace admin_api {
+namespace {
+
+bool is_ready(const Services& services) {
+  return services.is_serving() && services.store.is_accepting();
+}
+
+Response get_health(Call& /*call*/) { return to_response(ok({{"status", "alive"}})); }
+
+Response get_readiness(Call& call) {
+  const Services& services = call.services;
+  if (is_ready(services)) return to_response(ok({{"status", "ready"}}));
+  const char* const why = !services.is_serving() ? "the server is starting or stopping"
+                          : services.store.statistics().disk_full ? "the disk is nearly full"
+                                                                  : "the store has stopped";
+  return to_response(refuse(503, "UNAVAILABLE", "", why).value());
+}
+
+Response get_openapi(Call& /*call*/) {
+  return {.body = std::string(openapi_files().front().content)};
+}
+
+JsonObject store_json(const store::Statistics& store) {
+  return {{"epoch", store.epoch},
+          {"sequence", store.sequence},
+          {"state_sequence", store.state_sequence},
+          {"decisions", store.decisions},
+          {"deferrals", store.deferrals},
+          {"commits", store.commits},
+          {"journal_bytes", store.journal_bytes},
+          {"commit_microseconds",
+           std::chrono::duration_cast<std::chrono::microseconds>(store.commit_time).count()},
+          {"free_bytes", store.free_bytes},
+          {"disk_full", store.disk_full}};
+}
+
+Response get_status(Call& call) {
+  const Services& services = call.services;
+  const ClockAlarm alarm = services.clock_alarm();
+  return to_response(ok({{"version", services.version},
+                         {"ready", is_ready(services)},
+                         {"clock", JsonObject{{"now", Context::show(base::wall_clock())},
+                                              {"paused", alarm.paused},
+                                              {"jump_seconds", alarm.jump.count()}}},
+                         {"store", store_json(services.store.statistics())}}));
+}
+
+Command accept_clock(Call& /*call*/) {
+  return [](Change& change) {
+    change.after_commit = change.services.accept_clock;
+    return ok({{"accepted_at", Context::show(change.step.now())}});
+  };
+}
+
+}  // namespace
+
+void add_status_routes(Router& router) {
+  router.at_once("/healthz", Permission::anyone, get_health);
+  router.at_once("/readyz", Permission::anyone, get_readiness);
+  router.at_once("/openapi.json", Permission::anyone, get_openapi);
+  router.at_once("/v1/status", Permission::read_metrics, get_status);
+  router.command("POST", "/v1/clock/accept", Permission::operate, accept_clock);
+}
+
+}  // namespace admin_api

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "admin-api/context.hpp"
+#include "issuing/transactions.hpp"
+
+namespace admin_api {
+
+/// Without its events.
+[[nodiscard]] JsonObject transaction_json(const View& view,
+                                          const issuing::Transaction& transaction);
+[[nodiscard]] JsonObject event_json(const View& view, const issuing::CardEvent& event);
+
+}  // namespace admin_api

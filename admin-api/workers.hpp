@@ -1,0 +1,38 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace admin_api {
+
+/// A few threads with a bounded queue. They run at a lower priority than the rest of the process,
+/// so that a busy machine serves authorizations first. Any thread may call it.
+class Workers {
+ public:
+  /// `max_tasks` counts those that run and those that wait.
+  Workers(std::size_t threads, std::size_t max_tasks);
+  ~Workers() { stop(); }
+
+  /// False, and nothing is run, if it is full or stopped. A task's exception is logged.
+  [[nodiscard]] bool post(std::function<void()> task);
+  [[nodiscard]] bool is_full() const;
+  /// Drops the tasks that wait, and waits for those that run.
+  void stop();
+
+ private:
+  void serve();
+
+  const std::size_t max_tasks_;
+  mutable std::mutex mutex_;
+  std::condition_variable wake_;
+  std::deque<std::function<void()>> waiting_;
+  std::size_t tasks_ = 0;
+  bool stopping_ = false;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace admin_api

@@ -1,0 +1,336 @@
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+#include <set>
+
+#include "admin-api/tokens.hpp"
+#include "base/file.hpp"
+#include "base/text.hpp"
+#include "tests/admin-api/live_api.hpp"
+
+namespace admin_api {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+constexpr const char* pan = "4111111111111111";
+
+struct Operation {
+  std::string method;
+  std::string path;
+  std::string permission;
+
+  friend auto operator<=>(const Operation&, const Operation&) = default;
+  [[maybe_unused]] friend std::ostream& operator<<(std::ostream& out, const Operation& operation) {
+    return out << operation.method << ' ' << operation.path << ' ' << operation.permission;
+  }
+};
+
+class Access : public LiveApi {
+ protected:
+  std::set<Operation> described() {
+    std::set<Operation> operations;
+    const Json document = boost::json::parse(send("", "GET", "/openapi.json").body);
+    for (const auto& path : document.at("paths").as_object()) {
+      for (const auto& method : path.value().as_object()) {
+        operations.insert({base::to_upper(method.key()), path.key(),
+                           std::string(method.value().at("x-permission").as_string())});
+      }
+    }
+    return operations;
+  }
+
+  static std::string with_id(std::string path, std::string_view id) {
+    const std::size_t start = path.find('{');
+    return start == std::string::npos ? path : path.replace(start, path.find('}') + 1 - start, id);
+  }
+
+  /// A row of each kind in the tenant `default`, by the collection that it is in.
+  std::map<std::string, std::string> furnish() {
+    const issuing::Card card = node->issuer.add_card(pan, {10'000, base::Currency::mzn}, "p-1");
+    const std::string customer = create("/v1/customers", {{"name", "A"}, {"reference", "r"}});
+    create("/v1/wallets", {{"currency", "MZN"}, {"reference", "r"}});
+    return {{"tenants", "default"},
+            {"programs", "default"},
+            {"customers", customer},
+            {"wallets", show(card.wallet)},
+            {"cards", show(card.id)},
+            {"transactions", purchase(pan, 100)},
+            {"system-accounts", get("/v1/system-accounts")["/data/0/id"]},
+            {"tokens",
+             create("/v1/tokens", {{"name", "x"}, {"role", "viewer"}, {"tenant_id", "default"}})}};
+  }
+};
+
+TEST_F(Access, TheOpenApiFileHasEveryRouteAndNoOther) {
+  std::set<Operation> routed;
+  for (const Route& route : router.routes()) {
+    routed.insert({std::string(route.method), std::string(route.path),
+                   std::string(name_of(route.permission))});
+  }
+  EXPECT_THAT(described(), testing::ContainerEq(routed));
+}
+
+TEST_F(Access, TheOpenApiCheckRefusesAMissingOrExtraField) {
+  purchase(pan, 1);
+  const auto agrees = [](const Json& reply) {
+    return agrees_with_openapi(serialize(JsonObject{{"method", "GET"},
+                                                    {"target", "/v1/transactions"},
+                                                    {"status", 200},
+                                                    {"content_type", "application/json"},
+                                                    {"reply", serialize(reply)}}));
+  };
+  Json reply = boost::json::parse(get("/v1/transactions").body);
+  JsonObject& transaction = reply.at("data").at(0).as_object();
+  EXPECT_TRUE(agrees(reply));
+  transaction["pan"] = pan;
+  EXPECT_FALSE(agrees(reply));
+  transaction.erase("pan");
+  transaction.erase("reason");
+  EXPECT_FALSE(agrees(reply));
+}
+
+TEST_F(Access, EveryRouteAgainstEveryRole) {
+  // As docs/api.md has it. A tenant's token has a permission only where "tenant" is listed.
+  const std::map<std::string, std::string> holders{
+      {"anyone", "nobody owner admin finance support viewer metrics tenant"},
+      {"any_token", "owner admin finance support viewer metrics tenant"},
+      {"read", "owner admin finance support viewer tenant"},
+      {"read_books", "owner admin finance viewer tenant"},
+      {"read_audit", "owner admin finance tenant"},
+      {"read_metrics", "owner admin finance support viewer metrics"},
+      {"read_links", "owner admin finance support viewer"},
+      {"watch_links", "owner admin"},
+      {"manage_customers", "owner admin support tenant"},
+      {"block_cards", "owner admin support tenant"},
+      {"register_cards", "owner admin tenant"},
+      {"import_data", "owner admin"},
+      {"manage_programs", "owner admin tenant"},
+      {"manage_tenants", "owner admin"},
+      {"manage_tokens", "owner tenant"},
+      {"operate", "owner admin"}};
+  std::map<std::string, std::string> tokens{{"nobody", ""},
+                                            {"tenant", make_token("owner", "default")}};
+  for (const char* role : {"owner", "admin", "finance", "support", "viewer", "metrics"}) {
+    tokens[role] = make_token(role);
+  }
+  for (const Operation& operation : described()) {
+    for (const auto& [who, token] : tokens) {
+      const int status = send(token, operation.method, with_id(operation.path, "none"), "",
+                              {{"X-Forwarded-For", "192.0.2.1"}})
+                             .status;
+      const bool allowed = holders.at(operation.permission).find(who) != std::string::npos;
+      const int refusal = token.empty() ? 401 : 403;
+      EXPECT_TRUE(allowed ? status < 500 && status != 401 && status != 403 : status == refusal)
+          << who << " got " << status << " from " << operation.method << " " << operation.path;
+    }
+  }
+}
+
+TEST_F(Access, AnotherTenantsIdIsAsUnknownAsOneNeverMade) {
+  const auto ids = furnish();
+  create("/v1/tenants", {{"id", "other"}, {"name", "Other"}});
+  const std::string stranger = make_token("owner", "other");
+  const std::string own = make_token("owner", "default");
+  for (const auto& [method, path, permission] : described()) {
+    if (path.find('{') == std::string::npos) continue;
+    SCOPED_TRACE(fmt::format("{} {}", method, path));
+    const Answer unknown = send(stranger, method, with_id(path, "none"), "{}");
+    if (unknown.status == 403) continue;  // The platform's alone.
+    const std::string target = with_id(path, ids.at(path.substr(4, path.find('/', 4) - 4)));
+    const Answer foreign = send(stranger, method, target, "{}");
+    EXPECT_EQ(foreign.status, 404);
+    EXPECT_EQ(foreign.body, unknown.body);
+    EXPECT_THAT(send(own, method, target, "{}").status, testing::AnyOf(200, 409));
+  }
+}
+
+TEST_F(Access, ATenantReachesNoOtherThroughListsFiltersOrBodies) {
+  const auto ids = furnish();
+  create("/v1/tenants", {{"id", "other"}, {"name", "Other"}});
+  const std::string token = make_token("owner", "other");
+  const auto read = [&](const std::string& target) { return send(token, "GET", target); };
+  const auto write = [&](const char* target, const JsonObject& body) {
+    return send(token, "POST", target, serialize(body)).refusal();
+  };
+  for (const std::string list :
+       {"programs", "customers", "wallets", "cards", "transactions", "system-accounts", "audit"}) {
+    EXPECT_THAT(read("/v1/" + list).each("id"), IsEmpty()) << list;
+    EXPECT_EQ(read("/v1/" + list + "?tenant_id=default").status, 404) << list;
+  }
+  EXPECT_THAT(read("/v1/tenants").each("id"), ElementsAre("other"));
+  EXPECT_THAT(read("/v1/tokens").each("tenant_id"), ElementsAre("other"));
+  EXPECT_THAT(read("/v1/customers?reference=r").each("id"), IsEmpty());
+  EXPECT_THAT(read("/v1/wallets?reference=r").each("id"), IsEmpty());
+  EXPECT_EQ(read("/v1/trial-balance")["/lines"], "[]");
+  for (const std::string& target :
+       {"/v1/wallets?customer_id=" + ids.at("customers"),
+        "/v1/cards?customer_id=" + ids.at("customers"), "/v1/cards?wallet_id=" + ids.at("wallets"),
+        "/v1/transactions?wallet_id=" + ids.at("wallets"),
+        "/v1/transactions?card_id=" + ids.at("cards"),
+        std::string("/v1/trial-balance?tenant_id=default")}) {
+    EXPECT_EQ(read(target).status, 404) << target;
+  }
+
+  const std::string no_tenant = "404 tenant_id:NOT_FOUND";
+  EXPECT_EQ(write("/v1/customers", {{"name", "B"}, {"tenant_id", "default"}}), no_tenant);
+  EXPECT_EQ(write("/v1/wallets", {{"currency", "MZN"}, {"tenant_id", "default"}}), no_tenant);
+  EXPECT_EQ(write("/v1/programs", {{"id", "p"}, {"name", "P"}, {"tenant_id", "default"}}),
+            no_tenant);
+  EXPECT_EQ(write("/v1/tokens", {{"name", "t"}, {"role", "owner"}, {"tenant_id", "default"}}),
+            no_tenant);
+  EXPECT_EQ(write("/v1/wallets", {{"currency", "MZN"}, {"customer_id", ids.at("customers")}}),
+            "404 customer_id:NOT_FOUND");
+  EXPECT_EQ(write("/v1/cards/find", {{"pan", pan}}), "404 pan:NOT_FOUND");
+  EXPECT_EQ(write("/v1/cards/find", {{"processor_id", "p-1"}}), "404 processor_id:NOT_FOUND");
+  JsonObject card{
+      {"pan", "5555555555554444"}, {"expiry", "3012"}, {"wallet_id", ids.at("wallets")}};
+  EXPECT_EQ(write("/v1/cards", card), "404 wallet_id:NOT_FOUND");
+  card["wallet_id"] = send(token, "POST", "/v1/wallets", R"({"currency":"MZN"})")["/id"];
+  EXPECT_EQ(write("/v1/cards", card), "422 program_id:REQUIRED");
+  card["program_id"] = "default";
+  EXPECT_EQ(write("/v1/cards", card), "404 program_id:NOT_FOUND");
+  // Leaving the tenant out must not make a token for the platform.
+  EXPECT_EQ(send(token, "POST", "/v1/tokens", R"({"name":"t","role":"owner"})")["/tenant_id"],
+            "other");
+}
+
+TEST_F(Access, ABadTokenIsRefusedBeforeTheBodyIsRead) {
+  const std::string too_long(Route::usual_max_body_bytes + 1, ' ');
+  const Answer refused = send(owner + "0", "POST", "/v1/tenants", too_long);
+  EXPECT_EQ(refused.refusal(), "401 Authorization:UNAUTHORIZED");
+  EXPECT_EQ(refused.header("WWW-Authenticate"), "Bearer");
+  EXPECT_EQ(post("/v1/tenants", too_long).refusal(), "413 body:LIMIT_EXCEEDED");
+  EXPECT_EQ(send("", "GET", "/v1/me", "", {{"Authorization", "Basic " + owner}}).status, 401);
+  EXPECT_EQ(send("", "GET", "/v1/me", "", {{"authorization", "bearer  " + owner}}).status, 200);
+}
+
+TEST_F(Access, ARevokedTokenStopsAtOnceAndAfterARestart) {
+  const Answer made = post("/v1/tokens", R"({"name":"desk","role":"support"})");
+  EXPECT_EQ(made.header("Cache-Control"), "no-store");
+  const std::string kept = make_token("viewer");
+  const Answer me = send(made["/secret"], "GET", "/v1/me");
+  EXPECT_EQ(me["/token/id"], made["/id"]);
+  EXPECT_EQ(me["/permissions"],
+            R"(["read","read_metrics","read_links","manage_customers","block_cards"])");
+  EXPECT_THAT(get("/v1/tokens").body, Not(HasSubstr("hft_")));
+
+  const Answer revoked = post("/v1/tokens/" + made["/id"] + "/revoke");
+  EXPECT_NE(revoked["/revoked_at"], "null");
+  EXPECT_EQ(send(made["/secret"], "GET", "/v1/me").status, 401);
+  restart();
+  EXPECT_EQ(send(made["/secret"], "GET", "/v1/me").status, 401);
+  EXPECT_EQ(send(kept, "GET", "/v1/me").status, 200);
+  EXPECT_EQ(post("/v1/tokens/" + made["/id"] + "/revoke").body, revoked.body);
+}
+
+TEST_F(Access, ACommandBehindItsTokensRevocationIsRefusedByTheWriter) {
+  const std::string admin = make_token("admin");
+  // Revoked on the writer, while the HTTP thread has not yet heard of it.
+  test::must(node->issuer.store->attempt([&](tables::Step& step) {
+    return revoke_token(node->tables, node->tables.tokens.at({2}), step);
+  }));
+  EXPECT_EQ(send(admin, "POST", "/v1/wallets", R"({"currency":"MZN"})").status, 401);
+  EXPECT_THAT(get("/v1/wallets").each("id"), IsEmpty());
+}
+
+TEST_F(Access, ATokenWorksUntilItsExpiry) {
+  using namespace std::chrono_literals;
+  EXPECT_EQ(
+      post("/v1/tokens", R"({"name":"a","role":"viewer","expires_at":"1970-01-01"})").refusal(),
+      "422 expires_at:INVALID_VALUE");
+  const base::Instant now = base::wall_clock();
+  test::must(node->issuer.store->run([&](tables::Step& step) {
+    add_token(node->tables, {.hash = hash_of_secret("old"), .role = Role::owner, .expires = now},
+              step);
+  }));
+  start_api();
+  EXPECT_EQ(send("old", "GET", "/v1/me").status, 401);
+  const JsonObject body{
+      {"name", "a"}, {"role", "viewer"}, {"expires_at", base::format_instant(now + 1h)}};
+  EXPECT_EQ(send(post("/v1/tokens", serialize(body))["/secret"], "GET", "/v1/me").status, 200);
+}
+
+TEST_F(Access, TheLastLastingOwnerCannotBeRevoked) {
+  const std::string revoke_first = "/v1/tokens/" + get("/v1/me")["/token/id"] + "/revoke";
+  make_token("owner", "default");
+  create("/v1/tokens", {{"name", "a"}, {"role", "owner"}, {"expires_at", "2999-01-01T00:00:00Z"}});
+  EXPECT_EQ(post(revoke_first).refusal(), "409 id:CONFLICT");
+
+  const std::string second = make_token("owner");
+  EXPECT_EQ(post(revoke_first).status, 200);
+  owner = second;
+  EXPECT_EQ(post(revoke_first).status, 200);
+  EXPECT_EQ(post("/v1/tokens/" + get("/v1/me")["/token/id"] + "/revoke").status, 409);
+}
+
+TEST_F(Access, TheAuditTrailHasEveryChangeThatWasAskedFor) {
+  const std::string card = show(node->issuer.add_card(pan, {0, base::Currency::mzn}).id);
+  const std::string viewer = make_token("viewer");
+  const std::string viewer_id = send(viewer, "GET", "/v1/me")["/token/id"];
+  send(viewer, "POST", "/v1/cards/" + card + "/close");
+  post("/v1/cards/" + card + "/freeze");
+  post("/v1/cards/" + card + "/activate");
+  post(fmt::format("/v1/cards/{}/freeze", pan));
+  post("/v1/tenants", "{");
+  post("/v1/cards/find", serialize(JsonObject{{"pan", pan}}));
+
+  const Answer trail = get("/v1/audit");
+  EXPECT_THAT(
+      trail.each("action"),
+      ElementsAre("POST /v1/tenants", "POST /v1/cards/{id}/freeze", "POST /v1/cards/{id}/activate",
+                  "POST /v1/cards/{id}/freeze", "POST /v1/cards/{id}/close", "POST /v1/tokens"));
+  EXPECT_THAT(trail.each("status"), ElementsAre("400", "404", "409", "200", "403", "201"));
+  EXPECT_THAT(trail.each("target_id"), ElementsAre("null", "null", card, card, card, viewer_id));
+  EXPECT_THAT(trail.each("address"), testing::Each("127.0.0.1"));
+  EXPECT_EQ(trail["/data/0/token_name"], "first owner");
+  EXPECT_EQ(trail["/data/2/code"], "CONFLICT");
+
+  const auto statuses = [&](const std::string& filter) {
+    return get("/v1/audit?" + filter).each("status");
+  };
+  EXPECT_THAT(statuses("token_id=" + viewer_id), ElementsAre("403"));
+  EXPECT_THAT(statuses("outcome=forbidden"), ElementsAre("403"));
+  EXPECT_THAT(statuses("outcome=refused&target_id=" + card), ElementsAre("409"));
+  EXPECT_THAT(statuses("action=POST+/v1/tokens"), ElementsAre("201"));
+  EXPECT_THAT(statuses("since=" + trail["/data/2/at"] + "&until=" + trail["/data/0/at"]),
+              ElementsAre("404", "409"));
+}
+
+TEST_F(Access, NoSecretOrNameReachesTheDiskInTheClear) {
+  const auto keyed = [&](const char* key, const char* target, const JsonObject& body) {
+    return send(owner, "POST", target, serialize(body), {{"Idempotency-Key", key}});
+  };
+  const std::string secret =
+      keyed("a-private-key", "/v1/tokens", {{"name", "plain-label"}, {"role", "admin"}})["/secret"];
+  const std::string customer = keyed("2", "/v1/customers",
+                                     {{"name", "Sealed Customer"},
+                                      {"phone", "+258841234567"},
+                                      {"email", "sealed@example.com"}})["/id"];
+  const std::string wallet =
+      create("/v1/wallets", {{"currency", "MZN"}, {"customer_id", customer}});
+  EXPECT_EQ(
+      keyed(pan, "/v1/cards",
+            {{"pan", pan}, {"expiry", "3012"}, {"wallet_id", wallet}, {"holder", "SEALED HOLDER"}})
+          .status,
+      201);
+  post(fmt::format("/v1/cards/{}/freeze", pan));
+  post("/v1/tenants", serialize(JsonObject{{"id", pan}, {"name", pan}, {pan, 1}}));
+  restart();
+
+  std::string disk;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder.path())) {
+    if (entry.is_regular_file()) disk += test::must(base::read_file(entry.path(), 1U << 30U));
+  }
+  EXPECT_NE(disk.find("plain-label"), std::string::npos);  // So the search does see what is stored.
+  for (const std::string& clear :
+       Texts{secret.substr(4), owner.substr(4), pan, "a-private-key", "Sealed Customer",
+             "841234567", "sealed@", "SEALED HOLDER"}) {
+    EXPECT_EQ(disk.find(clear), std::string::npos) << clear;
+  }
+}
+
+}  // namespace
+}  // namespace admin_api
