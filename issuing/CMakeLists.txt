@@ -1,1 +1,1 @@
-holdfast_folder(PUBLIC holdfast::wallets)
+holdfast_folder(PUBLIC holdfast::wallets holdfast::workflow)
