@@ -149,8 +149,10 @@ void Connection::await_events() {
   if (is_closed()) return;
   const bool held_back = is_open() && paused_;
   if (!input_ended_ && !held_back) stream_.socket().await_readable();
-  // Room that the last write made is used after the other connections have had their turn.
-  if (unsent() != 0 || (held_back && has_room())) stream_.socket().await_writable();
+  if (unsent() != 0) stream_.socket().await_writable();
+  // The last write made room, and no event need follow: a socket that took it all may not count as
+  // writable.
+  if (held_back && has_room()) stream_.socket().await_turn();
 }
 
 void Connection::finish(Moment now) {

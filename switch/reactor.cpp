@@ -75,6 +75,7 @@ struct Socket::State {
   std::function<void()> on_ready;
   bool awaits_readable = false;
   bool awaits_writable = false;
+  bool awaits_turn = false;
 };
 
 namespace {
@@ -132,6 +133,14 @@ const std::string& Socket::peer() const { return state_->peer; }
 void Socket::on_ready(std::function<void()> callback) { state_->on_ready = std::move(callback); }
 void Socket::await_readable() { await(state_, tcp::socket::wait_read, &State::awaits_readable); }
 void Socket::await_writable() { await(state_, tcp::socket::wait_write, &State::awaits_writable); }
+
+void Socket::await_turn() {
+  if (std::exchange(state_->awaits_turn, true)) return;
+  asio::post(state_->socket.get_executor(), [state = state_] {
+    state->awaits_turn = false;
+    if (state->socket.is_open()) state->on_ready();
+  });
+}
 
 void Socket::close() {
   if (state_) close_quietly(state_->socket);

@@ -62,6 +62,7 @@ class Socket {
   /// Each does nothing if it is waiting already.
   void await_readable();
   void await_writable();
+  void await_turn();  ///< Waits for nothing but the other sockets.
   void close();
 
  private:
