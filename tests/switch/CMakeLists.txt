@@ -1,0 +1,1 @@
+holdfast_tests(holdfast::switch Threads::Threads LABELS threaded)
