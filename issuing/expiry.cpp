@@ -21,19 +21,19 @@ DueHolds scan(const tables::Reader& stored, const ExpiryQueue& queue, base::Inst
       if (transaction && transaction->last.position.status == Status::pending)
         due.events.push_back(event.id);
     }
-    return ++read < max_events_read && due.events.size() < max_holds_due;
+    due.is_full = ++read == max_events_read || due.events.size() == max_holds_due;
+    return !due.is_full;
   });
   return due;
 }
 
 }  // namespace
 
-std::optional<DueHolds> find_due(const tables::Reader& stored, base::Instant now) {
-  std::optional<DueHolds> found;
-  stored.each<ExpiryQueue>(std::nullopt, tables::Order::ascending, [&](const ExpiryQueue& queue) {
+std::vector<DueHolds> find_due(const tables::Reader& stored, base::Instant now) {
+  std::vector<DueHolds> found;
+  stored.all<ExpiryQueue>([&](const ExpiryQueue& queue) {
     DueHolds due = scan(stored, queue, now);
-    if (due.next != queue.next) found = std::move(due);
-    return !found;
+    if (due.next != queue.next) found.push_back(std::move(due));
   });
   return found;
 }

@@ -22,11 +22,12 @@ struct ExpiryQueue {
 struct DueHolds {
   std::uint8_t days = 0;
   std::vector<EventId> events;
-  EventId next;  ///< Where that queue's cursor goes afterwards.
+  EventId next;          ///< Where that queue's cursor goes afterwards.
+  bool is_full = false;  ///< The slice ended at its bound, so more may be due.
 };
 
-/// A bounded slice from the first queue that can move; empty if none can.
-[[nodiscard]] std::optional<DueHolds> find_due(const tables::Reader& stored, base::Instant now);
+/// A bounded slice from each queue that can move.
+[[nodiscard]] std::vector<DueHolds> find_due(const tables::Reader& stored, base::Instant now);
 
 /// Releases that event's transaction, if it is still pending and its time is up.
 void expire(Tables& tables, EventId event, tables::Step& step);

@@ -52,6 +52,11 @@ void compare(const tables::AnyTable& table, const Replay& replayed, const tables
 
 }  // namespace
 
+bool exists_in(const std::filesystem::path& folder) {
+  std::error_code unreadable;
+  return exists(journal_in(folder), unreadable);
+}
+
 base::Result<Head> verify(const std::filesystem::path& folder, const tables::Catalog& catalog,
                           tables::Findings& findings,
                           base::FunctionRef<void(const tables::Reader&)> check_rows) {

@@ -17,6 +17,8 @@ struct Head {
   base::Instant time;
 };
 
+[[nodiscard]] bool exists_in(const std::filesystem::path& folder);
+
 /// Checks every batch's hash and link, every row's checksum, and that the state is exactly what the
 /// journal leads to. Then it calls `check_rows` with the rows as of the head. Damage that stops it
 /// is the error; other faults go to `findings`. It changes nothing, and leaves the tables empty.

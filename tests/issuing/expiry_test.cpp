@@ -67,7 +67,7 @@ TEST_F(HoldExpiry, AHoldCompletedAfterTheScanStaysPosted) {
   const Request hold = purchase(100);
   const TransactionId transaction = decision_on(hold).transaction;
   store.now += 7 * day;
-  const DueHolds due = find_due(store.stored, store.now).value_or(DueHolds{});
+  const DueHolds due = find_due(store.stored, store.now).at(0);
   ASSERT_EQ(due.events.size(), 1);
   sent(follow(Kind::financial_advice, hold, 100));
   store.run([&](tables::Step& step) { expire(tables(), due.events[0], step); });

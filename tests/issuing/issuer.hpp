@@ -140,11 +140,11 @@ class Issuer : public testing::Test {
   /// Lets time pass, and expires what falls due.
   void wait(std::chrono::seconds time) {
     store.now += time;
-    while (const auto due = find_due(store.stored, store.now)) {
-      for (const EventId event : due->events) {
+    for (const DueHolds& due : find_due(store.stored, store.now)) {
+      for (const EventId event : due.events) {
         store.run([&](tables::Step& step) { expire(tables(), event, step); });
       }
-      store.run([&](tables::Step& step) { advance(tables(), *due, step); });
+      store.run([&](tables::Step& step) { advance(tables(), due, step); });
     }
   }
 

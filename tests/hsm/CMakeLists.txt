@@ -1,0 +1,1 @@
+holdfast_tests(holdfast::hsm holdfast::store)

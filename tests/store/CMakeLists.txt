@@ -1,0 +1,1 @@
+holdfast_tests(holdfast::store LABELS threaded)
