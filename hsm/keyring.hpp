@@ -28,7 +28,8 @@ struct DataKey {
 };
 
 struct Tables {
-  explicit Tables(tables::Catalog& catalog) : data_keys(catalog) {}
+  explicit Tables(tables::Catalog& catalog);
+  ~Tables();
   tables::Table<DataKey> data_keys;
 };
 

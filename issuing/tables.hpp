@@ -7,25 +7,8 @@
 namespace issuing {
 
 struct Tables {
-  Tables(tables::Catalog& catalog, wallets::Tables& funds)
-      : wallets(funds),
-        ledger(funds.ledger),
-        programs(catalog),
-        programs_by_slug(catalog),
-        cards(catalog),
-        card_index(catalog),
-        card_profiles(catalog),
-        wallet_cards(catalog),
-        customer_cards(catalog),
-        events(catalog),
-        activity(catalog),
-        stranger_activity(catalog),
-        follow_ups(catalog),
-        sources(catalog),
-        sources_by_name(catalog),
-        open_totals(catalog),
-        expiry_queues(catalog),
-        history(events) {}
+  Tables(tables::Catalog& catalog, wallets::Tables& funds);
+  ~Tables();
 
   wallets::Tables& wallets;
   ledger::Tables& ledger;

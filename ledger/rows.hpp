@@ -103,8 +103,8 @@ struct Posting {
 };
 
 struct Tables {
-  explicit Tables(tables::Catalog& catalog)
-      : accounts(catalog), system_accounts(catalog), postings(catalog) {}
+  explicit Tables(tables::Catalog& catalog);
+  ~Tables();
 
   tables::Table<Account> accounts;
   tables::Table<SystemAccount> system_accounts;

@@ -105,15 +105,8 @@ struct CustomerWallet : tables::Membership<CustomerId, WalletId> {
 };
 
 struct Tables {
-  Tables(tables::Catalog& catalog, ledger::Tables& books)
-      : ledger(books),
-        tenants(catalog),
-        tenants_by_slug(catalog),
-        customers(catalog),
-        wallets(catalog),
-        customers_by_reference(catalog),
-        wallets_by_reference(catalog),
-        customer_wallets(catalog) {}
+  Tables(tables::Catalog& catalog, ledger::Tables& books);
+  ~Tables();
 
   ledger::Tables& ledger;
   tables::Table<Tenant> tenants;

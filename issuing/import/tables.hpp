@@ -51,8 +51,8 @@ struct ImportedHold {
 };
 
 struct Tables {
-  Tables(tables::Catalog& catalog, issuing::Tables& cards)
-      : issuing(cards), imported_wallets(catalog), imported_holds(catalog) {}
+  Tables(tables::Catalog& catalog, issuing::Tables& cards);
+  ~Tables();
 
   issuing::Tables& issuing;
   tables::Table<ImportedWallet> imported_wallets;
