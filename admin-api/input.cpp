@@ -111,6 +111,15 @@ std::int64_t Field::amount() const {
   return integer(1, base::max_amount);
 }
 
+bool Field::boolean() const {
+  if (value_ == nullptr) return false;
+  if (value_->is_bool()) return value_->get_bool();
+  const bool is_query = input_->source_ == Input::Source::query;
+  const std::string_view word = is_query ? string().value_or("") : "";
+  if (word != "true" && word != "false") refuse("must be true or false", invalid_format);
+  return word == "true";
+}
+
 base::Currency Field::currency() const {
   const auto given = string();
   const auto known = given ? base::parse_currency(*given) : std::nullopt;

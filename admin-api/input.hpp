@@ -39,6 +39,7 @@ class Field {
   [[nodiscard]] std::int64_t integer(std::int64_t least, std::int64_t most) const;
   /// Minor units, from 1 to base::max_amount.
   [[nodiscard]] std::int64_t amount() const;
+  [[nodiscard]] bool boolean() const;
   [[nodiscard]] base::Currency currency() const;
   [[nodiscard]] base::Instant instant() const;
 
@@ -49,11 +50,11 @@ class Field {
 
   /// One of `choices`, by its `name_of`.
   template <class Enum>
-  [[nodiscard]] Enum one_of(std::initializer_list<Enum> choices) const {
+  [[nodiscard]] std::optional<Enum> one_of(std::initializer_list<Enum> choices) const {
     std::vector<std::string_view> names;
     for (const Enum choice : choices) names.push_back(name_of(choice));
     const auto place = place_among(names);
-    return place ? choices.begin()[*place] : Enum{};
+    return place ? std::optional(choices.begin()[*place]) : std::nullopt;
   }
 
   /// Notes a fault here, unless there is one already.
@@ -85,7 +86,7 @@ class Input {
 
   enum class Source {
     body,
-    query,  ///< Numbers come as text.
+    query,  ///< Numbers and booleans come as text.
   };
 
   Input(Json document, Source source, base::PublicIds ids);

@@ -7,11 +7,11 @@ namespace {
 
 constexpr std::size_t max_filter_bytes = 200;
 
-enum class Ending { done = 1, started, forbidden, refused };
+enum class Ending { done, started, forbidden, refused };
 
 std::string_view name_of(Ending ending) {
   constexpr std::array<std::string_view, 4> names{"done", "started", "forbidden", "refused"};
-  return names.at(static_cast<std::size_t>(ending) - 1);
+  return names.at(static_cast<std::size_t>(ending));
 }
 
 Ending ending_of(const AuditEntry& entry) {
@@ -36,25 +36,25 @@ JsonObject to_json(const View& view, const AuditEntry& entry) {
           {"code", Context::show(entry.code)}};
 }
 
-struct Filter {
+struct AuditFilter {
   TokenId token;
   std::string target;
   std::string action;
-  Ending ending{};
+  std::optional<Ending> ending;
   base::Instant since;
   base::Instant until;
 
   [[nodiscard]] bool keeps(const AuditEntry& entry) const {
     return (!token || entry.token == token) && (target.empty() || entry.target == target) &&
-           (action.empty() || entry.action == action) &&
-           (ending == Ending{} || ending_of(entry) == ending) && entry.at < until;
+           (action.empty() || entry.action == action) && (!ending || ending_of(entry) == ending) &&
+           entry.at < until;
   }
 };
 
 Query list_audit(Call& call) {
   using enum Ending;
   const Field until = call.query.optional("until");
-  const Filter filter{
+  const AuditFilter filter{
       .token = call.query.optional("token_id").id<TokenId>(),
       .target = call.query.optional("target_id").text(max_filter_bytes),
       .action = call.query.optional("action").text(max_filter_bytes),

@@ -85,13 +85,12 @@ issuing::NewCard read_card(const Call& call) {
       issuing::protect_card(call.services.keys, hasher, secrets,
                             body.optional("processor_id").label(issuing::max_processor_id_bytes));
   if (!card) call.refuse(card.error());
-  const Field status = body.optional("status");
+  const auto status = body.optional("status").one_of({CardStatus::active, CardStatus::inactive});
   return {.card = card.value_or(issuing::ProtectedCard{}),
           .wallet = body.required("wallet_id").id<WalletId>(),
           .customer = body.optional("customer_id").id<CustomerId>(),
           .expiry = read_expiry(body.required("expiry")),
-          .status = status ? status.one_of({CardStatus::active, CardStatus::inactive})
-                           : CardStatus::active};
+          .status = status.value_or(CardStatus::active)};
 }
 
 base::Result<issuing::ProgramId, Refusal> program_for(const Change& change, std::string_view slug,
@@ -158,8 +157,7 @@ Query list_cards(Call& call) {
         }
         const Listing<CardProfile> listing(view, paging, [&](const CardProfile& profile) -> Json {
           if (customer && profile.customer != customer) return {};
-          if (status != CardStatus{} && view.stored.at<Card>(profile.id).status != status)
-            return {};
+          if (status && view.stored.at<Card>(profile.id).status != status) return {};
           return to_json(view, profile);
         });
         if (wallet) return listing.members<issuing::WalletCard>(wallet);

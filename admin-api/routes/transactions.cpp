@@ -50,7 +50,7 @@ Outcome merge_chains(const View& view, const Events& events, Bookmarks heads) {
 struct Filter {
   CardId card;
   WalletId wallet;
-  Status status{};
+  std::optional<Status> status;
 };
 
 Json show_if_wanted(const View& view, const Filter& filter, const CardEvent& event) {
@@ -60,7 +60,7 @@ Json show_if_wanted(const View& view, const Filter& filter, const CardEvent& eve
     return {};
   }
   const issuing::Transaction transaction = issuing::transaction_from(view.stored, event);
-  if (filter.status != Status{} && transaction.last.position.status != filter.status) return {};
+  if (filter.status && transaction.last.position.status != filter.status) return {};
   return transaction_json(view, transaction);
 }
 

@@ -6,6 +6,7 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "tests/admin-api/live_api.hpp"
+#include "workflow/job.hpp"
 
 namespace admin_api {
 namespace {
@@ -30,6 +31,11 @@ struct Operation {
 
 class Access : public LiveApi {
  protected:
+  ~Access() override {
+    api.reset();
+    node->issuer.store->stop();
+  }
+
   std::set<Operation> described() {
     std::set<Operation> operations;
     const Json document = boost::json::parse(send("", "GET", "/openapi.json").body);
@@ -47,13 +53,33 @@ class Access : public LiveApi {
     return start == std::string::npos ? path : path.replace(start, path.find('}') + 1 - start, id);
   }
 
+  /// Reopens the store with a table of jobs.
+  std::string add_job() {
+    api.reset();
+    node->issuer.store->stop();
+    node = std::make_unique<Node>(folder.path());
+    jobs_ = std::make_unique<tables::Table<workflow::Job>>(node->issuer.catalog);
+    node->issuer.settings.reserve_bytes = reserve_bytes;
+    node->issuer.open();
+    start_api();
+    workflow::Job job{.id = {1}, .kind = "cards_import", .status = workflow::JobStatus::done};
+    test::must(node->issuer.store->run([&](tables::Step& step) {
+      job.tenant = wallets::find_tenant(node->issuer.wallets, "default")->id;
+      job.created = step.now();
+      step.put(*jobs_, job);
+    }));
+    return show(job.id);
+  }
+
   /// A row of each kind in the tenant `default`, by the collection that it is in.
   std::map<std::string, std::string> furnish() {
+    const std::string job = add_job();
     const issuing::Card card = node->issuer.add_card(pan, {10'000, base::Currency::mzn}, "p-1");
     const std::string customer = create("/v1/customers", {{"name", "A"}, {"reference", "r"}});
     create("/v1/wallets", {{"currency", "MZN"}, {"reference", "r"}});
     return {{"tenants", "default"},
             {"programs", "default"},
+            {"jobs", job},
             {"customers", customer},
             {"wallets", show(card.wallet)},
             {"cards", show(card.id)},
@@ -62,6 +88,9 @@ class Access : public LiveApi {
             {"tokens",
              create("/v1/tokens", {{"name", "x"}, {"role", "viewer"}, {"tenant_id", "default"}})}};
   }
+
+ private:
+  std::unique_ptr<tables::Table<workflow::Job>> jobs_;
 };
 
 TEST_F(Access, TheOpenApiFileHasEveryRouteAndNoOther) {
@@ -139,7 +168,9 @@ TEST_F(Access, AnotherTenantsIdIsAsUnknownAsOneNeverMade) {
     SCOPED_TRACE(fmt::format("{} {}", method, path));
     const Answer unknown = send(stranger, method, with_id(path, "none"), "{}");
     if (unknown.status == 403) continue;  // The platform's alone.
-    const std::string target = with_id(path, ids.at(path.substr(4, path.find('/', 4) - 4)));
+    const std::string collection = path.substr(4, path.find('/', 4) - 4);
+    ASSERT_TRUE(ids.contains(collection)) << "make `furnish` add one of " << collection;
+    const std::string target = with_id(path, ids.at(collection));
     const Answer foreign = send(stranger, method, target, "{}");
     EXPECT_EQ(foreign.status, 404);
     EXPECT_EQ(foreign.body, unknown.body);
@@ -155,8 +186,8 @@ TEST_F(Access, ATenantReachesNoOtherThroughListsFiltersOrBodies) {
   const auto write = [&](const char* target, const JsonObject& body) {
     return send(token, "POST", target, serialize(body)).refusal();
   };
-  for (const std::string list :
-       {"programs", "customers", "wallets", "cards", "transactions", "system-accounts", "audit"}) {
+  for (const std::string list : {"programs", "customers", "wallets", "cards", "transactions",
+                                 "system-accounts", "audit", "jobs"}) {
     EXPECT_THAT(read("/v1/" + list).each("id"), IsEmpty()) << list;
     EXPECT_EQ(read("/v1/" + list + "?tenant_id=default").status, 404) << list;
   }
