@@ -1,6 +1,7 @@
 #include "admin-api/api.hpp"
 
 #include "admin-api/dispatcher.hpp"
+#include "admin-api/import_routes.hpp"
 #include "admin-api/routes/routes.hpp"
 
 namespace admin_api {
@@ -46,6 +47,7 @@ Router all_routes() {
            add_book_routes,
            add_card_routes,
            add_customer_routes,
+           add_import_routes,
            add_link_routes,
            add_metrics_route,
            add_program_routes,

@@ -18,6 +18,9 @@ class Store;
 namespace switching {
 class Switch;
 }
+namespace workflow {
+class JobRunner;
+}
 
 namespace admin_api {
 
@@ -37,7 +40,8 @@ struct Dependencies {
   const hsm::Keyring& keys;
   issuing::Tables& issuing;
   Tables& tables;
-  switching::Switch* links = nullptr;  ///< Null if there is no link.
+  switching::Switch* links = nullptr;   ///< Null if there is no link.
+  workflow::JobRunner* jobs = nullptr;  ///< Without it, the imports answer 404.
   std::string version;
   /// False while starting or draining.
   std::function<bool()> is_serving = [] { return true; };

@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
-holdfast_folder(PUBLIC holdfast::iso8583 holdfast::net PRIVATE Boost::json CLI11::CLI11)
-set_source_files_properties(command_line.cpp PROPERTIES
+holdfast_folder(PUBLIC holdfast::admin-api holdfast::iso8583 holdfast::net PRIVATE CLI11::CLI11)
+set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS HOLDFAST_VERSION="${PROJECT_VERSION}")
 
 add_executable(holdfast main.cpp)

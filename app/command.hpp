@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <iosfwd>
 
 #include "base/result.hpp"
@@ -14,6 +15,12 @@ struct Streams {
   std::istream& in;
   std::ostream& out;
   std::ostream& err;
+};
+
+/// For a command that uses a data folder.
+struct FolderOptions {
+  std::filesystem::path folder = "holdfast-data";
+  bool json = false;
 };
 
 /// Prints the error, safe for a terminal and with card numbers masked, and returns `status`.

@@ -5,7 +5,14 @@
 #include <algorithm>
 #include <memory>
 
+#include "app/data_folder.hpp"
+#include "app/demo/demo.hpp"
+#include "app/folder_commands.hpp"
+#include "app/import_commands.hpp"
 #include "app/iso_commands.hpp"
+#include "app/link_commands.hpp"
+#include "app/serve.hpp"
+#include "app/version.hpp"
 
 namespace app {
 namespace {
@@ -31,6 +38,27 @@ Command<Options> add_command(CLI::App& parent, Invocation& invocation, const std
   cli->callback(
       [&invocation, run, options] { invocation.status = run(*options, invocation.streams); });
   return {*cli, *options};
+}
+
+/// Runs a command through the API of its data folder's server.
+template <class Options, ExitStatus (*Run)(const Options&, ApiClient&, const Streams&)>
+ExitStatus through_server(const Options& options, const Streams& streams) {
+  auto api = connect_to_server(options.folder, TokenFrom::environment_or_file);
+  return api ? Run(options, *api, streams) : report(streams, api.error());
+}
+
+template <class Options>
+Command<Options> add_folder_command(CLI::App& parent, Invocation& invocation,
+                                    const std::string& name,
+                                    ExitStatus (*run)(const Options&, const Streams&),
+                                    const std::string& description) {
+  const Command<Options> command = add_command(parent, invocation, name, run, description);
+  command.cli.add_option("--dir", command.options.folder, "The data folder")
+      ->envname("HOLDFAST_DIR")
+      ->capture_default_str();
+  if (name != "serve")
+    command.cli.add_flag("--json", command.options.json, "Print one JSON object a line");
+  return command;
 }
 
 CLI::App& add_group(CLI::App& parent, const std::string& name, const std::string& description) {
@@ -85,14 +113,78 @@ void add_iso_commands(CLI::App& root, Invocation& invocation) {
   dialect.cli.add_option("name", dialect.options.name, "Such as iso87-binary");
 }
 
+void add_server_commands(CLI::App& root, Invocation& invocation) {
+  const auto show =
+      add_command(root, invocation, "demo", demo, "Play a day on sample cards, and keep serving");
+  show.cli.add_flag("--once", show.options.once, "Exit afterwards, with 0 if the books balance");
+  show.cli.add_option("--dir", show.options.folder, "Keep the data in this new folder");
+
+  const auto make = add_folder_command(root, invocation, "init", init, "Make a data folder");
+  make.cli.add_option("--master-key", make.options.master_key,
+                      "Keep the master key in this file instead");
+
+  add_folder_command(root, invocation, "serve", serve, "Run the switch");
+}
+
+void add_store_commands(CLI::App& root, Invocation& invocation) {
+  add_folder_command(root, invocation, "verify", verify, "Check every checksum and balance");
+
+  const auto save = add_folder_command(root, invocation, "backup", backup,
+                                       "Copy the data, also while it is being served");
+  save.cli.add_option("backup", save.options.backup, "A new or empty folder")->required();
+
+  const auto load = add_folder_command(root, invocation, "restore", restore,
+                                       "Make a new data folder from a backup");
+  load.cli.add_option("backup", load.options.backup, "The backup's folder")->required();
+  load.cli.add_option("--master-key", load.options.master_key, "Your copy of the master key");
+
+  CLI::App& token = add_group(root, "token", "Recover access to the admin API");
+  add_folder_command(token, invocation, "reset", reset_token,
+                     "Write a new admin.token, with the server stopped");
+}
+
+void add_import_options(const Command<ImportOptions>& command) {
+  const auto& [cli, options] = command;
+  cli.add_option("file", options.file, "A CSV file, or - for standard input")->required();
+  cli.add_flag("--dry-run", options.dry_run, "Only check the file");
+  cli.add_option("--decimal-mark", options.decimal_mark,
+                 "point or comma, if the file leaves it open");
+}
+
+void add_import_commands(CLI::App& root, Invocation& invocation) {
+  add_import_options(add_folder_command(add_group(root, "cards", "Load cards"), invocation,
+                                        "import", through_server<ImportOptions, cards_import>,
+                                        "Load cards with their opening balances"));
+  const auto holds = add_folder_command(add_group(root, "holds", "Load holds"), invocation,
+                                        "import", through_server<ImportOptions, holds_import>,
+                                        "Load the open authorizations of another system");
+  add_import_options(holds);
+  holds.cli.add_option("--date-order", holds.options.date_order,
+                       "dmy or mdy, if the file leaves it open");
+}
+
+void add_link_commands(CLI::App& root, Invocation& invocation) {
+  CLI::App& links = add_group(root, "links", "Look at the running links");
+  add_folder_command(links, invocation, "list", through_server<FolderOptions, links_list>,
+                     "Show each link's connections and counts");
+  const auto watch =
+      add_folder_command(links, invocation, "watch", through_server<WatchOptions, links_watch>,
+                         "Show a link's traffic as it passes, masked");
+  watch.cli.add_option("link", watch.options.link, "Its name")->required();
+}
+
 }  // namespace
 
 ExitStatus run_command_line(std::vector<std::string> arguments, const Streams& streams) {
   Invocation invocation{streams};
   CLI::App root("Holdfast authorizes card payments over ISO 8583.", "holdfast");
-  root.set_version_flag("--version", "holdfast " HOLDFAST_VERSION);
+  root.set_version_flag("--version", "holdfast " + std::string(version()));
   root.require_subcommand(1);
 
+  add_server_commands(root, invocation);
+  add_import_commands(root, invocation);
+  add_link_commands(root, invocation);
+  add_store_commands(root, invocation);
   add_iso_commands(root, invocation);
 
   try {

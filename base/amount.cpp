@@ -13,8 +13,6 @@
 namespace base {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 tl::unexpected<Error> malformed(std::string message) {
   return fail(ErrorCode::invalid_format, "", std::move(message));
 }
@@ -92,7 +90,7 @@ bool symbol_agrees(std::string_view symbol, Currency currency) {
   const std::string written = to_upper(symbol);
   const std::string code = currency_code(currency);
   return written == code || std::ranges::any_of(symbols, [&](const auto& known) {
-           return known.first == written && known.second.find(code) != npos;
+           return known.first == written && known.second.find(code) != std::string_view::npos;
          });
 }
 
@@ -112,7 +110,8 @@ Result<std::string> simplify(std::string_view number) {
     } else if (number.starts_with(curly_apostrophe)) {
       simple += '\'';
       size = curly_apostrophe.size();
-    } else if ((c == 'e' || c == 'E') && number.find_first_not_of("+-0123456789", 1) == npos) {
+    } else if ((c == 'e' || c == 'E') &&
+               number.find_first_not_of("+-0123456789", 1) == std::string_view::npos) {
       return malformed(
           "the amount is in scientific notation, which may have lost digits; format "
           "the column as a number with its decimals");
@@ -148,14 +147,14 @@ Result<Number> analyse(std::string_view written) {
   const std::string_view text = *simple;
   const std::size_t last = text.find_last_of(".,");
   const bool reads_whole = is_well_grouped(text);
-  const bool reads_decimal = last != npos && text.find(text[last]) == last &&
+  const bool reads_decimal = last != std::string_view::npos && text.find(text[last]) == last &&
                              all_digits(text.substr(last + 1)) &&
                              is_well_grouped(text.substr(0, last));
   if (!reads_whole && !reads_decimal) {
     return malformed("the amount's digits are not in groups of three before one decimal mark");
   }
   Number number{.ambiguous = reads_whole && reads_decimal};
-  if (last != npos && !number.ambiguous) {
+  if (last != std::string_view::npos && !number.ambiguous) {
     number.shown = reads_decimal ? mark_of(text[last]) : other_mark(text[last]);
   }
   number.text = std::move(*simple);
@@ -164,9 +163,9 @@ Result<Number> analyse(std::string_view written) {
 
 Result<std::int64_t> to_minor_units(std::string_view text, DecimalMark mark, Currency currency) {
   const std::size_t at = text.find(mark == DecimalMark::comma ? ',' : '.');
-  const std::string_view fraction = at == npos ? "" : text.substr(at + 1);
+  const std::string_view fraction = at == std::string_view::npos ? "" : text.substr(at + 1);
   const auto places = static_cast<std::size_t>(exponent(currency));
-  if (fraction.find_first_not_of('0', places) != npos) {
+  if (fraction.find_first_not_of('0', places) != std::string_view::npos) {
     return fail(ErrorCode::invalid_value, "",
                 fmt::format("the amount has more than the {} decimals of {}", places,
                             currency_code(currency)));

@@ -11,13 +11,12 @@
 namespace base {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 /// A spreadsheet keeps this many digits of a number, and writes zeros for the rest.
 constexpr std::size_t spreadsheet_digits = 15;
 constexpr std::string_view export_again =
     "export it again from its source, with the column formatted as text";
 
-tl::unexpected<Error> malformed(std::string message) {
+tl::unexpected<Error> not_a_pan(std::string message) {
   return fail(ErrorCode::invalid_format, "", std::move(message));
 }
 
@@ -30,21 +29,22 @@ std::size_t leading_gap_size(std::string_view text) {
 
 tl::unexpected<Error> explain_stray_characters(std::string_view cell) {
   const auto only = [&](std::string_view allowed) {
-    return cell.find_first_not_of(allowed) == npos;
+    return cell.find_first_not_of(allowed) == std::string_view::npos;
   };
-  if (is_digit(cell.front()) && only("0123456789.,Ee+") && cell.find_first_of("Ee") != npos) {
-    return malformed(
+  if (is_digit(cell.front()) && only("0123456789.,Ee+") &&
+      cell.find_first_of("Ee") != std::string_view::npos) {
+    return not_a_pan(
         fmt::format("a spreadsheet put the card number in scientific notation and lost digits; {}",
                     export_again));
   }
   if (only("0123456789.,")) {
-    return malformed(fmt::format(
+    return not_a_pan(fmt::format(
         "the card number was saved as an amount, which can lose digits; {}", export_again));
   }
-  if (only("0123456789 -*Xx#") || cell.find("\u2022") != npos) {
-    return malformed("the card number is masked; the whole number is needed");
+  if (only("0123456789 -*Xx#") || cell.find("\u2022") != std::string_view::npos) {
+    return not_a_pan("the card number is masked; the whole number is needed");
   }
-  return malformed("the card number has characters other than digits, spaces and dashes");
+  return not_a_pan("the card number has characters other than digits, spaces and dashes");
 }
 
 }  // namespace
@@ -63,12 +63,12 @@ Result<Pan> read_pan_cell(std::string_view cell) {
   }
   const auto pan = Pan::parse(digits);
   if (!pan) {
-    return malformed(fmt::format("the card number has {} digits, and must have {} to {}",
+    return not_a_pan(fmt::format("the card number has {} digits, and must have {} to {}",
                                  digits.size(), Pan::min_digits, Pan::max_digits));
   }
   if (passes_luhn(digits)) return *pan;
   if (digits.size() > spreadsheet_digits &&
-      digits.find_first_not_of('0', spreadsheet_digits) == npos) {
+      digits.find_first_not_of('0', spreadsheet_digits) == std::string_view::npos) {
     return fail(ErrorCode::invalid_value, "",
                 fmt::format("a spreadsheet seems to have rounded the card number to 15 digits; {}",
                             export_again));

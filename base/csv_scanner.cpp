@@ -8,7 +8,6 @@
 namespace base {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr const char* unclosed_quote = "a quote is opened and never closed";
 
 bool is_line_break(char c) { return c == '\n' || c == '\r'; }
@@ -20,7 +19,8 @@ std::string_view without_text_mark(std::string_view cell) {
     return trim_blanks(cell.substr(2, cell.size() - 3));
   }
   // A name may begin with an apostrophe too.
-  if (cell[0] == '\'' && (is_digit(cell[1]) || std::string_view("+-=@").find(cell[1]) != npos)) {
+  if (cell[0] == '\'' &&
+      (is_digit(cell[1]) || std::string_view("+-=@").find(cell[1]) != std::string_view::npos)) {
     return cell.substr(1);
   }
   return cell;

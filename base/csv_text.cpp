@@ -15,7 +15,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr auto npos = std::string_view::npos;
 constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
 
 /// `before` is all the text that precedes the fault.
@@ -86,7 +85,7 @@ Result<DecodedText, CsvError> convert(std::string_view bytes, const char* encodi
 Result<void, CsvError> check_not_utf8(std::string_view bytes) {
   std::size_t utf8_lines = 0;
   std::size_t other_lines = 0;
-  std::size_t first_other = npos;
+  std::size_t first_other = std::string_view::npos;
   for (std::size_t at = 0; at < bytes.size(); ++at) {
     if (static_cast<unsigned char>(bytes[at]) < 0x80) continue;
     std::size_t end = at;
@@ -106,8 +105,9 @@ Result<void, CsvError> check_not_utf8(std::string_view bytes) {
 Result<void, CsvError> check_not_dos_or_mac(std::string_view bytes) {
   constexpr std::string_view telltales = "\x82\x83\x87\x88\x8B\x8E\xA1\xA2\xC6";
   for (std::size_t at = 1; at < bytes.size(); ++at) {
-    if (static_cast<unsigned char>(bytes[at]) >= 0x80 && telltales.find(bytes[at]) != npos &&
-        bytes[at - 1] >= 'a' && bytes[at - 1] <= 'z') {
+    if (static_cast<unsigned char>(bytes[at]) >= 0x80 &&
+        telltales.find(bytes[at]) != std::string_view::npos && bytes[at - 1] >= 'a' &&
+        bytes[at - 1] <= 'z') {
       return refuse(bytes.substr(0, at), "the file seems to be in a DOS or Macintosh code page");
     }
   }
@@ -117,7 +117,8 @@ Result<void, CsvError> check_not_dos_or_mac(std::string_view bytes) {
 Result<DecodedText, CsvError> to_utf8(std::string_view bytes) {
   if (const char* encoding = wide_encoding(bytes)) return convert(bytes, encoding);
   if (is_utf8(bytes)) return DecodedText{bytes, nullptr};
-  if (bytes.substr(0, 4096).find('\0') != npos) return refuse("", "the file is binary, not text");
+  if (bytes.substr(0, 4096).find('\0') != std::string_view::npos)
+    return refuse("", "the file is binary, not text");
   if (auto checked = check_not_utf8(bytes); !checked) return fail(checked);
   if (auto checked = check_not_dos_or_mac(bytes); !checked) return fail(checked);
   return convert(bytes, "WINDOWS-1252");
@@ -159,8 +160,8 @@ Result<DecodedText, CsvError> decode_text(std::string_view bytes) {
   std::string_view& text = decoded->utf8;
   while (text.starts_with(utf8_mark)) text.remove_prefix(utf8_mark.size());
   const std::size_t last = text.find_last_not_of("\x1A\r\n\0"sv);
-  text = text.substr(0, last == npos ? 0 : last + 1);
-  if (const std::size_t zero = text.find('\0'); zero != npos) {
+  text = text.substr(0, last == std::string_view::npos ? 0 : last + 1);
+  if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos) {
     return refuse(text.substr(0, zero), "the file is binary, not text");
   }
   return decoded;
@@ -194,7 +195,7 @@ std::string column_key(std::string_view name) {
     } else if (const char letter = plain_letter(lead, next)) {
       key += letter;
       size = 2;
-    } else if ("_-.:*#'"sv.find(name[0]) == npos) {
+    } else if ("_-.:*#'"sv.find(name[0]) == std::string_view::npos) {
       key += lead >= 'A' && lead <= 'Z' ? static_cast<char>(lead - 'A' + 'a') : name[0];
     }
     name.remove_prefix(size);

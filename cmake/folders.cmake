@@ -21,7 +21,11 @@ function(holdfast_folder)
     COMMENT "Checking the includes of ${folder}/"
     VERBATIM)
 
-  add_library(${target} STATIC ${sources} layers.checked)
+  # A target of its own, or else each folder would wait for the folders that it uses to be built.
+  add_custom_target(${target}-layers DEPENDS layers.checked)
+
+  add_library(${target} STATIC ${sources})
+  add_dependencies(${target} ${target}-layers)
   add_library(holdfast::${folder} ALIAS ${target})
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${target} ${ARGN})

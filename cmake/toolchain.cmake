@@ -5,6 +5,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Designated initializers leave members out on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # When optimizing, g++ 12 gives these for correct uses of std::optional and std::string.
+  add_compile_options(-Wno-maybe-uninitialized -Wno-restrict)
+endif()
 if(HOLDFAST_WERROR)
   add_compile_options(-Werror)
 endif()

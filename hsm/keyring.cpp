@@ -13,14 +13,15 @@
 #include "hsm/aes.hpp"
 
 namespace hsm {
-namespace {
-
-using base::ErrorCode;
 
 struct FreeMac {
   void operator()(EVP_MAC_CTX* context) const { EVP_MAC_CTX_free(context); }
 };
 using MacContext = std::unique_ptr<EVP_MAC_CTX, FreeMac>;
+
+namespace {
+
+using base::ErrorCode;
 
 void wipe(std::string& secret) { OPENSSL_cleanse(secret.data(), secret.size()); }
 

@@ -15,7 +15,7 @@ using Digest = std::array<char, 16>;
 struct DataKeyTag;
 using KeyVersion = base::Id<DataKeyTag>;
 
-enum class KeyPurpose : std::uint8_t { card_index = 1, sealing = 2, fingerprints = 3 };
+enum class KeyPurpose : std::uint8_t { none = 0, card_index = 1, sealing = 2, fingerprints = 3 };
 
 /// A key that protects stored data, wrapped by the master key.
 struct DataKey {

@@ -11,7 +11,8 @@
 namespace iso8583 {
 
 /// Replaces `message` with a copy of what `bytes` hold: one whole message, without its frame.
-/// After a fault, `message` has the MTI and the fields that came before it. Subfields and TLV are
+/// After a fault, `message` has the MTI and the fields that came before it and, past a field
+/// whose only fault is a bad character, those that can still be read. Subfields and TLV are
 /// not looked into: see `check_subfields`. Allocates nothing, up to `preallocated_message_bytes`.
 [[nodiscard]] Parsed<> decode(const Dialect& dialect, std::string_view bytes, Message& message);
 

@@ -36,7 +36,9 @@ class Decoder {
       if (fields.contains(third_bitmap_bit)) {
         return fault(FaultKind::undefined_field, third_bitmap_bit, data_start);
       }
-      return fault(kind_, field, at_);
+      const auto first = fault(kind_, field, at_);
+      salvage(fields, field);
+      return first;
     }
     if (at_ != input_.size()) return fault(FaultKind::trailing_bytes, Fault::end, at_);
     return {};
@@ -63,6 +65,19 @@ class Decoder {
             static_cast<std::uint32_t>(value.size())};
     at_ += extent->size;
     return true;
+  }
+
+  /// A bad character leaves its field's end known, so the fields behind it can still address a
+  /// reply.
+  void salvage(FieldSet fields, int failed) {
+    for (const int field : fields) {
+      if (field < failed || read_field(field)) continue;
+      const Format& format = dialect_.fields[static_cast<std::size_t>(field)].format;
+      if (kind_ != FaultKind::bad_character) return;
+      const auto extent = wire::measure(format, input_.substr(at_));
+      if (!extent) return;
+      at_ += extent->size;
+    }
   }
 
   [[gnu::always_inline]] bool read_bitmaps(FieldSet& fields) {

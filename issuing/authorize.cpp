@@ -33,6 +33,7 @@ Refusal check_overtaken(const Events& early) {
 
 Refusal check_card(const Card& card, const Request& request, base::Instant now) {
   switch (card.status) {
+    case CardStatus::none:
     case CardStatus::inactive: return Reason::card_inactive;
     case CardStatus::frozen: return Reason::card_frozen;
     case CardStatus::lost: return Reason::card_lost;
@@ -80,16 +81,10 @@ void answer_inquiry(const Case& on, Draft& draft) {
   draft.event.answer.balances = {on.wallet->posted, on.wallet->available(), on.wallet->currency};
 }
 
-/// An amount in the wallet's currency, and the same in the merchant's.
-struct Amounts {
-  std::int64_t wallet = 0;
-  std::int64_t merchant = 0;
-};
-
 /// At the rate of `asked`, rounded down, so that the merchant is never promised more than is held.
 Amounts resize(Amounts asked, std::int64_t wallet) {
   return {wallet,
-          base::scale(asked.merchant, wallet, asked.wallet, base::Rounding::down).value_or(0)};
+          base::scale(asked.merchant, wallet, asked.account, base::Rounding::down).value_or(0)};
 }
 
 /// What can be given of a purchase that the funds do not cover. Cashback is never part of it.
@@ -99,7 +94,7 @@ std::optional<Amounts> partial_approval(const Message& message, Amounts asked, s
   if (!message.takes_partial_approval || !is_purchase || funds <= 0) return std::nullopt;
   const std::int64_t goods = asked.merchant - message.cashback;
   const std::int64_t for_goods =
-      base::scale(asked.wallet, goods, asked.merchant, base::Rounding::up).value_or(0);
+      base::scale(asked.account, goods, asked.merchant, base::Rounding::up).value_or(0);
   const Amounts given = for_goods <= funds ? Amounts{for_goods, goods} : resize(asked, funds);
   return given.merchant > 0 ? std::optional(given) : std::nullopt;
 }
@@ -108,10 +103,10 @@ void take(const Case& on, Amounts amounts, Draft& draft) {
   const Message& message = draft.event.message;
   const base::Money merchant{amounts.merchant, message.amount.currency};
   if (draft.event.type == EventType::financial) {
-    return set_posted(draft, *on.wallet, amounts.wallet, merchant);
+    return set_posted(draft, *on.wallet, amounts.account, merchant);
   }
   const auto change = draft.event.type == EventType::increment ? add_pending : set_pending;
-  change(draft, *on.wallet, amounts.wallet, merchant);
+  change(draft, *on.wallet, amounts.account, merchant);
   // An increment restarts the clock that the first authorization chose, whatever its own flags.
   int days = hold_days(on.program->holds, message);
   if (draft.event.follows) {
@@ -129,13 +124,13 @@ void decide_funds(const Case& on, Draft& draft) {
   Amounts asked{*amount, message.amount.minor_units};
   if (event.type == EventType::authorization) {
     const auto at_pump = fuel_hold(on.program->holds, message, on.wallet->currency);
-    if (at_pump && *at_pump > asked.wallet) asked = resize(asked, *at_pump);
+    if (at_pump && *at_pump > asked.account) asked = resize(asked, *at_pump);
   }
 
   // A new total may use what the transaction already holds, even in an overdrawn wallet.
   const std::int64_t own = event.type == EventType::increment ? 0 : draft.before.held();
   const std::int64_t funds = own + std::max<std::int64_t>(on.wallet->available(), 0);
-  if (is_credit(message.operation) || asked.wallet <= funds) {
+  if (is_credit(message.operation) || asked.account <= funds) {
     event.answer = {.reason = Reason::approved};
     return take(on, asked, draft);
   }
@@ -143,7 +138,7 @@ void decide_funds(const Case& on, Draft& draft) {
   if (!given) return answer_without_effect(draft, Reason::insufficient_funds);
   event.answer = {.reason = Reason::partly_approved,
                   .approved = given->merchant,
-                  .approved_billing = given->wallet};
+                  .approved_billing = given->account};
   take(on, *given, draft);
 }
 

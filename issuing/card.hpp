@@ -10,6 +10,7 @@ struct CardTag {
 using CardId = base::Id<CardTag>;
 
 enum class CardStatus : std::uint8_t {
+  none = 0,
   active = 1,
   inactive = 2,
   frozen = 3,

@@ -85,6 +85,7 @@ Draft begin_draft(const Case& on, EventType type) {
                     .at = on.step.now(),
                     .card = on.activity.id,
                     .previous = on.activity.last_event,
+                    .sent_before = on.activity.latest_sent,
                     .tenant = on.program != nullptr ? on.program->tenant : base::TenantId{},
                     .stranger = on.stranger,
                     .type = type}};
@@ -164,16 +165,15 @@ void record(Case& on, Draft& draft) {
                           short_of_funds ? Reason::insufficient_funds : Reason::balance_limit);
     event.awaits_original = false;
   }
-  event.latest_sent = std::max(on.activity.latest_sent, latest_time_in(event));
   on.activity.last_event = event.id;
-  on.activity.latest_sent = event.latest_sent;
+  on.activity.latest_sent = std::max(event.sent_before, latest_time_in(event));
 
   Tables& tables = on.tables;
   on.step.put(tables.events, event);
   if (on.card != nullptr) {
     on.step.put(tables.activity, on.activity);
   } else {
-    on.step.put(tables.stranger_activity, StrangerActivity{0, event.id, event.latest_sent});
+    on.step.put(tables.stranger_activity, StrangerActivity{0, event.id, on.activity.latest_sent});
   }
   if (event.follows) on.step.put(tables.follow_ups, FollowUp{{{event.follows, event.id}}});
   if (event.hold_days != 0) queue_for_expiry(tables, event, on.step);

@@ -14,6 +14,7 @@ std::string_view name_of(EventType type) {
     case EventType::reversal: return "reversal";
     case EventType::expiry: return "expiry";
     case EventType::import: return "import";
+    case EventType::none: break;
   }
   return "unknown";
 }
@@ -26,6 +27,7 @@ std::string_view name_of(Status status) {
     case Status::reversed: return "reversed";
     case Status::expired: return "expired";
     case Status::closed: return "closed";
+    case Status::none: break;
   }
   return "unknown";
 }

@@ -22,6 +22,7 @@ struct SourceTag;
 using SourceId = base::Id<SourceTag>;
 
 enum class EventType : std::uint8_t {
+  none = 0,
   authorization = 1,
   increment = 2,
   replacement = 3,  ///< A request for a new total.
@@ -35,6 +36,7 @@ enum class EventType : std::uint8_t {
 };
 
 enum class Status : std::uint8_t {
+  none = 0,
   declined = 1,
   pending = 2,  ///< Authorized, and not yet posted.
   posted = 3,
@@ -97,8 +99,8 @@ struct CardEvent {
   base::Instant at;
   CardId card;       ///< None for an unknown card. All of those share one chain.
   EventId previous;  ///< The card's event before this.
-  /// The latest sender's time in this event and all before it on the card; see History.
-  std::uint64_t latest_sent = 0;
+  /// The latest sender's time in all of the card's events before this; see History.
+  std::uint64_t sent_before = 0;
   base::TenantId tenant;
   SourceId source;
   TransactionId follows;  ///< None if this event starts a transaction.
@@ -119,7 +121,7 @@ struct CardEvent {
   }
 
   static auto fields(auto& self) {
-    return std::tie(self.at, self.card, self.previous, self.latest_sent, self.tenant, self.source,
+    return std::tie(self.at, self.card, self.previous, self.sent_before, self.tenant, self.source,
                     self.type, self.answer, self.position, self.message, self.hold_days,
                     self.follows, self.original, self.posting, self.awaits_original, self.stranger,
                     self.last_digits, self.amends);

@@ -7,6 +7,12 @@
 // its message, and changes no balance.
 namespace issuing {
 
+/// An amount in the account's currency, and the same in the merchant's.
+struct Amounts {
+  std::int64_t account = 0;
+  std::int64_t merchant = 0;
+};
+
 /// An authorization or a financial request: the only messages that can be declined.
 void authorize(const Case& on, const Request& request, const Events& early, Draft& draft);
 

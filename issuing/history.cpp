@@ -33,14 +33,15 @@ std::optional<std::uint64_t> hash_of(Clue clue, const CardEvent& event) {
   return hash_if_any(message.reference.view());
 }
 
-bool reaches(const History::Search& search, const CardEvent& event) {
-  return event.latest_sent >= search.sent_since && event.at >= search.since &&
-         event.id >= search.first;
+History::Link link_before(const CardEvent& event) { return {event.previous, event.sent_before}; }
+
+bool reaches(const History::Search& search, History::Link link) {
+  return link.event && link.event >= search.first && link.latest_sent >= search.sent_since;
 }
 
 /// Returns whether to go on.
 bool offer(const CardEvent& event, const History::Search& search, History::Visit visit) {
-  return reaches(search, event) && (event.stranger != search.stranger || visit(event));
+  return event.at >= search.since && (event.stranger != search.stranger || visit(event));
 }
 
 }  // namespace
@@ -63,39 +64,43 @@ std::uint64_t hash_of_repeat_key(const Message& message) {
 const CardEvent& History::read(EventId id, const Search& search, tables::Step& step) {
   if (const CardEvent* event = events_.peek(id).value_or(nullptr)) return *event;
   return step.at(events_, id, [search](const CardEvent& event) {
-    return event.previous && reaches(search, event) ? std::optional(event.previous) : std::nullopt;
+    const bool goes_on = event.at >= search.since && reaches(search, link_before(event));
+    return goes_on ? std::optional(event.previous) : std::nullopt;
   });
 }
 
 void History::search(const Search& search, Visit visit, tables::Step& step) {
-  EventId id = search.head;
-  // An event of the running step may be undone and its number reused, so it is never indexed.
-  for (std::size_t seen = 0;
-       id && (seen < unindexed_events || id.number > events_.last_kept_number()); ++seen) {
-    const CardEvent& event = read(id, search, step);
+  std::size_t seen = 0;
+  for (Link link = search.head; reaches(search, link); ++seen) {
+    // An event of the running step may be undone and its number reused, so it is never indexed.
+    if (seen >= unindexed_events && link.event.number <= events_.last_kept_number()) {
+      return search_index(link, search, visit, step);
+    }
+    const CardEvent& event = read(link.event, search, step);
     if (!offer(event, search, visit)) return;
-    id = event.previous;
+    link = link_before(event);
   }
-  if (id) search_index(id, search, visit, step);
 }
 
-void History::search_index(EventId start, const Search& search, Visit visit, tables::Step& step) {
+void History::search_index(Link start, const Search& search, Visit visit, tables::Step& step) {
   Index& index = index_from(start, search);
   const std::uint64_t hash = mix(search.hash, search.stranger);
-  for (auto entry = index.entries.lower_bound({hash, start});
+  for (auto entry = index.entries.lower_bound({hash, start.event});
        entry != index.entries.end() && entry->first == hash; ++entry) {
-    if (!offer(read(entry->second, search, step), search, visit)) return;
+    if (entry->second < search.first) return;
+    const CardEvent& event = read(entry->second, search, step);
+    if (!offer(event, search, visit) || !reaches(search, link_before(event))) return;
   }
-  while (index.older && (index.events < max_events || search.to_the_end)) {
-    const CardEvent& event = read(index.older, search, step);
-    if (!reaches(search, event)) return;
+  while (reaches(search, index.older) && (index.events < max_events || search.to_the_end)) {
+    const CardEvent& event = read(index.older.event, search, step);
+    if (event.at < search.since) return;
     add(index, search.clue, event);
-    index.older = event.previous;
+    index.older = link_before(event);
     if (hash_of(search.clue, event) == search.hash && !offer(event, search, visit)) return;
   }
 }
 
-History::Index& History::index_from(EventId start, const Search& search) {
+History::Index& History::index_from(Link start, const Search& search) {
   const std::pair key(search.card, search.clue);
   if (indexed_events_ + indexes_.size() > max_indexed_events) {
     // All but this one, which a deferred step may be building up a load at a time.
@@ -105,8 +110,8 @@ History::Index& History::index_from(EventId start, const Search& search) {
     indexes_.insert(std::move(kept));
   }
   Index& index = indexes_[key];
-  const bool usable = index.newest && start >= index.older && index.added_later < max_events &&
-                      extend_to(start, index, search.clue);
+  const bool usable = index.newest && start.event >= index.older.event &&
+                      index.added_later < max_events && extend_to(start.event, index, search.clue);
   if (!usable) reset(index, start);
   return index;
 }
@@ -131,9 +136,9 @@ void History::add(Index& index, Clue clue, const CardEvent& event) {
     index.entries.emplace(mix(*hash, event.stranger), event.id);
 }
 
-void History::reset(Index& index, EventId start) {
+void History::reset(Index& index, Link start) {
   indexed_events_ -= index.events;
-  index = {.newest = start, .older = start};
+  index = {.newest = start.event, .older = start};
 }
 
 }  // namespace issuing

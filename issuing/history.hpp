@@ -39,9 +39,16 @@ class History {
   /// A search sees at least this many of a card's newest events.
   static constexpr std::size_t max_events = 250'000;
 
+  /// An event, and the latest sender's time in it and all before it. That says whether a search
+  /// needs the event, without reading it.
+  struct Link {
+    EventId event;
+    std::uint64_t latest_sent = 0;
+  };
+
   struct Search {
     CardId card;
-    EventId head;
+    Link head;
     std::uint32_t stranger = 0;
     Clue clue{};
     std::uint64_t hash = 0;
@@ -63,18 +70,18 @@ class History {
   /// One clue of every event from `newest` back to, but not including, `older`.
   struct Index {
     EventId newest;
-    EventId older;
+    Link older;
     std::size_t events = 0;
     std::size_t added_later = 0;  ///< Of those, the ones that are newer than the index.
     std::set<std::pair<std::uint64_t, EventId>, std::greater<>> entries;
   };
 
   const CardEvent& read(EventId id, const Search& search, tables::Step& step);
-  void search_index(EventId start, const Search& search, Visit visit, tables::Step& step);
-  Index& index_from(EventId start, const Search& search);
+  void search_index(Link start, const Search& search, Visit visit, tables::Step& step);
+  Index& index_from(Link start, const Search& search);
   bool extend_to(EventId start, Index& index, Clue clue);
   void add(Index& index, Clue clue, const CardEvent& event);
-  void reset(Index& index, EventId start);
+  void reset(Index& index, Link start);
 
   tables::Table<CardEvent>& events_;
   std::map<std::pair<CardId, Clue>, Index> indexes_;

@@ -11,7 +11,7 @@ constexpr std::size_t max_candidates = 64;
 History::Search search_for(const Case& on, Clue clue, std::uint64_t hash,
                            std::chrono::days window) {
   return {.card = on.activity.id,
-          .head = on.activity.last_event,
+          .head = {on.activity.last_event, on.activity.latest_sent},
           .stranger = on.stranger,
           .clue = clue,
           .hash = hash,

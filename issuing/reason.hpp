@@ -10,6 +10,7 @@ namespace issuing {
 /// Exactly why a message got its answer. A link maps each to a response code. The numbers are
 /// stored.
 enum class Reason : std::uint8_t {
+  none = 0,
   approved = 1,
   partly_approved = 2,
   verified = 3,
@@ -65,7 +66,9 @@ struct ReasonText {
 [[nodiscard]] const ReasonText& text_of(Reason reason);
 [[nodiscard]] std::optional<Reason> parse_reason(std::string_view name);
 
-[[nodiscard]] constexpr bool is_approval(Reason reason) { return reason <= Reason::verified; }
+[[nodiscard]] constexpr bool is_approval(Reason reason) {
+  return reason >= Reason::approved && reason <= Reason::verified;
+}
 [[nodiscard]] constexpr bool is_decline(Reason reason) {
   return reason >= Reason::duplicate_mismatch && reason < Reason::hold_expired;
 }

@@ -5,12 +5,6 @@
 namespace issuing {
 namespace {
 
-/// An amount in the account's currency, and the same in the merchant's.
-struct Amounts {
-  std::int64_t account = 0;
-  std::int64_t merchant = 0;
-};
-
 /// A partial reversal gives the new total, so that it can be applied twice. It never raises one.
 Amounts left_by(const PartialAmounts& partial, const Position& position, Amounts now) {
   const std::int64_t merchant = std::clamp<std::int64_t>(

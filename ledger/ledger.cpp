@@ -54,6 +54,7 @@ std::string_view name_of(Role role) {
     case Role::migration: return "migration";
     case Role::card_settlement: return "card_settlement";
     case Role::card_suspense: return "card_suspense";
+    case Role::none: break;
   }
   return "unknown";
 }
@@ -65,6 +66,7 @@ std::string_view name_of(Purpose purpose) {
     case Purpose::card_credit: return "card_credit";
     case Purpose::card_reversal: return "card_reversal";
     case Purpose::card_adjustment: return "card_adjustment";
+    case Purpose::none: break;
   }
   return "unknown";
 }

@@ -21,6 +21,7 @@ using PostingId = base::Id<PostingTag>;
 /// What an account is for. Each tenant has one account for each currency in every role but
 /// `wallet`.
 enum class Role : std::uint8_t {
+  none = 0,
   wallet = 1,
   migration = 2,        ///< The other side of imported opening balances.
   card_settlement = 3,  ///< Owed to the card network.
@@ -68,6 +69,7 @@ struct SystemAccount {
 
 /// Why money moved. It also says what a posting's `cause` is the number of.
 enum class Purpose : std::uint8_t {
+  none = 0,
   opening_balance = 1,  ///< The cause is a wallet.
   card_payment = 2,     ///< The cause is a card transaction, here and below.
   card_credit = 3,

@@ -24,7 +24,7 @@ base::Descriptor lock_folder(const std::filesystem::path& folder) {
 
 void expect_journal_to_reach(const Positions& state, const BatchHeader& next,
                              const std::filesystem::path& folder) {
-  const std::uint64_t reached = std::max(state.logs.sequence, state.rows.sequence);
+  const std::uint64_t reached = state.latest();
   if (reached < next.sequence) return;
   throw_damaged(journal_in(folder), fmt::format("it ends with batch {}, but the state has batch {}",
                                                 next.sequence - 1, reached));

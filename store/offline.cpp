@@ -77,8 +77,8 @@ base::Result<Head> verify(const std::filesystem::path& folder, const tables::Cat
         replays[change.table].apply(change, spec->residency);
       }
       if (batch->header().sequence >= unstored) state.follow(std::move(batch), 0);
-      if (state.backlog().row_bytes - sorted_bytes < (16U << 20U)) return;
-      sorted_bytes = state.backlog().row_bytes;
+      if (state.backlog(Group::resident).journal_bytes - sorted_bytes < (16U << 20U)) return;
+      sorted_bytes = state.backlog(Group::resident).journal_bytes;
       state.merge_runs();
     });
     expect_journal_to_reach(snapshot.positions(), next, folder);

@@ -17,14 +17,15 @@ using namespace std::chrono_literals;
 using Steady = std::chrono::steady_clock;
 
 constexpr std::uint64_t mebibyte = 1U << 20U;
-/// Logs are checkpointed after this much journal, or this long.
+/// The writer keeps appended and cached rows in memory until their checkpoint, so those go soon.
 constexpr std::uint64_t log_checkpoint_bytes = 4 * mebibyte;
+constexpr std::uint64_t cached_checkpoint_bytes = 8 * mebibyte;
 constexpr auto log_checkpoint_age = 1s;
-/// The writer keeps changed rows in memory until their checkpoint.
-constexpr std::uint64_t max_cached_row_bytes = 64 * mebibyte;
-/// Past either, the writer waits, and links stop reading.
+/// Past these the writer waits, and links stop reading.
 constexpr std::uint64_t max_uncommitted_bytes = 8 * mebibyte;
-constexpr std::uint64_t max_log_backlog_bytes = 64 * mebibyte;
+constexpr std::uint64_t max_backlog_bytes = 64 * mebibyte;
+/// A message of the same second as the card's last one is checked against it.
+constexpr auto recent_log_time = 2s;
 
 static_assert(Writer::turn_bytes + tables::Step::max_bytes < Batch::max_change_bytes);
 
@@ -52,7 +53,8 @@ RunningStore::RunningStore(Settings settings, const tables::Catalog& catalog)
               {.last_time = next_batch_.time,
                .id_floor = next_batch_.id_floor,
                .seed = std::uint64_t{std::random_device()()} << 32U | std::random_device()(),
-               .cached_rows = settings_.cached_rows}) {
+               .cached_rows = settings_.cached_rows,
+               .recent_time = recent_log_time}) {
   statistics_.epoch = next_batch_.epoch;
   statistics_.sequence = next_batch_.sequence - 1;
   check_disk();
@@ -73,12 +75,12 @@ BatchHeader RunningStore::recover(const tables::Catalog& catalog) {
   const BatchHeader next =
       read_journal(journal_in(settings_.folder), state_.resume(stored), [&](auto batch) {
         state_.follow(std::move(batch), 0);
-        if (state_.backlog().log_bytes < 4 * log_checkpoint_bytes) return;
-        state_.checkpoint(Group::logs);
+        if (state_.backlog(Group::log).journal_bytes < 2 * log_checkpoint_bytes) return;
+        // Only a rebuild has enough to replay for this to write any but the logs.
+        for (const Group group : groups) {
+          if (group == Group::log || is_far_behind(group)) state_.checkpoint(group);
+        }
         state_.merge_runs();
-        // Only a rebuild has this much to replay.
-        if (state_.backlog().row_bytes > 3 * settings_.checkpoint_bytes)
-          state_.checkpoint(Group::rows);
       });
   expect_journal_to_reach(stored, next, settings_.folder);
   const auto snapshot = state_.snapshot();
@@ -165,13 +167,17 @@ void RunningStore::stop() {
   });
 }
 
+bool RunningStore::is_far_behind(Group group) const {
+  const auto [journal_bytes, own_bytes] = state_.backlog(group);
+  if (group == Group::log) return journal_bytes > max_backlog_bytes;
+  return journal_bytes > max_backlog_bytes + 2 * settings_.checkpoint_bytes ||
+         (group == Group::cached && own_bytes > max_backlog_bytes);
+}
+
 bool RunningStore::must_slow_intake() const {
-  if (uncommitted_bytes_ > max_uncommitted_bytes) return true;
-  const State::Backlog backlog = state_.backlog();
-  return !disk_full_ &&
-         (backlog.log_bytes > max_log_backlog_bytes ||
-          backlog.row_bytes > max_log_backlog_bytes + 2 * settings_.checkpoint_bytes ||
-          backlog.cached_row_bytes > 4 * max_cached_row_bytes);
+  const auto far_behind = [&](Group group) { return is_far_behind(group); };
+  return uncommitted_bytes_ > max_uncommitted_bytes ||
+         (!disk_full_ && std::ranges::any_of(groups, far_behind));
 }
 
 void RunningStore::decide_forever() {
@@ -203,8 +209,8 @@ void RunningStore::decide_forever() {
     }
     pass_on(writer_.turn({.now = settings_.clock(),
                           .disk_full = disk_full_,
-                          .logs_stored = state_.stored_turn(Group::logs),
-                          .rows_stored = state_.stored_turn(Group::rows)}));
+                          .logs_stored = state_.stored_turn(Group::log),
+                          .rows_stored = state_.stored_turn(Group::cached)}));
   }
   give_up(writer_.abandon());
   const Lock lock(mutex_);
@@ -275,7 +281,7 @@ void RunningStore::commit(std::span<const Decided> turns) {
   ++statistics_.commits;
   statistics_.journal_bytes += batch->bytes().size();
   statistics_.commit_time += took;
-  if (state_.backlog().log_bytes >= log_checkpoint_bytes) wake_checkpointer_.notify_one();
+  if (is_due(Group::log, {})) wake_checkpointer_.notify_one();
 }
 
 void RunningStore::load_forever() {
@@ -296,51 +302,46 @@ void RunningStore::load_forever() {
   }
 }
 
-bool RunningStore::rows_are_due() const {
-  const State::Backlog backlog = state_.backlog();
-  return backlog.row_bytes >= settings_.checkpoint_bytes ||
-         backlog.cached_row_bytes >= max_cached_row_bytes;
+bool RunningStore::is_due(Group group, Steady::duration since_last) const {
+  const auto [journal_bytes, own_bytes] = state_.backlog(group);
+  if (journal_bytes == 0) return false;
+  if (group == Group::log)
+    return journal_bytes >= log_checkpoint_bytes || since_last >= log_checkpoint_age;
+  return journal_bytes >= settings_.checkpoint_bytes || since_last >= settings_.checkpoint_age ||
+         (group == Group::cached && own_bytes >= cached_checkpoint_bytes);
 }
 
 void RunningStore::checkpoint_forever() {
   // On Linux this lowers only this thread. If it falls too far behind, the writer waits for it.
   ::setpriority(PRIO_PROCESS, static_cast<id_t>(::gettid()), 5);
-  auto logs_begun = Steady::now();
-  auto rows_begun = logs_begun;
-  const auto logs_are_due = [&] { return state_.backlog().log_bytes >= log_checkpoint_bytes; };
+  std::map<Group, Steady::time_point> begun;
+  for (const Group group : groups) begun[group] = Steady::now();
+  const auto has_work = [&](Group group) {
+    return state_.is_checkpointing(group) || is_due(group, Steady::now() - begun[group]);
+  };
   for (;;) {
     const bool disk_full = check_disk();
     {
       Lock lock(mutex_);
       wake_writer_.notify_one();  // It may be waiting for the backlog to fall.
       wake_checkpointer_.wait_for(lock, 100ms, [&] {
-        return failed_ || journal_done_ ||
-               (!disk_full && (logs_are_due() || state_.is_checkpointing(Group::logs) ||
-                               state_.is_checkpointing(Group::rows)));
+        return failed_ || journal_done_ || (!disk_full && std::ranges::any_of(groups, has_work));
       });
       if (failed_) return;
       if (journal_done_) break;
     }
-    if (disk_full) continue;
-
-    const auto now = Steady::now();
-    const State::Backlog backlog = state_.backlog();
-    if (logs_are_due() || (backlog.log_bytes > 0 && now - logs_begun >= log_checkpoint_age)) {
+    for (const Group group : groups) {
+      if (disk_full || !has_work(group)) continue;
+      if (!state_.is_checkpointing(group)) begun[group] = Steady::now();
+      state_.begin_checkpoint(group);
+      state_.write_slice(group);
+      if (group != Group::log) continue;
+      state_.merge_runs();
       state_.file().environment().forget_dead_readers();
-      state_.begin_checkpoint(Group::logs);
-      logs_begun = now;
     }
-    if (rows_are_due() || (backlog.row_bytes > 0 && now - rows_begun >= settings_.checkpoint_age)) {
-      state_.begin_checkpoint(Group::rows);
-      rows_begun = now;
-    }
-    state_.write_slice(Group::logs);
-    state_.write_slice(Group::rows);
-    state_.merge_runs();
   }
   if (check_disk()) return;
-  state_.checkpoint(Group::logs);
-  state_.checkpoint(Group::rows);
+  for (const Group group : groups) state_.checkpoint(group);
 }
 
 }  // namespace store

@@ -41,7 +41,8 @@ class RunningStore final : public Store {
   void commit(std::span<const Decided> turns);
   void load_forever();
   void checkpoint_forever();
-  [[nodiscard]] bool rows_are_due() const;
+  [[nodiscard]] bool is_due(Group group, std::chrono::steady_clock::duration since_last) const;
+  [[nodiscard]] bool is_far_behind(Group group) const;
 
   Settings settings_;
   base::Descriptor lock_;

@@ -3,26 +3,20 @@
 #include <fmt/core.h>
 
 namespace store {
-namespace {
-
-Position& position_of(Group group, Positions& positions) {
-  return group == Group::logs ? positions.logs : positions.rows;
-}
-
-}  // namespace
 
 State::State(const std::filesystem::path& file, const tables::Catalog& catalog, lmdb::Access access)
     : file_(file, catalog, access) {}
 
 std::uint64_t State::resume(const Positions& stored) {
   resumed_from_ = stored_ = stored;
-  stored_sequence_ = std::min(stored.logs.sequence, stored.rows.sequence);
+  stored_sequence_ = stored.earliest();
   // The batch at the position is read again, to prove that this state is of this journal.
   return std::max<std::uint64_t>(stored_sequence_, 1);
 }
 
 void State::follow(std::shared_ptr<const Batch> batch, tables::Turn turn) {
-  for (const Position& position : {resumed_from_.logs, resumed_from_.rows}) {
+  for (const Group group : groups) {
+    const Position& position = resumed_from_.of(group);
     if (position.sequence == batch->header().sequence && position.hash != batch->hash()) {
       throw_damaged(file_.environment().file(), "it was written from another journal");
     }
@@ -32,8 +26,19 @@ void State::follow(std::shared_ptr<const Batch> batch, tables::Turn turn) {
   followed_.emplace_back(std::move(batch), turn);
 }
 
-Group State::group_of(tables::TableNumber table) const {
-  return file_.spec(table)->residency == tables::Residency::log ? Group::logs : Group::rows;
+void State::split_by_table(const Batch& batch) {
+  const std::uint64_t sequence = batch.header().sequence;
+  for (tables::Source in(batch.changes()); !in.rest().empty();) {
+    const std::string_view start = in.rest();
+    const tables::TableNumber table = tables::take_change(in).table;
+    const tables::Spec* spec = file_.spec(table);
+    if (spec == nullptr) {
+      throw tables::Damaged(
+          fmt::format("batch {} has table {}, which only a later release knows", sequence, table));
+    }
+    if (sequence <= resumed_from_.of(spec->residency).sequence) continue;
+    unsorted_[table].push_back(start.substr(1, start.size() - in.rest().size() - 1));
+  }
 }
 
 void State::sort_followed() {
@@ -42,30 +47,17 @@ void State::sort_followed() {
     const std::scoped_lock lock(followed_mutex_);
     batches.swap(followed_);
   }
-  if (batches.empty()) return;
   for (const auto& [batch, turn] : batches) {
-    const std::uint64_t sequence = batch->header().sequence;
-    for (tables::Source in(batch->changes()); !in.rest().empty();) {
-      const tables::Change change = tables::take_change(in);
-      const tables::Spec* spec = file_.spec(change.table);
-      if (spec == nullptr) {
-        throw tables::Damaged(fmt::format("batch {} has table {}, which only a later release knows",
-                                          sequence, change.table));
-      }
-      if (sequence <= position_of(group_of(change.table), resumed_from_).sequence) continue;
-      unsorted_[change.table].push_back(change);
-      if (spec->residency == tables::Residency::cached) {
-        sorted_.cached_row_bytes += change.key.size() + change.value.size();
-      }
-    }
-    sorted_.turn = turn;
-    sorted_.journal_bytes += batch->bytes().size();
+    split_by_table(*batch);
+    sorted_ = {{batch->header().sequence, batch->hash()},
+               turn,
+               sorted_.journal_bytes + batch->bytes().size()};
   }
-  sorted_.position = {batches.back().first->header().sequence, batches.back().first->hash()};
-  cached_row_bytes_ = sorted_.cached_row_bytes;
-  for (std::size_t table = 0; table < runs_.size(); ++table) {
+  for (std::size_t number = 0; number < runs_.size(); ++number) {
+    const auto table = static_cast<tables::TableNumber>(number);
     if (unsorted_[table].empty()) continue;
     runs_[table].push_back(std::make_shared<const Run>(std::span(std::as_const(unsorted_[table]))));
+    of(file_.spec(table)->residency).own_bytes += runs_[table].back()->bytes();
     unsorted_[table].clear();
   }
 }
@@ -92,12 +84,9 @@ void State::overlay(StateFile::Snapshot& snapshot) {
   snapshot.overlay(runs_);
 }
 
-State::Backlog State::backlog() const {
-  // Read first, so that no difference can be negative.
-  const Backlog stored{of(Group::logs).stored_journal_bytes, of(Group::rows).stored_journal_bytes,
-                       stored_cached_row_bytes_};
-  return {journal_bytes_ - stored.log_bytes, journal_bytes_ - stored.row_bytes,
-          cached_row_bytes_ - stored.cached_row_bytes};
+State::Backlog State::backlog(Group group) const {
+  const std::uint64_t stored = of(group).stored_journal_bytes;  // First, as it is the smaller.
+  return {journal_bytes_ - stored, of(group).own_bytes};
 }
 
 void State::begin_checkpoint(Group group) {
@@ -106,9 +95,10 @@ void State::begin_checkpoint(Group group) {
   sort_followed();
   Checkpoint& checkpoint = of(group).under_way.emplace();
   checkpoint.target = sorted_;
+  checkpoint.own_bytes = of(group).own_bytes;
   for (std::size_t number = 0; number < runs_.size(); ++number) {
     const auto table = static_cast<tables::TableNumber>(number);
-    if (runs_[table].empty() || group_of(table) != group) continue;
+    if (runs_[table].empty() || file_.spec(table)->residency != group) continue;
     checkpoint.tables.emplace_back(table, runs_[table]);
     runs_in_checkpoint_[table] = runs_[table].size();
   }
@@ -127,7 +117,7 @@ void State::write_slice(Group group) {
     }
     changes.reset();
   }
-  Position& position = position_of(group, stored_);
+  Position& position = stored_.of(group);
   if (checkpoint->target.position.sequence > position.sequence) {
     position = checkpoint->target.position;
     slice.write(stored_);
@@ -147,8 +137,8 @@ void State::finish_checkpoint(Group group, const Checkpoint& done) {
   }
   of(group).stored_turn = done.target.turn;
   of(group).stored_journal_bytes = done.target.journal_bytes;
-  if (group == Group::rows) stored_cached_row_bytes_ = done.target.cached_row_bytes;
-  stored_sequence_ = std::min(stored_.logs.sequence, stored_.rows.sequence);
+  of(group).own_bytes -= done.own_bytes;
+  stored_sequence_ = stored_.earliest();
 }
 
 void State::checkpoint(Group group) {

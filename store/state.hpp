@@ -7,18 +7,18 @@
 
 namespace store {
 
-/// Tables are checkpointed in two groups. Logs cost little to write, so they go every moment. Other
-/// rows lie all over the file, so they go rarely, and a row that changed often is written once.
-enum class Group { logs, rows };
+/// Tables of each residency are checkpointed together, and at their own pace.
+using Group = tables::Residency;
+inline constexpr std::array groups{Group::resident, Group::cached, Group::log};
 
 /// The tables as of the last durable batch: the state file, and in memory the changes that it
 /// lacks. Everything here throws Failure.
 class State {
  public:
+  /// Since a group's last checkpoint.
   struct Backlog {
-    std::uint64_t log_bytes = 0;  ///< Of journal, since each group's checkpoint.
-    std::uint64_t row_bytes = 0;
-    std::uint64_t cached_row_bytes = 0;  ///< Changes that the writer cannot forget meanwhile.
+    std::uint64_t journal_bytes = 0;  ///< What a restart would read.
+    std::uint64_t own_bytes = 0;      ///< Of those, the group's changes that are sorted.
   };
 
   State(const std::filesystem::path& file, const tables::Catalog& catalog, lmdb::Access access);
@@ -38,7 +38,7 @@ class State {
   /// Lays the followed batches over a snapshot from before any of them.
   void overlay(StateFile::Snapshot& snapshot);
   [[nodiscard]] const StateFile& file() const { return file_; }
-  [[nodiscard]] Backlog backlog() const;
+  [[nodiscard]] Backlog backlog(Group group) const;
   [[nodiscard]] tables::Turn stored_turn(Group group) const { return of(group).stored_turn; }
   [[nodiscard]] std::uint64_t stored_sequence() const { return stored_sequence_; }
 
@@ -59,11 +59,11 @@ class State {
     Position position;
     tables::Turn turn = 0;
     std::uint64_t journal_bytes = 0;
-    std::uint64_t cached_row_bytes = 0;
   };
 
   struct Checkpoint {
     Mark target;
+    std::uint64_t own_bytes = 0;
     std::vector<std::pair<tables::TableNumber, Runs>> tables;
     std::size_t tables_written = 0;
     std::optional<Merge> changes;
@@ -73,25 +73,24 @@ class State {
     std::optional<Checkpoint> under_way;
     std::atomic<tables::Turn> stored_turn = 0;
     std::atomic<std::uint64_t> stored_journal_bytes = 0;
+    std::atomic<std::uint64_t> own_bytes = 0;
   };
 
   [[nodiscard]] Progress& of(Group group) { return progress_[static_cast<std::size_t>(group)]; }
   [[nodiscard]] const Progress& of(Group group) const {
     return progress_[static_cast<std::size_t>(group)];
   }
-  [[nodiscard]] Group group_of(tables::TableNumber table) const;
+  void split_by_table(const Batch& batch);
   void sort_followed();
   void finish_checkpoint(Group group, const Checkpoint& done);
 
   StateFile file_;
   Positions resumed_from_;
   Positions stored_;
-  std::array<Progress, 2> progress_;
+  std::array<Progress, groups.size()> progress_;
   ByTable<std::size_t> runs_in_checkpoint_{};
   std::atomic<std::uint64_t> stored_sequence_ = 0;
   std::atomic<std::uint64_t> journal_bytes_ = 0;
-  std::atomic<std::uint64_t> cached_row_bytes_ = 0;
-  std::atomic<std::uint64_t> stored_cached_row_bytes_ = 0;
 
   std::mutex followed_mutex_;  // Apart from the other, so that the journal never waits for a sort.
   std::vector<std::pair<std::shared_ptr<const Batch>, tables::Turn>> followed_;
@@ -99,7 +98,7 @@ class State {
   std::mutex runs_mutex_;
   ByTable<Runs> runs_;
   Mark sorted_;
-  ByTable<std::vector<tables::Change>> unsorted_;
+  ByTable<std::vector<std::string_view>> unsorted_;
 };
 
 }  // namespace store

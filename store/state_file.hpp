@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "store/batch.hpp"
@@ -20,10 +21,22 @@ struct Position {
 /// The state has every change up to these, and perhaps some later ones. That does no harm, since a
 /// change is a row's whole new value.
 struct Positions {
+  Position resident;
+  Position cached;
   Position logs;
-  Position rows;  ///< Of all other tables.
 
-  static auto fields(auto& self) { return std::tie(self.logs, self.rows); }
+  [[nodiscard]] Position& of(tables::Residency residency) {
+    if (residency == tables::Residency::log) return logs;
+    return residency == tables::Residency::cached ? cached : resident;
+  }
+  [[nodiscard]] std::uint64_t earliest() const {
+    return std::min({resident.sequence, cached.sequence, logs.sequence});
+  }
+  [[nodiscard]] std::uint64_t latest() const {
+    return std::max({resident.sequence, cached.sequence, logs.sequence});
+  }
+
+  static auto fields(auto& self) { return std::tie(self.resident, self.cached, self.logs); }
 };
 
 template <class T>

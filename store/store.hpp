@@ -22,7 +22,7 @@ struct Settings {
   /// Every changed row is written to the state after this much journal, or this long.
   std::uint64_t checkpoint_bytes = std::uint64_t{1} << 30U;
   std::chrono::seconds checkpoint_age{300};
-  std::size_t cached_rows = 200'000;  ///< For each table that is not resident.
+  std::size_t cached_rows = 50'000;  ///< For each table that is not resident.
   std::function<base::Instant()> clock = base::wall_clock;
   /// Called once, from any thread, when a write fails or stored data is damaged. By then the store
   /// has stopped acknowledging. Memory is ahead of the disk, so the process must exit.

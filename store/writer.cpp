@@ -47,6 +47,8 @@ Decided Writer::turn(const Conditions& conditions) {
   }
 
   const tables::Horizon horizon{.turn = turn_,
+                                .now = now_,
+                                .recent_since = now_ - start_.recent_time,
                                 .logs_stored = conditions.logs_stored,
                                 .rows_stored = conditions.rows_stored,
                                 .waiting_since = waiting_since_.empty()

@@ -35,6 +35,7 @@ class Writer {
     std::uint64_t id_floor = 0;
     std::uint64_t seed = 0;
     std::size_t cached_rows = 0;  ///< For each table, how many rows to keep that the disk also has.
+    std::chrono::microseconds recent_time{};  ///< A log also keeps what it gained in this time.
   };
 
   struct Conditions {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "base/time.hpp"
 #include "tables/reader.hpp"
 #include "tables/row.hpp"
 
@@ -14,9 +15,11 @@ using Turn = std::uint64_t;
 
 /// What a table may forget.
 struct Horizon {
-  Turn turn = 0;           ///< The present one.
-  Turn logs_stored = 0;    ///< The state on disk has every append up to this turn.
-  Turn rows_stored = 0;    ///< And every other change up to this one.
+  Turn turn = 0;  ///< The present one.
+  base::Instant now;
+  base::Instant recent_since;  ///< A log keeps what it gained after this.
+  Turn logs_stored = 0;        ///< The state on disk has every append up to this turn.
+  Turn rows_stored = 0;        ///< And every change to a cached table up to this one.
   Turn waiting_since = 0;  ///< A deferred step may need any row that was cached since this turn.
   std::size_t rows_to_keep = 0;
 };

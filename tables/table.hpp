@@ -234,9 +234,10 @@ class LogTable final : public StoredTable<R> {
   void end_turn(Buffer& /*changes*/, const Horizon& horizon) override {
     if (unstored_.empty() ? stored_ < this->last_number()
                           : unstored_.back().last_number < this->last_number()) {
-      unstored_.push_back({horizon.turn, this->last_number()});
+      unstored_.push_back({horizon.turn, horizon.now, this->last_number()});
     }
-    for (; !unstored_.empty() && unstored_.front().turn <= horizon.logs_stored;
+    for (; !unstored_.empty() && unstored_.front().turn <= horizon.logs_stored &&
+           unstored_.front().time <= horizon.recent_since;
          unstored_.pop_front()) {
       stored_ = unstored_.front().last_number;
     }
@@ -250,6 +251,7 @@ class LogTable final : public StoredTable<R> {
 
   struct TurnEnd {
     Turn turn = 0;
+    base::Instant time;
     std::uint64_t last_number = 0;
   };
 

@@ -16,11 +16,11 @@ using JobId = base::Id<JobTag>;
 
 /// The numbers are stored.
 enum class JobStatus : std::uint8_t {
-  staging = 1,
-  running = 2,  ///< Staged whole. It will reach its end, whatever is restarted.
-  done = 3,
-  discarded = 4,  ///< Its staging was cut short, so no row was applied.
-  failed = 5,     ///< The rows before its cursor were applied, and the rest never will be.
+  staging = 0,
+  running = 1,  ///< Staged whole. It will reach its end, whatever is restarted.
+  done = 2,
+  discarded = 3,  ///< Its staging was cut short, so no row was applied.
+  failed = 4,     ///< The rows before its cursor were applied, and the rest never will be.
 };
 [[nodiscard]] std::string_view name_of(JobStatus status);
 

@@ -16,6 +16,7 @@ issuing::TransactionId transaction_of(const ledger::Posting& posting) {
     case ledger::Purpose::card_credit:
     case ledger::Purpose::card_reversal:
     case ledger::Purpose::card_adjustment: return {posting.cause};
+    case ledger::Purpose::none:
     case ledger::Purpose::opening_balance: break;
   }
   return {};
@@ -58,7 +59,7 @@ Query get_system_account(Call& call) {
   };
 }
 
-Query get_statement(Call& call) {
+Query get_system_statement(Call& call) {
   return
       [id = call.path_id<ledger::AccountId>(), paging = Paging(call)](const View& view) -> Outcome {
         const auto account = find_system_account(view, id);
@@ -122,7 +123,8 @@ Outcome statement_page(const View& view, const Account& account, const Paging& p
 void add_book_routes(Router& router) {
   router.query("GET", "/v1/system-accounts", Permission::read_books, list_system_accounts);
   router.query("GET", "/v1/system-accounts/{id}", Permission::read_books, get_system_account);
-  router.query("GET", "/v1/system-accounts/{id}/statement", Permission::read_books, get_statement);
+  router.query("GET", "/v1/system-accounts/{id}/statement", Permission::read_books,
+               get_system_statement);
   router.query("GET", "/v1/trial-balance", Permission::read_books, get_trial_balance).slow = true;
 }
 

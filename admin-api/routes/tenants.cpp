@@ -8,7 +8,7 @@ namespace {
 
 using wallets::Tenant;
 
-JsonObject to_json(const Tenant& tenant) {
+JsonObject tenant_json(const Tenant& tenant) {
   return {{"id", tenant.slug.view()},
           {"name", tenant.name},
           {"created_at", Context::show(tenant.created)}};
@@ -21,13 +21,13 @@ Command create_tenant(Call& call) {
     wallets::Tables& tables = change.services.issuing.wallets;
     const auto id = wallets::create_tenant(tables, slug, name, change.step);
     if (!id) return base::fail(id);
-    return created(to_json(tables.tenants.at(*id)));
+    return created(tenant_json(tables.tenants.at(*id)));
   };
 }
 
 Query list_tenants(Call& call) {
   return [paging = Paging(call)](const View& view) {
-    return Listing<Tenant>(view, paging, to_json).all();
+    return Listing<Tenant>(view, paging, tenant_json).all();
   };
 }
 
@@ -35,7 +35,7 @@ Query get_tenant(Call& call) {
   return [slug = call.path()](const View& view) -> Outcome {
     const auto id = view.tenant(slug);
     if (!id) return not_found("tenant");
-    return ok(to_json(view.stored.at<Tenant>(*id)));
+    return ok(tenant_json(view.stored.at<Tenant>(*id)));
   };
 }
 

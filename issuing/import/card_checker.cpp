@@ -39,7 +39,7 @@ CardStatus read_status(Cells& cells) {
   if (const auto status = parse_card_status(base::to_lower(cells[column::status]))) return *status;
   cells.refuse(column::status,
                "the status must be active, inactive, frozen, lost, stolen or closed");
-  return {};
+  return CardStatus::inactive;
 }
 
 std::string read_reference(Cells& cells, std::size_t column, std::size_t max_bytes) {

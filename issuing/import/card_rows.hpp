@@ -24,7 +24,7 @@ struct CardValues {
   CardSecrets secrets;
   std::string processor_id;
   Expiry expiry = 0;
-  CardStatus status{};
+  CardStatus status = CardStatus::active;
   base::TenantId tenant;
   ProgramId program;
   base::Currency currency{};

@@ -11,7 +11,7 @@ namespace {
 
 namespace chrono = std::chrono;
 
-namespace column {
+namespace hold_column {
 enum : std::size_t {
   pan,
   processor_id,
@@ -34,19 +34,19 @@ enum : std::size_t {
   expires_at,
   preauthorization,
 };
-}  // namespace column
+}  // namespace hold_column
 
-constexpr std::array naming_columns{column::reference, column::approval_code, column::stan,
-                                    column::trace_id};
+constexpr std::array naming_columns{hold_column::reference, hold_column::approval_code,
+                                    hold_column::stan, hold_column::trace_id};
 
 Operation read_type(Cells& cells) {
   using enum Operation;
-  const std::string written = base::column_key(cells[column::type]);
+  const std::string written = base::column_key(cells[hold_column::type]);
   if (written.empty()) return purchase;
   for (const Operation type : {purchase, cash, cashback, quasi_cash, funding, refund, deposit}) {
     if (written == base::column_key(name_of(type))) return type;
   }
-  cells.refuse(column::type,
+  cells.refuse(hold_column::type,
                "the type must be purchase, cash, cashback, quasi_cash, funding, refund or deposit");
   return unknown;
 }
@@ -147,7 +147,7 @@ class HoldChecker final : public Checker {
       const base::CsvReader& reader) const override {
     std::vector<base::CsvError> faults;
     const auto has = [&](std::size_t column) { return reader.has_column(column); };
-    if (!has(column::pan) && !has(column::processor_id)) {
+    if (!has(hold_column::pan) && !has(hold_column::processor_id)) {
       faults.push_back(
           {reader.header_line(), "pan", "the header needs this column or processor_id"});
     }
@@ -159,9 +159,10 @@ class HoldChecker final : public Checker {
   }
 
   void learn(const Cells& cells) override {
-    for (const auto place : {column::amount, column::merchant_amount}) amounts_.learn(cells[place]);
+    for (const auto place : {hold_column::amount, hold_column::merchant_amount})
+      amounts_.learn(cells[place]);
     for (const auto place :
-         {column::transmission_time, column::authorized_at, column::expires_at}) {
+         {hold_column::transmission_time, hold_column::authorized_at, hold_column::expires_at}) {
       dates_.learn(cells[place]);
     }
   }
@@ -169,13 +170,13 @@ class HoldChecker final : public Checker {
   void check(Cells& cells, const tables::Reader& stored, Plan& plan) override {
     HoldRow row{.line = cells.line()};
     const Card card = read_card(cells, row.card_hash, stored);
-    const base::Money held = read_money(cells, column::amount, column::currency);
+    const base::Money held = read_money(cells, hold_column::amount, hold_column::currency);
     row.values = {.card = card.id, .message = read_message(cells, held)};
     read_times(cells, row.values);
     if (!card.id) return;
     const auto wallet = stored.at<ledger::Account>(account_of(card.wallet));
     if (held.currency != base::Currency::none && held.currency != wallet.currency) {
-      cells.refuse(column::currency,
+      cells.refuse(hold_column::currency,
                    fmt::format("the card's wallet is in {}; give the amount held in that, and the "
                                "merchant's in merchant_amount and merchant_currency",
                                base::currency_code(wallet.currency)));
@@ -188,7 +189,8 @@ class HoldChecker final : public Checker {
 
     std::int64_t& total = held_.try_emplace(wallet.id, wallet.held).first->second;
     if (held.minor_units > ledger::max_balance - total) {
-      return cells.refuse(column::amount, "the wallet's holds add up to more than a ledger holds");
+      return cells.refuse(hold_column::amount,
+                          "the wallet's holds add up to more than a ledger holds");
     }
     total += held.minor_units;
     remember(row, plan.next_place());
@@ -218,19 +220,20 @@ class HoldChecker final : public Checker {
 
   Card read_card(Cells& cells, hsm::Fingerprint& hash, const tables::Reader& stored) {
     Card card;
-    const std::string_view processor_id = cells[column::processor_id];
-    if (processor_id.empty() || !cells[column::pan].empty()) {
-      const auto pan = base::read_pan_cell(cells[column::pan]);
-      if (!pan) cells.refuse(column::pan, pan.error().message);
-      if (pan) card = find_visible(cells, column::pan, hash = hasher_.of_pan(*pan), stored);
+    const std::string_view processor_id = cells[hold_column::processor_id];
+    if (processor_id.empty() || !cells[hold_column::pan].empty()) {
+      const auto pan = base::read_pan_cell(cells[hold_column::pan]);
+      if (!pan) cells.refuse(hold_column::pan, pan.error().message);
+      if (pan) card = find_visible(cells, hold_column::pan, hash = hasher_.of_pan(*pan), stored);
     }
     if (processor_id.empty()) return card;
-    cells.take(column::processor_id, check_identifier(processor_id));
+    cells.take(hold_column::processor_id, check_identifier(processor_id));
     if (!cells.is_good()) return {};
     hash = hasher_.of_processor_id(processor_id);
-    const Card by_id = find_visible(cells, column::processor_id, hash, stored);
+    const Card by_id = find_visible(cells, hold_column::processor_id, hash, stored);
     if (card.id && by_id.id && card.id != by_id.id) {
-      cells.refuse(column::processor_id, "this is another card's than the one in the column pan");
+      cells.refuse(hold_column::processor_id,
+                   "this is another card's than the one in the column pan");
     }
     return by_id;
   }
@@ -248,11 +251,14 @@ class HoldChecker final : public Checker {
   }
 
   void read_merchant_amount(Cells& cells, Message& message) const {
-    if (cells[column::merchant_amount].empty() && cells[column::merchant_currency].empty()) return;
-    const base::Money asked = read_money(cells, column::merchant_amount, column::merchant_currency);
+    if (cells[hold_column::merchant_amount].empty() &&
+        cells[hold_column::merchant_currency].empty())
+      return;
+    const base::Money asked =
+        read_money(cells, hold_column::merchant_amount, hold_column::merchant_currency);
     if (!cells.is_good() || asked == message.amount) return;
     if (asked.currency == message.amount.currency) {
-      return cells.refuse(column::merchant_amount,
+      return cells.refuse(hold_column::merchant_amount,
                           "in the wallet's own currency, this must equal the amount held");
     }
     message.billing = std::exchange(message.amount, asked);
@@ -262,24 +268,24 @@ class HoldChecker final : public Checker {
     Message message{.name = {.kind = Kind::authorization}, .amount = held};
     read_merchant_amount(cells, message);
     message.operation = read_type(cells);
-    read_into(message.reference, cells, column::reference, Width::fixed);
-    read_into(message.approval_code, cells, column::approval_code, Width::fixed);
-    message.name.stan = read_number<std::uint32_t>(cells, column::stan, 6);
+    read_into(message.reference, cells, hold_column::reference, Width::fixed);
+    read_into(message.approval_code, cells, hold_column::approval_code, Width::fixed);
+    message.name.stan = read_number<std::uint32_t>(cells, hold_column::stan, 6);
     message.name.sent =
-        cells.take(column::transmission_time,
-                   read_transmission_time(cells[column::transmission_time], dates_));
-    message.name.acquirer = read_number<std::uint64_t>(cells, column::acquirer, 11);
-    read_into(message.terminal, cells, column::terminal, Width::fixed);
-    read_into(message.trace_id, cells, column::trace_id, Width::variable);
-    message.merchant_category = read_number<std::uint16_t>(cells, column::mcc, 4);
-    read_into(message.merchant_id, cells, column::merchant_id, Width::variable);
-    message.merchant_name = std::string_view(read_merchant_name(cells[column::merchant_name]));
-    message.preauthorization =
-        cells.take(column::preauthorization, read_yes_no(cells[column::preauthorization]));
+        cells.take(hold_column::transmission_time,
+                   read_transmission_time(cells[hold_column::transmission_time], dates_));
+    message.name.acquirer = read_number<std::uint64_t>(cells, hold_column::acquirer, 11);
+    read_into(message.terminal, cells, hold_column::terminal, Width::fixed);
+    read_into(message.trace_id, cells, hold_column::trace_id, Width::variable);
+    message.merchant_category = read_number<std::uint16_t>(cells, hold_column::mcc, 4);
+    read_into(message.merchant_id, cells, hold_column::merchant_id, Width::variable);
+    message.merchant_name = std::string_view(read_merchant_name(cells[hold_column::merchant_name]));
+    message.preauthorization = cells.take(hold_column::preauthorization,
+                                          read_yes_no(cells[hold_column::preauthorization]));
     if (std::ranges::all_of(naming_columns, [&](std::size_t place) {
           return without_leading_zeros(cells[place]).empty();
         })) {
-      cells.refuse(column::reference,
+      cells.refuse(hold_column::reference,
                    "no reversal or clearing record could find this hold; give a reference, an "
                    "approval_code, a stan or a trace_id");
     }
@@ -296,18 +302,18 @@ class HoldChecker final : public Checker {
 
   void read_times(Cells& cells, HoldValues& values) const {
     constexpr chrono::days one_day(1);
-    const auto authorized = read_time(cells, column::authorized_at);
-    auto expires = read_time(cells, column::expires_at);
+    const auto authorized = read_time(cells, hold_column::authorized_at);
+    auto expires = read_time(cells, hold_column::expires_at);
     // A date alone means the whole of that day, and a spreadsheet may show it with 00:00.
     if (expires && *expires == chrono::floor<chrono::days>(*expires)) *expires += one_day;
     // A day's grace, for a local time that has no offset.
     if (authorized && *authorized > checking_.file.now + one_day) {
-      cells.refuse(column::authorized_at, "this is in the future; are day and month swapped?");
+      cells.refuse(hold_column::authorized_at, "this is in the future; are day and month swapped?");
     } else if (authorized && expires && *expires < *authorized) {
-      cells.refuse(column::expires_at, "this is before authorized_at");
+      cells.refuse(hold_column::expires_at, "this is before authorized_at");
     } else if (expires &&
                *expires > checking_.file.now + chrono::days(HoldPolicy::max_days) + one_day) {
-      cells.refuse(column::expires_at,
+      cells.refuse(hold_column::expires_at,
                    fmt::format("a hold lasts at most {} days from now", HoldPolicy::max_days));
     }
     values.authorized = authorized;
@@ -317,7 +323,8 @@ class HoldChecker final : public Checker {
   /// These are stored in the clear. Honest ones pass the Luhn check too often to refuse all that
   /// do.
   void check_codes_lack_number(Cells& cells, CardId card, const tables::Reader& stored) {
-    for (const auto place : {column::reference, column::trace_id, column::merchant_id}) {
+    for (const auto place :
+         {hold_column::reference, hold_column::trace_id, hold_column::merchant_id}) {
       const auto pan = base::Pan::parse(cells[place]);
       if (!pan || !base::passes_luhn(pan->reveal())) continue;
       const auto entry = stored.find<CardIndex>(hasher_.of_pan(*pan).digest);

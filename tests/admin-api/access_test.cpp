@@ -16,8 +16,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
-constexpr const char* pan = "4111111111111111";
-
 struct Operation {
   std::string method;
   std::string path;
@@ -74,7 +72,8 @@ class Access : public LiveApi {
   /// A row of each kind in the tenant `default`, by the collection that it is in.
   std::map<std::string, std::string> furnish() {
     const std::string job = add_job();
-    const issuing::Card card = node->issuer.add_card(pan, {10'000, base::Currency::mzn}, "p-1");
+    const issuing::Card card =
+        node->issuer.add_card(test_pan, {10'000, base::Currency::mzn}, "p-1");
     const std::string customer = create("/v1/customers", {{"name", "A"}, {"reference", "r"}});
     create("/v1/wallets", {{"currency", "MZN"}, {"reference", "r"}});
     return {{"tenants", "default"},
@@ -83,7 +82,7 @@ class Access : public LiveApi {
             {"customers", customer},
             {"wallets", show(card.wallet)},
             {"cards", show(card.id)},
-            {"transactions", purchase(pan, 100)},
+            {"transactions", purchase(test_pan, 100)},
             {"system-accounts", get("/v1/system-accounts")["/data/0/id"]},
             {"tokens",
              create("/v1/tokens", {{"name", "x"}, {"role", "viewer"}, {"tenant_id", "default"}})}};
@@ -103,7 +102,7 @@ TEST_F(Access, TheOpenApiFileHasEveryRouteAndNoOther) {
 }
 
 TEST_F(Access, TheOpenApiCheckRefusesAMissingOrExtraField) {
-  purchase(pan, 1);
+  purchase(test_pan, 1);
   const auto agrees = [](const Json& reply) {
     return agrees_with_openapi(serialize(JsonObject{{"method", "GET"},
                                                     {"target", "/v1/transactions"},
@@ -114,7 +113,7 @@ TEST_F(Access, TheOpenApiCheckRefusesAMissingOrExtraField) {
   Json reply = boost::json::parse(get("/v1/transactions").body);
   JsonObject& transaction = reply.at("data").at(0).as_object();
   EXPECT_TRUE(agrees(reply));
-  transaction["pan"] = pan;
+  transaction["pan"] = test_pan;
   EXPECT_FALSE(agrees(reply));
   transaction.erase("pan");
   transaction.erase("reason");
@@ -214,7 +213,7 @@ TEST_F(Access, ATenantReachesNoOtherThroughListsFiltersOrBodies) {
             no_tenant);
   EXPECT_EQ(write("/v1/wallets", {{"currency", "MZN"}, {"customer_id", ids.at("customers")}}),
             "404 customer_id:NOT_FOUND");
-  EXPECT_EQ(write("/v1/cards/find", {{"pan", pan}}), "404 pan:NOT_FOUND");
+  EXPECT_EQ(write("/v1/cards/find", {{"pan", test_pan}}), "404 pan:NOT_FOUND");
   EXPECT_EQ(write("/v1/cards/find", {{"processor_id", "p-1"}}), "404 processor_id:NOT_FOUND");
   JsonObject card{
       {"pan", "5555555555554444"}, {"expiry", "3012"}, {"wallet_id", ids.at("wallets")}};
@@ -298,15 +297,15 @@ TEST_F(Access, TheLastLastingOwnerCannotBeRevoked) {
 }
 
 TEST_F(Access, TheAuditTrailHasEveryChangeThatWasAskedFor) {
-  const std::string card = show(node->issuer.add_card(pan, {0, base::Currency::mzn}).id);
+  const std::string card = show(node->issuer.add_card(test_pan, {0, base::Currency::mzn}).id);
   const std::string viewer = make_token("viewer");
   const std::string viewer_id = send(viewer, "GET", "/v1/me")["/token/id"];
   send(viewer, "POST", "/v1/cards/" + card + "/close");
   post("/v1/cards/" + card + "/freeze");
   post("/v1/cards/" + card + "/activate");
-  post(fmt::format("/v1/cards/{}/freeze", pan));
+  post(fmt::format("/v1/cards/{}/freeze", test_pan));
   post("/v1/tenants", "{");
-  post("/v1/cards/find", serialize(JsonObject{{"pan", pan}}));
+  post("/v1/cards/find", serialize(JsonObject{{"pan", test_pan}}));
 
   const Answer trail = get("/v1/audit");
   EXPECT_THAT(
@@ -342,13 +341,15 @@ TEST_F(Access, NoSecretOrNameReachesTheDiskInTheClear) {
                                       {"email", "sealed@example.com"}})["/id"];
   const std::string wallet =
       create("/v1/wallets", {{"currency", "MZN"}, {"customer_id", customer}});
-  EXPECT_EQ(
-      keyed(pan, "/v1/cards",
-            {{"pan", pan}, {"expiry", "3012"}, {"wallet_id", wallet}, {"holder", "SEALED HOLDER"}})
-          .status,
-      201);
-  post(fmt::format("/v1/cards/{}/freeze", pan));
-  post("/v1/tenants", serialize(JsonObject{{"id", pan}, {"name", pan}, {pan, 1}}));
+  EXPECT_EQ(keyed(test_pan, "/v1/cards",
+                  {{"pan", test_pan},
+                   {"expiry", "3012"},
+                   {"wallet_id", wallet},
+                   {"holder", "SEALED HOLDER"}})
+                .status,
+            201);
+  post(fmt::format("/v1/cards/{}/freeze", test_pan));
+  post("/v1/tenants", serialize(JsonObject{{"id", test_pan}, {"name", test_pan}, {test_pan, 1}}));
   restart();
 
   std::string disk;
@@ -357,7 +358,7 @@ TEST_F(Access, NoSecretOrNameReachesTheDiskInTheClear) {
   }
   EXPECT_NE(disk.find("plain-label"), std::string::npos);  // So the search does see what is stored.
   for (const std::string& clear :
-       Texts{secret.substr(4), owner.substr(4), pan, "a-private-key", "Sealed Customer",
+       Texts{secret.substr(4), owner.substr(4), test_pan, "a-private-key", "Sealed Customer",
              "841234567", "sealed@", "SEALED HOLDER"}) {
     EXPECT_EQ(disk.find(clear), std::string::npos) << clear;
   }

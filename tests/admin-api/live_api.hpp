@@ -13,6 +13,8 @@
 
 namespace admin_api {
 
+inline constexpr const char* test_pan = "4111111111111111";
+
 using Texts = std::vector<std::string>;
 
 struct Answer {

@@ -13,8 +13,6 @@ using testing::IsEmpty;
 using testing::Not;
 using testing::SizeIs;
 
-constexpr const char* pan = "4111111111111111";
-
 class Resources : public LiveApi {
  protected:
   std::string open_wallet() { return create("/v1/wallets", {{"currency", "MZN"}}); }
@@ -74,15 +72,16 @@ TEST_F(Resources, ATenantWithItsProgramCustomerWalletAndCard) {
 TEST_F(Resources, WhatIsTakenIsAConflict) {
   EXPECT_EQ(post("/v1/tenants", R"({"id":"default","name":"A"})").refusal(), "409 id:CONFLICT");
   EXPECT_EQ(post("/v1/programs", R"({"id":"default","name":"A"})").refusal(), "409 id:CONFLICT");
-  const JsonObject card{{"pan", pan}, {"expiry", "3012"}, {"wallet_id", open_wallet()}};
+  const JsonObject card{{"pan", test_pan}, {"expiry", "3012"}, {"wallet_id", open_wallet()}};
   create("/v1/cards", card);
   EXPECT_EQ(post("/v1/cards", serialize(card)).refusal(), "409 pan:CONFLICT");
 }
 
 TEST_F(Resources, ACardsStatusFollowsItsRules) {
-  const std::string card = create(
-      "/v1/cards",
-      {{"pan", pan}, {"expiry", "3012"}, {"wallet_id", open_wallet()}, {"status", "inactive"}});
+  const std::string card = create("/v1/cards", {{"pan", test_pan},
+                                                {"expiry", "3012"},
+                                                {"wallet_id", open_wallet()},
+                                                {"status", "inactive"}});
   struct Row {
     const char* action;
     int status;
@@ -159,13 +158,13 @@ TEST_F(Resources, ABodyThatIsNotOnePlainObjectIsRefusedWithThePlace) {
 
 TEST_F(Resources, NoRefusalRepeatsWhatCouldBeACardNumber) {
   for (const Answer& answer :
-       {get(fmt::format("/v1/cards/{}", pan)), get(fmt::format("/{}", pan)),
-        get(fmt::format("/v1/tenants/{}", pan)), get(fmt::format("/v1/links/{}", pan)),
-        get(fmt::format("/v1/cards?{0}=1&wallet_id={0}&cursor={0}&tenant_id={0}", pan)),
-        get(fmt::format("/v1/cards?{0}&{0}", pan)), post("/v1/tenants", pan),
-        post("/v1/tenants", fmt::format(R"({{"id":"{0}","name":"card {0}","{0}":1}})", pan)),
-        post("/v1/tenants", fmt::format(R"({{"{0}":{{"pan_{0}":1,"pan_{0}":2}}}})", pan)),
-        post("/v1/wallets", fmt::format(R"({{"currency":"MZN","reference":"{}"}})", pan))}) {
+       {get(fmt::format("/v1/cards/{}", test_pan)), get(fmt::format("/{}", test_pan)),
+        get(fmt::format("/v1/tenants/{}", test_pan)), get(fmt::format("/v1/links/{}", test_pan)),
+        get(fmt::format("/v1/cards?{0}=1&wallet_id={0}&cursor={0}&tenant_id={0}", test_pan)),
+        get(fmt::format("/v1/cards?{0}&{0}", test_pan)), post("/v1/tenants", test_pan),
+        post("/v1/tenants", fmt::format(R"({{"id":"{0}","name":"card {0}","{0}":1}})", test_pan)),
+        post("/v1/tenants", fmt::format(R"({{"{0}":{{"pan_{0}":1,"pan_{0}":2}}}})", test_pan)),
+        post("/v1/wallets", fmt::format(R"({{"currency":"MZN","reference":"{}"}})", test_pan))}) {
     EXPECT_GE(answer.status, 400) << answer.body;
     EXPECT_THAT(answer.body, Not(HasSubstr("1111")));
   }

@@ -9,8 +9,6 @@ using issuing::Message;
 using testing::ElementsAre;
 using testing::SizeIs;
 
-constexpr const char* pan = "4111111111111111";
-
 class Transactions : public LiveApi {
  protected:
   static Message at_the_shop(std::int64_t centavos) {
@@ -26,7 +24,7 @@ class Transactions : public LiveApi {
   void follow(const Message& original, Kind kind, std::int64_t centavos) {
     Message message = at_the_shop(centavos);
     message.original = original.name;
-    decide(pan, kind, message);
+    decide(test_pan, kind, message);
   }
 
   /// Returns its number.
@@ -37,13 +35,13 @@ class Transactions : public LiveApi {
     return number;
   }
 
-  issuing::Card card = node->issuer.add_card(pan, {100'000, Currency::mzn});
+  issuing::Card card = node->issuer.add_card(test_pan, {100'000, Currency::mzn});
   std::string wallet = show(card.wallet);
 };
 
 TEST_F(Transactions, OneTellsItsStoryFromHoldToPosting) {
   Message authorization = at_the_shop(30'000);
-  const std::string id = decide(pan, Kind::authorization, authorization);
+  const std::string id = decide(test_pan, Kind::authorization, authorization);
   EXPECT_EQ(get("/v1/transactions/" + id)["/status"], "pending");
   EXPECT_NE(get("/v1/transactions/" + id)["/expires_at"], "null");
   EXPECT_EQ(get("/v1/wallets/" + wallet)["/held"], "30000");
@@ -71,12 +69,12 @@ TEST_F(Transactions, OneTellsItsStoryFromHoldToPosting) {
 }
 
 TEST_F(Transactions, ADeclineSaysWhy) {
-  const Answer poor = get("/v1/transactions/" + purchase(pan, 100'001));
+  const Answer poor = get("/v1/transactions/" + purchase(test_pan, 100'001));
   EXPECT_EQ(poor["/status"], "declined");
   EXPECT_EQ(poor["/reason"], "insufficient_funds");
   EXPECT_NE(poor["/explanation"], "");
   post("/v1/cards/" + show(card.id) + "/freeze");
-  EXPECT_EQ(get("/v1/transactions/" + purchase(pan, 1))["/reason"], "card_frozen");
+  EXPECT_EQ(get("/v1/transactions/" + purchase(test_pan, 1))["/reason"], "card_frozen");
 
   const std::string stranger = "/v1/transactions/" + purchase("5555555555554444", 1);
   EXPECT_EQ(get(stranger)["/reason"], "unknown_card");
@@ -89,10 +87,10 @@ TEST_F(Transactions, ListsRunNewestFirstByCardWalletAndStatus) {
   add_card_to_wallet(2);
   node->issuer.add_card("4012888888881881", {500, Currency::mzn});
   Message held = at_the_shop(100);
-  const std::string a = decide(pan, Kind::authorization, held);
+  const std::string a = decide(test_pan, Kind::authorization, held);
   const std::string b = purchase(shared, 200);
   const std::string c = purchase("4012888888881881", 300);
-  const std::string d = purchase(pan, 999'999);
+  const std::string d = purchase(test_pan, 999'999);
   follow(held, Kind::reversal, 100);
   const std::string e = purchase(shared, 400);
 
@@ -112,7 +110,7 @@ TEST_F(Transactions, ListsRunNewestFirstByCardWalletAndStatus) {
 
 TEST_F(Transactions, ALongOneListsItsEventsInPages) {
   Message first = at_the_shop(1);
-  const std::string target = "/v1/transactions/" + decide(pan, Kind::authorization, first);
+  const std::string target = "/v1/transactions/" + decide(test_pan, Kind::authorization, first);
   for (int i = 0; i < 100; ++i) follow(first, Kind::authorization, 1);
   const Answer whole = get(target);
   EXPECT_EQ(whole["/pending"], "101");
@@ -124,7 +122,7 @@ TEST_F(Transactions, ALongOneListsItsEventsInPages) {
 }
 
 TEST_F(Transactions, TheBooksShowTheOtherSideAndBalance) {
-  purchase(pan, 12'345);
+  purchase(test_pan, 12'345);
   EXPECT_THAT(walk("/v1/system-accounts?limit=1", "role"),
               ElementsAre("card_settlement", "migration"));
   const std::string settlement = "/v1/system-accounts/" + get("/v1/system-accounts")["/data/0/id"];

@@ -95,6 +95,7 @@ TEST_F(Repeats, ANewMessageReadsNothingFromDisk) {
   wait(1s);
   store.loads = 0;
   sent(purchase(1));
+  sent(purchase(1));
   EXPECT_EQ(store.loads, 0);
 }
 

@@ -11,27 +11,27 @@ using namespace test;
 using base::Currency;
 using issuing::Reason;
 
-Fields sale(const Fields& changes = {}) {
+Fields sale_of_60(const Fields& changes = {}) {
   return with(purchase("4111111111111111", 6'000, 123), changes);
 }
-Fields sale93(const Fields& changes = {}) {
+Fields sale93_of_60(const Fields& changes = {}) {
   return with(purchase_1993("4111111111111111", 6'000, 123), changes);
 }
 
 TEST(Reply, EchoesTheStatedFieldsAndNoCardSecret) {
-  const Fields request = sale({{0, "0101"},
-                               {6, amount_field(94)},
-                               {33, "7"},
-                               {35, "4111111111111111=3512201"},
-                               {36, "01"},
-                               {45, "B4111111111111111^DOE/J^3512201"},
-                               {48, "CVV2=123"},
-                               {51, "840"},
-                               {52, "PINBLOCK"},
-                               {55, "\x82\x02\x3C\x01"},
-                               {59, "ROUTE 9"},
-                               {63, "MCC012345"},
-                               {90, "0100" + std::string(38, '0')}});
+  const Fields request = sale_of_60({{0, "0101"},
+                                     {6, amount_field(94)},
+                                     {33, "7"},
+                                     {35, "4111111111111111=3512201"},
+                                     {36, "01"},
+                                     {45, "B4111111111111111^DOE/J^3512201"},
+                                     {48, "CVV2=123"},
+                                     {51, "840"},
+                                     {52, "PINBLOCK"},
+                                     {55, "\x82\x02\x3C\x01"},
+                                     {59, "ROUTE 9"},
+                                     {63, "MCC012345"},
+                                     {90, "0100" + std::string(38, '0')}});
   Fields expected{{0, "0110"}, {38, "A1B2C3"}, {39, "00"}};
   for (const int field : {2, 3, 4, 6, 7, 11, 12, 13, 32, 33, 37, 41, 42, 49, 51, 59}) {
     expected[field] = request.at(field);
@@ -43,7 +43,7 @@ TEST(Reply, EchoesTheStatedFieldsAndNoCardSecret) {
 }
 
 TEST(Reply, AReversalGetsItsOriginalDataBack) {
-  const Fields request = with(follow_up("0421", sale(), 124), {{95, std::string(42, '0')}});
+  const Fields request = with(follow_up("0421", sale_of_60(), 124), {{95, std::string(42, '0')}});
   const Fields reply = Translator().answer(request, {Reason::reversed});
   EXPECT_EQ(reply.at(0), "0430");
   EXPECT_EQ(reply.at(90), request.at(90));
@@ -65,26 +65,26 @@ TEST(Reply, HasTheCodesOfBothEditions) {
         Row{Reason::insufficient_funds, "51", "116"}, Row{Reason::pin_not_checked, "63", "122"},
         Row{Reason::duplicate_mismatch, "94", "913"}, Row{Reason::deadline_passed, "91", "912"},
         Row{Reason::store_unavailable, "96", "909"}}) {
-    EXPECT_EQ(older.answer(sale(), {row.reason}).at(39), row.older);
-    EXPECT_EQ(newer.answer(sale93(), {row.reason}).at(39), row.newer);
+    EXPECT_EQ(older.answer(sale_of_60(), {row.reason}).at(39), row.older);
+    EXPECT_EQ(newer.answer(sale93_of_60(), {row.reason}).at(39), row.newer);
   }
-  EXPECT_EQ(newer.answer(sale93({{0, "1120"}}), {Reason::reversed}).at(39), "900");
-  EXPECT_EQ(newer.answer(sale93({{0, "1420"}}), {Reason::reversed}).at(39), "400");
+  EXPECT_EQ(newer.answer(sale93_of_60({{0, "1120"}}), {Reason::reversed}).at(39), "900");
+  EXPECT_EQ(newer.answer(sale93_of_60({{0, "1420"}}), {Reason::reversed}).at(39), "400");
 }
 
 TEST(Reply, APartialApprovalShowsBothAmounts) {
   const issuing::Answer answer{Reason::partly_approved, "000417", 2'500, 2'500};
   Translator link;
-  Fields reply = link.answer(sale({{3, "002000"}}), answer);
+  Fields reply = link.answer(sale_of_60({{3, "002000"}}), answer);
   EXPECT_EQ(reply.at(39), "10");
   EXPECT_EQ(reply.at(4), "000000002500");
   EXPECT_EQ(reply.at(54), "2057943C000000006000");
 
-  const Fields billed = sale({{6, amount_field(120)}, {51, "840"}});
+  const Fields billed = sale_of_60({{6, amount_field(120)}, {51, "840"}});
   EXPECT_EQ(link.answer(billed, {Reason::partly_approved, "1", 2'500, 51}).at(6), amount_field(51));
   EXPECT_EQ(link.answer(billed, answer).at(6), amount_field(120 * 2'500 / 6'000));
 
-  reply = Translator("dialect = 'iso93-ascii'").answer(sale93(), answer);
+  reply = Translator("dialect = 'iso93-ascii'").answer(sale93_of_60(), answer);
   EXPECT_EQ(reply.at(39), "002");
   EXPECT_EQ(reply.at(4), "000000002500");
   EXPECT_EQ(reply.at(30), "000000006000000000000000");
@@ -93,7 +93,7 @@ TEST(Reply, APartialApprovalShowsBothAmounts) {
 TEST(Reply, AnInquiryShowsBothBalances) {
   const issuing::Answer answer{.reason = Reason::approved,
                                .balances = issuing::Balances{15'000, -725, Currency::usd}};
-  EXPECT_EQ(Translator().answer(sale({{3, "301000"}}), answer).at(54),
+  EXPECT_EQ(Translator().answer(sale_of_60({{3, "301000"}}), answer).at(54),
             "1001840C0000000150001002840D000000000725");
 }
 

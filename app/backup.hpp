@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+
+#include "store/offline.hpp"
+
+// A backup is a folder: the state, the journal, the TOML files beside them, and last a manifest.
+// It has no key and no token. Either call leaves nothing behind if it fails.
+namespace app {
+
+/// The server may be running. `target` must be empty or not exist.
+[[nodiscard]] base::Result<store::Head> write_backup(const std::filesystem::path& folder,
+                                                     const std::filesystem::path& target);
+
+struct Restored {
+  store::Head head;                   ///< Of the backup.
+  std::filesystem::path missing_key;  ///< Where the master key must go, unless it is there.
+};
+
+/// `folder` must be empty or not exist. A `master_key` is checked against the data, and copied to
+/// where the settings expect it.
+[[nodiscard]] base::Result<Restored> restore_backup(const std::filesystem::path& backup,
+                                                    const std::filesystem::path& folder,
+                                                    const std::filesystem::path& master_key);
+
+}  // namespace app

@@ -1,0 +1,130 @@
+#include "app/data_folder.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "admin-api/tokens.hpp"
+#include "app/schema.hpp"
+#include "base/file.hpp"
+#include "base/text.hpp"
+
+namespace app {
+namespace {
+
+namespace fs = std::filesystem;
+using base::ErrorCode;
+
+std::vector<fs::path> entries_of(const fs::path& folder) {
+  std::error_code unreadable;
+  std::vector<fs::path> entries;
+  for (fs::directory_iterator entry(folder, unreadable); entry != fs::directory_iterator();
+       entry.increment(unreadable)) {
+    entries.push_back(entry->path());
+  }
+  return entries;
+}
+
+/// Runs one step on a stopped store, which also makes a token and saves it.
+base::Result<> commit_with_token(
+    const fs::path& folder, std::string_view name,
+    const std::function<base::Result<>(Schema&, tables::Step&)>& also) {
+  const auto schema = std::make_unique<Schema>();
+  const auto store = store::Store::open({.folder = folder}, schema->catalog);
+  if (!store) return base::fail(store);
+  const auto secret = (*store)->attempt([&](tables::Step& step) {
+    return also(*schema, step).map([&] {
+      return admin_api::add_owner_token(schema->api, name, step);
+    });
+  });
+  if (!secret) return base::fail(secret);
+  std::error_code absent;
+  fs::remove(folder / token_file_name, absent);
+  return base::create_private_file(folder / token_file_name, *secret + "\n");
+}
+
+base::Result<> create_store(const fs::path& folder, const hsm::MasterKey& master) {
+  return store::Store::create(folder).and_then([&] {
+    return commit_with_token(folder, "owner", [&](Schema& schema, tables::Step& step) {
+      hsm::Keyring::generate(schema.keys, master, step);
+      return issuing::create_defaults(schema.issuing, step);
+    });
+  });
+}
+
+}  // namespace
+
+base::Result<std::unique_ptr<FolderDraft>> FolderDraft::open(const fs::path& folder,
+                                                             bool must_be_empty) {
+  std::error_code error;
+  const bool made = fs::create_directories(folder, error);
+  if (made) fs::permissions(folder, fs::perms::owner_all, error);
+  if (error)
+    return base::fail(ErrorCode::io, folder.string(),
+                      "cannot make this folder: " + error.message());
+  const std::vector<fs::path> entries = entries_of(folder);
+  const auto counts = [](const fs::path& entry) { return entry.filename() != "lost+found"; };
+  if (must_be_empty && std::ranges::any_of(entries, counts)) {
+    return base::fail(ErrorCode::conflict, folder.string(),
+                      "this folder must be empty, or not exist");
+  }
+  std::unique_ptr<FolderDraft> draft(new FolderDraft);
+  draft->folder_ = folder;
+  draft->there_before_ = entries;
+  draft->made_folder_ = made;
+  return draft;
+}
+
+FolderDraft::~FolderDraft() {
+  if (kept_) return;
+  std::error_code ignored;
+  for (const fs::path& entry : entries_of(folder_)) {
+    if (std::ranges::find(there_before_, entry) == there_before_.end())
+      fs::remove_all(entry, ignored);
+  }
+  if (made_folder_) fs::remove(folder_, ignored);
+}
+
+base::Result<> initialize(const fs::path& folder, Ports ports, const fs::path& master_key) {
+  if (store::exists_in(folder)) {
+    return base::fail(ErrorCode::conflict, folder.string(), "this is a data folder already");
+  }
+  const auto draft = FolderDraft::open(folder, false);
+  if (!draft) return base::fail(draft);
+  const fs::path settings = folder / config_file_name;
+  const fs::path key_elsewhere = master_key.empty() ? master_key : absolute(master_key);
+  if (!exists(settings)) {
+    auto written = base::create_private_file(settings, initial_config(ports, key_elsewhere));
+    if (!written) return written;
+  }
+  const auto config = load_config(folder);
+  if (!config) return base::fail(config);
+  const fs::path& key = config->master_key;
+  if (!master_key.empty() && weakly_canonical(absolute(key)) != weakly_canonical(key_elsewhere)) {
+    return base::fail(ErrorCode::conflict, settings.string(),
+                      "it names another master key than --master-key");
+  }
+  return (exists(key) ? hsm::MasterKey::load(key) : hsm::MasterKey::create(key))
+      .and_then([&](const hsm::MasterKey& master) { return create_store(folder, master); })
+      .map([&] { (*draft)->keep(); });
+}
+
+base::Result<> issue_owner_token(const fs::path& folder, std::string_view name) {
+  return commit_with_token(folder, name, [](Schema&, tables::Step&) { return base::Result<>(); });
+}
+
+base::Result<ApiClient> connect_to_server(const fs::path& folder, TokenFrom source) {
+  const auto config = load_config(folder);
+  if (!config) return base::fail(config);
+  const char* const given = source == TokenFrom::file ? nullptr : ::secure_getenv("HOLDFAST_TOKEN");
+  const auto token = given != nullptr && *given != '\0'
+                         ? base::Result<std::string>(given)
+                         : base::read_file(folder / token_file_name, 4096);
+  if (!token) {
+    return base::fail(token.error().code, token.error().field,
+                      token.error().message + "; or give a token in HOLDFAST_TOKEN");
+  }
+  return ApiClient::create(
+      {config->client_url, std::string(base::trim(*token)), config->client_tls});
+}
+
+}  // namespace app

@@ -1,0 +1,118 @@
+#include "app/demo/demo.hpp"
+
+#include <arpa/inet.h>
+#include <fmt/ostream.h>
+
+#include "app/data_folder.hpp"
+#include "app/demo/day.hpp"
+#include "app/folder_commands.hpp"
+#include "app/node.hpp"
+#include "app/serve.hpp"
+#include "base/file.hpp"
+#include "base/text.hpp"
+
+namespace app {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A loopback port, held so that the next one chosen is another.
+struct Port {
+  /// Takes any free one if `preferred` is zero or in use.
+  explicit Port(std::uint16_t preferred)
+      : socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    auto* const generic = reinterpret_cast<sockaddr*>(&address);
+    socklen_t size = sizeof address;
+    for (const std::uint16_t wanted : {preferred, std::uint16_t{0}}) {
+      address.sin_port = htons(wanted);
+      if (::bind(socket.get(), generic, size) == 0) break;
+    }
+    ::getsockname(socket.get(), generic, &size);
+    number = ntohs(address.sin_port);
+  }
+
+  base::Descriptor socket;
+  std::uint16_t number = 0;
+};
+
+Ports choose_ports(bool usual) {
+  const Port admin(usual ? Ports().admin : 0);
+  const Port link(usual ? Ports().link : 0);
+  return {admin.number, link.number};
+}
+
+std::string shell_word(const fs::path& path) {
+  const std::string text = path.string();
+  if (text.find_first_of(" \t\n'\"\\$`*?[]{}()<>|&;#~!") == std::string::npos) return text;
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + "'";
+}
+
+void suggest(std::ostream& out, const fs::path& folder, Ports ports) {
+  std::error_code unknown;
+  const fs::path binary = fs::read_symlink("/proc/self/exe", unknown);
+  constexpr auto text = R"text(
+The switch is still serving. In another terminal, try:
+
+  # Watch the link's traffic, with card data masked
+  {0} links watch processor --dir {1}
+
+  # Buy something for MZN 99.00. Send it again to see a repeat; change field 11 for a new one
+  echo '{{"mti":"0100","fields":{{"2":"{4}","3":"000000","4":"9900","11":"900001","41":"TERM0001","49":"943"}}}}' |
+    {0} iso send 127.0.0.1:{3}
+
+  # List the transactions, each with the reason for its answer
+  curl -H "Authorization: Bearer $(cat {1}/admin.token)" http://127.0.0.1:{2}/v1/transactions
+
+  # Check every checksum and balance
+  {0} verify --dir {1}
+
+Press Ctrl-C to stop.
+)text";
+  fmt::print(out, text, unknown ? "holdfast" : shell_word(binary), shell_word(folder), ports.admin,
+             ports.link, demo_pan);
+  out.flush();
+}
+
+base::Result<> run(const fs::path& folder, bool once, std::ostream& out) {
+  const Ports ports = choose_ports(!once);
+  const auto node = initialize(folder, ports, {})
+                        .and_then([&] { return load_config(folder); })
+                        .and_then([](Config config) { return Node::start(std::move(config)); });
+  if (!node) return base::fail(node);
+  fmt::print(out, "Holdfast is serving ISO 8583 on 127.0.0.1:{} and its API on 127.0.0.1:{}.\n\n",
+             ports.link, ports.admin);
+  auto played = connect_to_server(folder, TokenFrom::file).and_then([&](ApiClient api) {
+    return play_day(api, {"127.0.0.1", ports.link}, out);
+  });
+  if (!played || once) return played;
+  suggest(out, folder, ports);
+  wait_for_stop();
+  return {};
+}
+
+}  // namespace
+
+ExitStatus demo(const DemoOptions& options, const Streams& streams) {
+  const bool temporary = options.folder.empty();
+  const fs::path folder =
+      temporary ? fs::temp_directory_path() /
+                      ("holdfast-demo-" + base::to_lower(base::to_hex(hsm::random_bytes(4))))
+                : absolute(options.folder);
+  const auto draft = FolderDraft::open(folder, true);
+  if (!draft) return report(streams, draft.error());
+  base::log::set_level(base::log::Level::warning);
+  prepare_to_serve();
+  if (const auto ran = run(folder, options.once, streams.out); !ran)
+    return report(streams, ran.error());
+  if (!temporary) (*draft)->keep();
+  streams.out << '\n';
+  const ExitStatus verified = verify({.folder = folder}, streams);
+  if (options.once)
+    streams.out << "Next, run the demo without --once and send it messages of your own.\n";
+  return verified;
+}
+
+}  // namespace app

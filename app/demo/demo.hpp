@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+
+#include "app/command.hpp"
+
+namespace app {
+
+struct DemoOptions {
+  std::filesystem::path folder;  ///< Empty for a temporary one, which is removed at the end.
+  bool once = false;
+};
+
+[[nodiscard]] ExitStatus demo(const DemoOptions& options, const Streams& streams);
+
+}  // namespace app

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+
+#include "app/peer_connection.hpp"
+#include "iso8583/dialect.hpp"
+#include "iso8583/message.hpp"
+
+namespace app {
+
+/// Plays a card processor on a link with default settings, one message at a time.
+class Processor {
+ public:
+  using Fields = std::map<int, std::string>;
+
+  [[nodiscard]] static base::Result<Processor> connect(const net::Endpoint& link);
+
+  /// A new transaction at a shop, with the next trace number.
+  [[nodiscard]] iso8583::Message request(std::string_view mti, std::string_view pan,
+                                         std::int64_t centavos, const Fields& more = {});
+  /// A reversal or an advice that names `original`.
+  [[nodiscard]] iso8583::Message follow_up(std::string_view mti, const iso8583::Message& original,
+                                           const Fields& more = {});
+  [[nodiscard]] base::Result<iso8583::Message> ask(const iso8583::Message& message);
+
+ private:
+  Processor(PeerConnection connection, iso8583::Dialect dialect)
+      : connection_(std::move(connection)), dialect_(std::move(dialect)) {}
+
+  void stamp(iso8583::Message& message, std::string_view mti, const Fields& more);
+
+  PeerConnection connection_;
+  iso8583::Dialect dialect_;
+  std::uint64_t stan_ = 0;
+};
+
+}  // namespace app

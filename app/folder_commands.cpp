@@ -1,0 +1,113 @@
+#include "app/folder_commands.hpp"
+
+#include <fmt/ostream.h>
+
+#include <boost/json/serialize.hpp>
+
+#include "app/backup.hpp"
+#include "app/data_folder.hpp"
+#include "app/schema.hpp"
+
+namespace app {
+namespace {
+
+namespace json = boost::json;
+
+json::object to_json(const store::Head& head) {
+  return {
+      {"epoch", head.epoch}, {"batch", head.sequence}, {"time", base::format_instant(head.time)}};
+}
+
+ExitStatus print(const FolderOptions& options, const Streams& streams, const json::object& result,
+                 std::string_view words) {
+  streams.out << (options.json ? serialize(result) : words) << '\n';
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+ExitStatus init(const InitOptions& options, const Streams& streams) {
+  const auto config = initialize(options.folder, {}, options.master_key).and_then([&] {
+    return load_config(options.folder);
+  });
+  if (!config) return report(streams, config.error());
+  const std::string folder = options.folder.string();
+  const std::string key = config->master_key.string();
+  return print(
+      options, streams, {{"dir", folder}, {"master_key", key}},
+      fmt::format("Made {0}.\n"
+                  "Keep a copy of {1} somewhere safe: backups leave it out, and no card can be "
+                  "found without it.\n"
+                  "Start the switch with: holdfast serve --dir {0}",
+                  folder, key));
+}
+
+ExitStatus verify(const FolderOptions& options, const Streams& streams) {
+  const auto verified = verify_store(options.folder);
+  if (!verified) return report(streams, verified.error());
+  const tables::Findings& findings = verified->findings;
+  json::object result = to_json(verified->head);
+  result["accounts"] = verified->accounts;
+  result["fault_count"] = findings.count();
+  result["faults"] = json::array(findings.faults().begin(), findings.faults().end());
+  if (findings.count() == 0) {
+    return print(
+        options, streams, result,
+        fmt::format("The journal is whole up to batch {}, the state agrees with it, and the "
+                    "books of {} accounts balance.",
+                    verified->head.sequence, verified->accounts));
+  }
+  if (options.json) print(options, streams, result, "");
+  for (const std::string& fault : findings.faults()) report(streams, {.message = fault});
+  return report(streams, {.field = options.folder.string(),
+                          .message = fmt::format("faults found: {}", findings.count())});
+}
+
+ExitStatus backup(const BackupOptions& options, const Streams& streams) {
+  const auto head = write_backup(options.folder, options.backup);
+  if (!head) return report(streams, head.error());
+  json::object result = to_json(*head);
+  result["backup"] = options.backup.string();
+  result["includes_master_key"] = false;
+  return print(
+      options, streams, result,
+      fmt::format("Backed up to {} and verified, up to batch {} of {}.\n"
+                  "The master key is not in it. Keep a copy of that key apart from the "
+                  "backups: a restore needs it.",
+                  options.backup.string(), head->sequence, base::format_instant(head->time)));
+}
+
+ExitStatus restore(const RestoreOptions& options, const Streams& streams) {
+  const auto restored = restore_backup(options.backup, options.folder, options.master_key);
+  if (!restored) return report(streams, restored.error());
+  const auto& [head, missing_key] = *restored;
+  json::object result = to_json(head);
+  result["dir"] = options.folder.string();
+  result["master_key_checked"] = missing_key.empty();
+  std::string words = fmt::format(
+      "Restored and verified, up to batch {} of {}. Decisions after that are not in it.\n"
+      "A new owner's token is in {}.",
+      head.sequence, base::format_instant(head.time), (options.folder / token_file_name).string());
+  if (!missing_key.empty()) {
+    words += fmt::format("\nBefore serving, put the master key at {}, with mode 0600.",
+                         missing_key.string());
+  }
+  // Settings may name files that a backup leaves out, such as TLS keys.
+  if (const auto config = load_config(options.folder); !config) {
+    fmt::print(streams.err, "holdfast: mend the settings before serving: {}\n",
+               config.error().text());
+  }
+  return print(options, streams, result, words);
+}
+
+ExitStatus reset_token(const FolderOptions& options, const Streams& streams) {
+  const auto issued = issue_owner_token(options.folder, "owner (reset)");
+  if (!issued) return report(streams, issued.error());
+  const std::string file = (options.folder / token_file_name).string();
+  return print(
+      options, streams, {{"token_file", file}},
+      fmt::format("A new owner's token is in {}. Earlier tokens work until they are revoked.",
+                  file));
+}
+
+}  // namespace app

@@ -1,0 +1,91 @@
+#include "app/node.hpp"
+
+#include <cstdlib>
+
+#include "app/version.hpp"
+#include "issuing/import/import.hpp"
+
+namespace app {
+namespace {
+
+/// Memory is ahead of the disk now, so nothing in it may be served, or even written out.
+[[noreturn]] void exit_on_failure(const base::Error& error) {
+  base::log::error("stopping at once, with nothing more acknowledged: {}", error.text());
+  std::_Exit(1);
+}
+
+template <class Part>
+base::Result<> keep(base::Result<std::unique_ptr<Part>> started, std::unique_ptr<Part>& place) {
+  if (!started) return base::fail(started);
+  place = *std::move(started);
+  return {};
+}
+
+}  // namespace
+
+base::Result<std::unique_ptr<Node>> Node::start(Config config) {
+  std::unique_ptr<Node> node(new Node);
+  const auto started =
+      node->open_store(config).and_then([&] { return node->open_doors(std::move(config)); });
+  if (!started) return base::fail(started);
+  node->serving_ = true;
+  return node;
+}
+
+base::Result<> Node::open_store(const Config& config) {
+  const auto master = hsm::MasterKey::load(config.master_key);
+  if (!master) return base::fail(master);
+  store::Settings settings = config.store;
+  settings.clock = [this] { return clock_.now(); };
+  settings.on_failure = exit_on_failure;
+  if (auto opened = keep(store::Store::open(settings, schema_.catalog), store_); !opened)
+    return opened;
+
+  base::Result<> unwrapped;
+  const auto read = store_->read([&](const tables::Reader& stored) {
+    unwrapped = hsm::Keyring::open(stored, *master).map([&](hsm::Keyring keys) {
+      keys_ = std::make_unique<hsm::Keyring>(std::move(keys));
+    });
+  });
+  if (!read) return read;
+  if (!unwrapped)
+    return base::fail(unwrapped.error().code, config.master_key.string(),
+                      unwrapped.error().message);
+  return keep(issuing::imports::start_jobs(*store_, schema_.jobs, schema_.imports, *keys_), jobs_);
+}
+
+base::Result<> Node::open_doors(Config config) {
+  auto linked = keep(
+      switching::Switch::start(std::move(config.links), *store_, schema_.issuing, *keys_), links_);
+  if (!linked) return linked;
+  const admin_api::Dependencies parts{
+      .store = *store_,
+      .keys = *keys_,
+      .issuing = schema_.issuing,
+      .tables = schema_.api,
+      .links = links_.get(),
+      .jobs = jobs_.get(),
+      .version = std::string(version()),
+      .is_serving = [this] { return serving_.load(); },
+      .clock_alarm =
+          [this] {
+            const auto jump = clock_.jump();
+            return admin_api::ClockAlarm{jump.has_value(), jump.value_or(std::chrono::seconds(0))};
+          },
+      .accept_clock = [this] { clock_.accept(); }};
+  return keep(admin_api::Api::start(config.admin, parts), api_).map([&] {
+    timers_ = std::make_unique<Timers>(*store_, schema_, clock_);
+  });
+}
+
+Node::~Node() {
+  serving_ = false;
+  if (links_) links_->stop();
+  timers_.reset();
+  // Before the API, whose import requests would otherwise wait for their jobs to end.
+  if (jobs_) jobs_->stop();
+  if (api_) api_->stop();
+  if (store_) store_->stop();
+}
+
+}  // namespace app

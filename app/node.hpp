@@ -1,0 +1,39 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "app/config.hpp"
+#include "app/timers.hpp"
+#include "switch/switch.hpp"
+#include "workflow/job_runner.hpp"
+
+namespace app {
+
+/// A running Holdfast: the store, its jobs and timers, the links and the admin API.
+class Node {
+ public:
+  /// It is authorizing when this returns. If a write fails later, it ends the process.
+  [[nodiscard]] static base::Result<std::unique_ptr<Node>> start(Config config);
+
+  /// Answers what is in flight, and then stops each part before the ones that it uses.
+  ~Node();
+
+ private:
+  Node() = default;
+
+  base::Result<> open_store(const Config& config);
+  base::Result<> open_doors(Config config);
+
+  ClockGuard clock_;
+  Schema schema_;
+  std::atomic<bool> serving_ = false;
+  std::unique_ptr<store::Store> store_;
+  std::unique_ptr<hsm::Keyring> keys_;
+  std::unique_ptr<workflow::JobRunner> jobs_;
+  std::unique_ptr<Timers> timers_;
+  std::unique_ptr<switching::Switch> links_;
+  std::unique_ptr<admin_api::Api> api_;
+};
+
+}  // namespace app

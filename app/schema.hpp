@@ -1,0 +1,33 @@
+#pragma once
+
+#include "admin-api/tables.hpp"
+#include "issuing/import/tables.hpp"
+#include "store/offline.hpp"
+#include "workflow/job.hpp"
+
+namespace app {
+
+/// Every folder's tables, wired together.
+struct Schema {
+  tables::Catalog catalog;
+  workflow::JobTables jobs{catalog};
+  hsm::Tables keys{catalog};
+  ledger::Tables ledger{catalog};
+  wallets::Tables wallets{catalog, ledger};
+  issuing::Tables issuing{catalog, wallets};
+  issuing::imports::Tables imports{catalog, issuing};
+  admin_api::Tables api{catalog};
+};
+
+struct Verified {
+  store::Head head;
+  tables::Findings findings;
+  std::uint64_t accounts = 0;
+};
+
+/// Checks the store in `folder` and every folder's invariants. With `master`, also that it is the
+/// key of this data.
+[[nodiscard]] base::Result<Verified> verify_store(const std::filesystem::path& folder,
+                                                  const hsm::MasterKey* master = nullptr);
+
+}  // namespace app

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <condition_variable>
+#include <thread>
+
+#include "app/clock_guard.hpp"
+#include "app/schema.hpp"
+#include "store/store.hpp"
+
+namespace app {
+
+/// Does what time alone makes due, on a thread of its own: it expires holds and idempotency keys.
+/// It pauses while the clock is distrusted. Destroy it before the store stops.
+class Timers {
+ public:
+  Timers(store::Store& store, Schema& schema, ClockGuard& clock);
+
+ private:
+  void run(const std::stop_token& stop);
+  /// Each does one slice, and returns whether there may be more.
+  bool expire_holds(base::Instant now);
+  bool expire_idempotency_keys();
+  /// Returns whether it was all committed.
+  bool expire(const issuing::DueHolds& due);
+
+  store::Store& store_;
+  Schema& schema_;
+  ClockGuard& clock_;
+  std::jthread thread_;
+};
+
+}  // namespace app

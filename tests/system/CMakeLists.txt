@@ -1,0 +1,14 @@
+# These drive the real binary from outside, as its users do.
+find_program(PYTHON python3 REQUIRED)
+
+add_library(faults MODULE faults.cpp)
+target_compile_options(faults PRIVATE -fno-sanitize=all)
+target_link_options(faults PRIVATE -fno-sanitize=all)
+
+file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  add_test(NAME system.${name} COMMAND ${PYTHON} -B ${script} --verbose)
+  set_tests_properties(system.${name} PROPERTIES LABELS "system,threaded" TIMEOUT 900 ENVIRONMENT
+    "HOLDFAST=$<TARGET_FILE:holdfast>;FAULTS_LIBRARY=$<TARGET_FILE:faults>;PYTHONPATH=${PROJECT_SOURCE_DIR}/bench")
+endforeach()

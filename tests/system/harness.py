@@ -1,0 +1,70 @@
+"""What the system tests share."""
+
+import enum
+import mmap
+import os
+import struct
+import time
+import unittest
+
+from host import Host, Link
+
+BINARY = os.environ["HOLDFAST"]
+
+
+class Fault(enum.IntEnum):
+    NONE, STALL_DATA, FAIL_DATA, STALL_META, FAIL_META, NO_SPACE = range(6)
+
+
+class Faults:
+    """Steers faults.cpp in a server that was started with `environment`."""
+
+    def __init__(self, folder):
+        path = folder / "faults"
+        path.write_bytes(bytes(24))
+        with open(path, "r+b") as file:
+            self.controls = mmap.mmap(file.fileno(), 0)
+        self.environment = {"LD_PRELOAD": os.environ["FAULTS_LIBRARY"], "FAULTS_FILE": str(path),
+                            "ASAN_OPTIONS": "verify_asan_link_order=0"}
+
+    def set(self, fault):
+        # One byte, since pack_into clears its field first, and a stall would end meanwhile.
+        self.controls[0] = fault
+
+    def move_clock(self, seconds):
+        self.controls[8:16] = struct.pack("q", seconds)
+
+    def stalls(self):
+        return struct.unpack_from("q", self.controls, 16)[0]
+
+
+class SystemTest(unittest.TestCase):
+    def serve(self, balances, settings="", faults=False):
+        self.host = self.enterContext(Host(BINARY, settings))
+        self.addCleanup(self.expect_no_sanitizer_report, self.host)
+        self.faults = Faults(self.host.scratch)
+        self.host.start(self.faults.environment if faults else None)
+        self.wallets = [row["wallet_id"] for row in self.host.import_cards(balances)]
+        return self.host
+
+    def expect_no_sanitizer_report(self, host):
+        self.assertNotRegex(host.log.read_text(), "Sanitizer|runtime error|broken invariant")
+
+    def link(self):
+        return self.enterContext(Link(self.host.port))
+
+    def balances(self, card=0):
+        """Posted and held."""
+        status, wallet = self.host.http("GET", f"/v1/wallets/{self.wallets[card]}")
+        self.assertEqual(status, 200)
+        return wallet["posted"], wallet["held"]
+
+    def stop(self):
+        self.host.process.terminate()
+        self.assertEqual(self.host.process.wait(120), 0, self.host.log.read_text())
+
+    def eventually(self, condition):
+        deadline = time.time() + 60
+        while not condition():
+            self.assertLess(time.time(), deadline, "it never happened")
+            time.sleep(0.02)
