@@ -69,7 +69,7 @@ class Decoder {
 
   /// A bad character leaves its field's end known, so the fields behind it can still address a
   /// reply.
-  void salvage(FieldSet fields, int failed) {
+  [[gnu::noinline]] void salvage(FieldSet fields, int failed) {
     for (const int field : fields) {
       if (field < failed || read_field(field)) continue;
       const Format& format = dialect_.fields[static_cast<std::size_t>(field)].format;
@@ -107,7 +107,7 @@ class Decoder {
   FaultKind kind_ = FaultKind::truncated;
 };
 
-Parsed<> decode(const Dialect& dialect, std::string_view bytes, Message& message) {
+[[gnu::flatten]] Parsed<> decode(const Dialect& dialect, std::string_view bytes, Message& message) {
   message.reset();
   if (bytes.size() > max_message_bytes) {
     return fault(FaultKind::over_length, Fault::end, max_message_bytes);

@@ -85,7 +85,7 @@ class Encoder {
 
 }  // namespace
 
-Parsed<> encode(const Dialect& dialect, const Message& message, std::string& out) {
+[[gnu::flatten]] Parsed<> encode(const Dialect& dialect, const Message& message, std::string& out) {
   return Encoder(dialect, out).write_message(message);
 }
 

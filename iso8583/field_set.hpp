@@ -43,27 +43,35 @@ class FieldSet {
   }
   friend constexpr bool operator==(FieldSet, FieldSet) = default;
 
+  /// It holds the bitmaps mirrored, since the lowest bit is the cheapest to find and to clear.
   struct Iterator {
     std::uint64_t primary;
     std::uint64_t secondary;
 
     constexpr int operator*() const {
-      return primary != 0 ? 1 + std::countl_zero(primary) : 65 + std::countl_zero(secondary);
+      return primary != 0 ? 1 + std::countr_zero(primary) : 65 + std::countr_zero(secondary);
     }
     constexpr Iterator& operator++() {
       if (primary != 0) {
-        primary ^= std::bit_floor(primary);
+        primary &= primary - 1;
       } else {
-        secondary ^= std::bit_floor(secondary);
+        secondary &= secondary - 1;
       }
       return *this;
     }
     friend constexpr bool operator==(Iterator, Iterator) = default;
   };
-  [[nodiscard]] constexpr Iterator begin() const { return {primary_, secondary_}; }
+  [[nodiscard]] constexpr Iterator begin() const { return {mirror(primary_), mirror(secondary_)}; }
   [[nodiscard]] constexpr Iterator end() const { return {0, 0}; }
 
  private:
+  static constexpr std::uint64_t mirror(std::uint64_t bits) {
+    bits = (bits & 0x5555555555555555) << 1U | (bits >> 1U & 0x5555555555555555);
+    bits = (bits & 0x3333333333333333) << 2U | (bits >> 2U & 0x3333333333333333);
+    bits = (bits & 0x0F0F0F0F0F0F0F0F) << 4U | (bits >> 4U & 0x0F0F0F0F0F0F0F0F);
+    return __builtin_bswap64(bits);
+  }
+
   static constexpr std::uint64_t bit(int field) {
     const unsigned index = static_cast<unsigned>(field) - 1;
     return index < last_field ? std::uint64_t{1} << (63 - index % 64) : 0;

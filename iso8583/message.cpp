@@ -52,7 +52,7 @@ Message::Slot Message::store(std::string_view value) {
   return slot;
 }
 
-void Message::set(int field, std::string_view value) {
+[[gnu::flatten]] void Message::set(int field, std::string_view value) {
   base::invariant(field >= first_field && field <= last_field, "a field is from 2 to 128");
   slots_[static_cast<std::size_t>(field)] = store(value);
   present_.insert(field);

@@ -9,9 +9,11 @@ namespace {
 /// Whether a financial advice belongs to a transaction that has posted already. It does if it
 /// stands in for that very posting, or changes it; another completion of the authorization does
 /// not.
-bool replaces_posting(Original original) {
-  const Kind kind = original.event->message.name.kind;
-  return kind == Kind::financial || (kind == Kind::financial_advice && original.by_name);
+bool replaces_posting(const Message& advice, Original original) {
+  const Message& posted = original.event->message;
+  if (original.by_name) return is_financial(posted.name.kind);
+  return posted.name.kind == Kind::financial && posted.reference == advice.reference &&
+         posted.terminal == advice.terminal && posted.merchant_id == advice.merchant_id;
 }
 
 /// The advice's amount in the currency of `account`, by the transaction's own rate if need be.
@@ -35,7 +37,8 @@ void join_original(const Case& on, const Events& early, Draft& draft) {
   draft.event.awaits_original = original.event == nullptr;
   if (original.event == nullptr) return;
   const CardEvent& latest = latest_in_transaction(on, *original.event);
-  if (is_financial(message.name.kind) && latest.position.captured && !replaces_posting(original)) {
+  if (is_financial(message.name.kind) && latest.position.captured &&
+      !replaces_posting(message, original)) {
     draft.event.original = original.event->id;
     return;
   }
@@ -99,6 +102,8 @@ void move(const Case& on, Draft& draft) {
 
 void apply_advice(const Case& on, const Events& early, Draft& draft) {
   join_original(on, early, draft);
+  base::Currency& currency = draft.event.message.amount.currency;
+  if (currency == base::Currency::none) currency = draft.before.merchant_amount.currency;
   move(on, draft);
   const ApprovalCode& given = draft.event.message.approval_code;
   draft.event.answer.approval_code = given.empty() ? new_approval_code(on.step) : given;

@@ -54,7 +54,9 @@ Decision decide(Tables& tables, const Request& request, tables::Step& step) {
   Case on = open_case(tables, find_card(tables, request.card), stranger_of(request.card), step);
   const Repeat repeat = find_any_repeat(on, request);
   if (repeat.first_copy != nullptr) {
-    return {repeat.first_copy->answer, repeat.first_copy->transaction(), true};
+    Answer answer = repeat.first_copy->answer;
+    if (answer.reason == Reason::hold_imported) answer.reason = Reason::approved;
+    return {answer, repeat.first_copy->transaction(), true};
   }
 
   Draft draft = begin_draft(on, type_of(message));
@@ -76,7 +78,7 @@ Decision decide(Tables& tables, const Request& request, tables::Step& step) {
   return {draft.event.answer, draft.event.transaction()};
 }
 
-void prefetch(const Tables& tables, const Request& request, int stage) {
+[[gnu::flatten]] void prefetch(const Tables& tables, const Request& request, int stage) {
   if (stage == 0) return tables.card_index.prefetch(request.card.digest);
   const CardIndex* entry = tables.card_index.find(request.card.digest);
   if (entry == nullptr) return;

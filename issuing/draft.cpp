@@ -13,7 +13,7 @@ ledger::Purpose purpose_of(const Draft& draft) {
   return draft.event.position.credit ? ledger::Purpose::card_credit : ledger::Purpose::card_payment;
 }
 
-base::Result<> post_difference(Case& on, Draft& draft, Overdraft overdraft) {
+[[gnu::noinline]] base::Result<> post_difference(Case& on, Draft& draft, Overdraft overdraft) {
   CardEvent& event = draft.event;
   const Position& after = event.position;
   const std::int64_t to_holder = (after.posted - draft.before.posted) * (after.credit ? 1 : -1);
@@ -64,7 +64,8 @@ void place(Draft& draft, const ledger::Account& account, base::Money merchant) {
 
 }  // namespace
 
-Case open_case(Tables& tables, const Card* card, std::uint32_t stranger, tables::Step& step) {
+[[gnu::flatten]] Case open_case(Tables& tables, const Card* card, std::uint32_t stranger,
+                                tables::Step& step) {
   Case on{tables, step, card};
   if (card == nullptr) {
     on.stranger = stranger;
@@ -157,7 +158,7 @@ void start_clock(Draft& draft, int days) {
   event.hold_days = static_cast<std::uint8_t>(days);
 }
 
-void record(Case& on, Draft& draft) {
+[[gnu::flatten]] void record(Case& on, Draft& draft) {
   CardEvent& event = draft.event;
   if (const auto moved = move_money(on, draft); !moved) {
     const bool short_of_funds = moved.error().code == base::ErrorCode::insufficient_funds;

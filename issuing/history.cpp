@@ -46,7 +46,7 @@ bool offer(const CardEvent& event, const History::Search& search, History::Visit
 
 }  // namespace
 
-std::uint64_t with_year(std::uint64_t sent, base::Instant now) {
+[[gnu::flatten]] std::uint64_t with_year(std::uint64_t sent, base::Instant now) {
   constexpr std::uint64_t year_unit = 10'000'000'000;
   const std::chrono::year_month_day today(std::chrono::floor<std::chrono::days>(now));
   const auto month = static_cast<int>(std::clamp<std::uint64_t>(sent / (year_unit / 100), 1, 12));
@@ -61,10 +61,12 @@ std::uint64_t hash_of_repeat_key(const Message& message) {
   return mix(mix(message.stamp(), message.name.stan), hash_of_text(message.terminal.view()));
 }
 
-const CardEvent& History::read(EventId id, const Search& search, tables::Step& step) {
+const CardEvent& History::read(EventId id, const Search& search, std::size_t ahead,
+                               tables::Step& step) {
   if (const CardEvent* event = events_.peek(id).value_or(nullptr)) return *event;
-  return step.at(events_, id, [search](const CardEvent& event) {
-    const bool goes_on = event.at >= search.since && reaches(search, link_before(event));
+  return step.at(events_, id, [search, ahead](const CardEvent& event) mutable {
+    const bool goes_on =
+        ahead-- > 0 && event.at >= search.since && reaches(search, link_before(event));
     return goes_on ? std::optional(event.previous) : std::nullopt;
   });
 }
@@ -76,23 +78,23 @@ void History::search(const Search& search, Visit visit, tables::Step& step) {
     if (seen >= unindexed_events && link.event.number <= events_.last_kept_number()) {
       return search_index(link, search, visit, step);
     }
-    const CardEvent& event = read(link.event, search, step);
+    const CardEvent& event = read(link.event, search, unindexed_events, step);
     if (!offer(event, search, visit)) return;
     link = link_before(event);
   }
 }
 
 void History::search_index(Link start, const Search& search, Visit visit, tables::Step& step) {
-  Index& index = index_from(start, search);
+  Index& index = index_from(start, search, step);
   const std::uint64_t hash = mix(search.hash, search.stranger);
   for (auto entry = index.entries.lower_bound({hash, start.event});
        entry != index.entries.end() && entry->first == hash; ++entry) {
     if (entry->second < search.first) return;
-    const CardEvent& event = read(entry->second, search, step);
+    const CardEvent& event = read(entry->second, search, 0, step);
     if (!offer(event, search, visit) || !reaches(search, link_before(event))) return;
   }
   while (reaches(search, index.older) && (index.events < max_events || search.to_the_end)) {
-    const CardEvent& event = read(index.older.event, search, step);
+    const CardEvent& event = read(index.older.event, search, max_events, step);
     if (event.at < search.since) return;
     add(index, search.clue, event);
     index.older = link_before(event);
@@ -100,7 +102,7 @@ void History::search_index(Link start, const Search& search, Visit visit, tables
   }
 }
 
-History::Index& History::index_from(Link start, const Search& search) {
+History::Index& History::index_from(Link start, const Search& search, tables::Step& step) {
   const std::pair key(search.card, search.clue);
   if (indexed_events_ + indexes_.size() > max_indexed_events) {
     // All but this one, which a deferred step may be building up a load at a time.
@@ -111,20 +113,24 @@ History::Index& History::index_from(Link start, const Search& search) {
   }
   Index& index = indexes_[key];
   const bool usable = index.newest && start.event >= index.older.event &&
-                      index.added_later < max_events && extend_to(start.event, index, search.clue);
+                      index.added_later < max_events &&
+                      extend_to(start.event, index, search.clue, step);
   if (!usable) reset(index, start);
   return index;
 }
 
-/// Fails if the events in between have left memory: starting again is then no slower.
-bool History::extend_to(EventId start, Index& index, Clue clue) {
-  for (EventId id = start; id > index.newest;) {
-    const CardEvent* event = events_.peek(id).value_or(nullptr);
-    if (event == nullptr) return false;
-    add(index, clue, *event);
-    ++index.added_later;
-    id = event->previous;
+/// Fails if there are so many events in between that starting again is quicker.
+bool History::extend_to(EventId start, Index& index, Clue clue, tables::Step& step) {
+  constexpr std::size_t max_gap = 8192;
+  const Search gap{.first = {index.newest.number + 1}};
+  // All are read before any is added, since a read may defer the step.
+  std::vector<const CardEvent*> newer;
+  for (EventId id = start; id > index.newest; id = newer.back()->previous) {
+    if (newer.size() == max_gap) return false;
+    newer.push_back(&read(id, gap, max_gap, step));
   }
+  for (const CardEvent* event : newer) add(index, clue, *event);
+  index.added_later += newer.size();
   index.newest = std::max(index.newest, start);
   return true;
 }

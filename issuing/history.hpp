@@ -76,10 +76,11 @@ class History {
     std::set<std::pair<std::uint64_t, EventId>, std::greater<>> entries;
   };
 
-  const CardEvent& read(EventId id, const Search& search, tables::Step& step);
+  /// If it has to be loaded, up to `ahead` of the events before it come too.
+  const CardEvent& read(EventId id, const Search& search, std::size_t ahead, tables::Step& step);
   void search_index(Link start, const Search& search, Visit visit, tables::Step& step);
-  Index& index_from(Link start, const Search& search);
-  bool extend_to(EventId start, Index& index, Clue clue);
+  Index& index_from(Link start, const Search& search, tables::Step& step);
+  bool extend_to(EventId start, Index& index, Clue clue, tables::Step& step);
   void add(Index& index, Clue clue, const CardEvent& event);
   void reset(Index& index, Link start);
 

@@ -32,7 +32,12 @@ bool same_repeat_key(const Message& a, const Message& b) {
 }
 
 bool same_content(const Message& a, const Message& b) {
-  if (!is_reversal(a.name.kind)) return a.amount == b.amount && a.operation == b.operation;
+  if (!is_reversal(a.name.kind)) {
+    // An advice with no currency is stored with its original's.
+    return a.amount.minor_units == b.amount.minor_units && a.operation == b.operation &&
+           agree(static_cast<std::uint64_t>(a.amount.currency),
+                 static_cast<std::uint64_t>(b.amount.currency));
+  }
   return a.partial == b.partial && a.likely_original().stan == b.likely_original().stan &&
          (a.original ? a.original->kind : Kind::none) ==
              (b.original ? b.original->kind : Kind::none);
@@ -94,15 +99,28 @@ bool can_be_original(const Message& follow_up, const CardEvent& candidate) {
   return follow_up.undoes() || same_direction(follow_up, candidate);
 }
 
-/// A reversal that spells out another trace number may be for an increment or a completion that is
-/// still on its way, with the same reference. Then kind and amount must agree as well.
+/// A refund's reversal may carry the purchase's reference, and a declined attempt that of an
+/// approved one. A reversal that spells out another trace number may be for an increment or a
+/// completion that is still on its way. So a fallback must not contradict what else the message
+/// says.
 bool may_fall_back_to(const Message& follow_up, const CardEvent& candidate) {
-  if (!follow_up.undoes() || !follow_up.spells_out_original() ||
-      agree(follow_up.likely_original().stan, candidate.message.name.stan)) {
-    return true;
-  }
-  return fits_named_kind(follow_up, candidate.message) &&
-         (has_amount(follow_up, candidate) || follow_up.partial != PartialAmounts{});
+  if (!same_direction(follow_up, candidate)) return false;
+  if (!follow_up.undoes()) return true;
+  const bool names_another = follow_up.spells_out_original() &&
+                             !agree(follow_up.likely_original().stan, candidate.message.name.stan);
+  if (names_another && !fits_named_kind(follow_up, candidate.message)) return false;
+  const bool amount_matters = names_another || !is_reversal(follow_up.name.kind);
+  return !amount_matters || follow_up.amount.minor_units == 0 || has_amount(follow_up, candidate);
+}
+
+/// A network may give all its stand-in approvals one code, so that joins two advices only if the
+/// second completes the first.
+bool has_approval_code(const Message& follow_up, const CardEvent& candidate) {
+  if (candidate.answer.approval_code != follow_up.approval_code) return false;
+  const Kind kind = candidate.message.name.kind;
+  if (follow_up.undoes() || is_request(kind)) return true;
+  return is_financial(follow_up.name.kind) && !is_financial(kind) &&
+         follow_up.merchant_id == candidate.message.merchant_id;
 }
 
 /// Of two candidates the greater wins, and else the newer.
@@ -140,12 +158,8 @@ const CardEvent* find_by_fallback(const Case& on, const Message& message) {
   attempt(!message.reference.empty(), Clue::reference, hash_of_text(message.reference.view()),
           [&](const CardEvent& event) { return has_reference(message, event.message); });
   attempt(!message.approval_code.empty(), Clue::approval_code,
-          hash_of_text(message.approval_code.view()), [&](const CardEvent& event) {
-            // A network may give all its stand-in approvals one code, so that joins no two of them.
-            const bool both_stand_in = !message.undoes() && !is_request(event.message.name.kind) &&
-                                       !message.has_original();
-            return event.answer.approval_code == message.approval_code && !both_stand_in;
-          });
+          hash_of_text(message.approval_code.view()),
+          [&](const CardEvent& event) { return has_approval_code(message, event); });
   attempt(!message.trace_id.empty(), Clue::trace_id, hash_of_text(message.trace_id.view()),
           [&](const CardEvent& event) { return event.message.trace_id == message.trace_id; });
   attempt(is_reversal(message.name.kind) || message.spells_out_original(), Clue::stan,
@@ -160,13 +174,16 @@ bool was_waiting_for(const CardEvent& early, const Message& message, base::Insta
   if (!early.awaits_original) return false;
   if (has_name(follow_up, message)) return true;
   if (with_year(message.name.sent, now) > with_year(follow_up.name.sent, early.at)) return false;
+  if (follow_up.operation != Operation::unknown &&
+      is_credit(follow_up.operation) != is_credit(message.operation)) {
+    return false;
+  }
   if (has_stan(follow_up, message)) return true;
   if (!has_reference(follow_up, message) || !fits_named_kind(follow_up, message)) return false;
   if (follow_up.spells_out_original() && is_request(message.name.kind)) {
     return follow_up.likely_original().stan == message.name.stan;
   }
-  const bool same_amount = follow_up.amount.minor_units == message.amount.minor_units &&
-                           is_credit(follow_up.operation) == is_credit(message.operation);
+  const bool same_amount = follow_up.amount.minor_units == message.amount.minor_units;
   if (is_reversal(follow_up.name.kind)) {
     return same_amount || follow_up.amount.minor_units == 0 ||
            follow_up.partial != PartialAmounts{};

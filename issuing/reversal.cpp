@@ -19,14 +19,20 @@ Amounts left_by(const PartialAmounts& partial, const Position& position, Amounts
   return {std::min(account, now.account), merchant};
 }
 
+/// Whether a later event of its transaction named `original`, and fits.
+bool was_followed(const Case& on, const CardEvent& original, History::Visit fits) {
+  bool found = false;
+  each_in_transaction(on, original, [&](const CardEvent& event) {
+    found = event.original == original.id && fits(event);
+    return !found && event.id > original.id;
+  });
+  return found;
+}
+
 /// Takes back what one increment added, unless that has been done.
 Amounts left_without(const Case& on, const CardEvent& increment, Amounts now) {
-  bool undone = false;
-  each_in_transaction(on, increment, [&](const CardEvent& event) {
-    undone = event.type == EventType::reversal && event.original == increment.id;
-    return !undone && event.id > increment.id;
-  });
-  if (undone) return now;
+  const auto undid = [](const CardEvent& event) { return event.type == EventType::reversal; };
+  if (was_followed(on, increment, undid)) return now;
   const Position& after = increment.position;
   const Position& before = on.step.at(on.tables.events, increment.amends).position;
   const auto less = [](std::int64_t total, std::int64_t added) {
@@ -47,24 +53,37 @@ bool is_for_increment_only(const Message& reversal, const CardEvent& original, A
   return added && reversal.partial == PartialAmounts{} && !gives_total;
 }
 
-/// The advice of a decline undoes a posting only if it is surely about the message that made it: a
-/// declined second attempt may carry the first one's reference.
-bool may_undo(const Message& reversal, Original original) {
-  if (is_reversal(reversal.name.kind) || original.by_name) return true;
-  const Message& message = original.event->message;
-  if (reversal.amendment == Amendment::increment)
-    return original.event->type == EventType::increment;
-  return !is_financial(message.name.kind) ||
-         (message.name.kind == Kind::financial && message.amount == reversal.amount);
+/// What we declined moved no money, unless the network's advice stood in for it.
+bool took_effect(const Case& on, const CardEvent& original) {
+  const Reason reason = original.answer.reason;
+  return !is_decline(reason) || reason == Reason::already_advised ||
+         was_followed(on, original, [](const CardEvent& event) {
+           return event.type == EventType::advice || event.type == EventType::completion;
+         });
+}
+
+/// The network's decline of a change leaves what it would have changed. And it undoes a posting
+/// only if it is surely about it: a declined second attempt may carry the first one's reference.
+bool decline_applies(const Message& advice, Original original) {
+  const Message& named = original.event->message;
+  if (advice.amendment != Amendment::usual)
+    return original.event->amends && is_request(named.name.kind);
+  return original.by_name || named.name.kind != Kind::financial_advice;
+}
+
+/// An amount to take off, unlike a new total, would apply again if it were sent under a new key.
+bool is_resent(const Case& on, const Message& reversal, const CardEvent& original) {
+  return reversal.partial.reversed > 0 && was_followed(on, original, [&](const CardEvent& event) {
+           return event.message.partial == reversal.partial &&
+                  event.message.amount == reversal.amount;
+         });
 }
 
 Amounts left_of(const Case& on, const Message& reversal, Original original,
                 const Position& position, Amounts now) {
   const CardEvent& named = *original.event;
-  const bool declines_increment = !is_reversal(reversal.name.kind) &&
-                                  reversal.amendment == Amendment::increment &&
-                                  named.type != EventType::increment;
-  if (declines_increment || !may_undo(reversal, original)) return now;
+  if (!is_reversal(reversal.name.kind) && !decline_applies(reversal, original)) return now;
+  if (!took_effect(on, named) || is_resent(on, reversal, named)) return now;
   if (!position.captured && is_for_increment_only(reversal, named, now)) {
     return left_without(on, named, now);
   }

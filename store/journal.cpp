@@ -38,6 +38,7 @@ void read_file(const std::filesystem::path& file, std::uint64_t first_in_file, b
                Chain& chain, base::FunctionRef<void(std::shared_ptr<const Batch>)> visit) {
   const lmdb::Environment environment(file,
                                       closed ? lmdb::Access::read_closed : lmdb::Access::read);
+  environment.expect_newest_commit();
   lmdb::Transaction transaction(environment, lmdb::Transaction::read);
   const lmdb::Database batches = batches_in(transaction);
   lmdb::Cursor cursor(transaction, batches);

@@ -5,6 +5,7 @@
 #include <lmdb.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 
@@ -148,6 +149,31 @@ void Environment::copy_to(const std::filesystem::path& target) const {
   file_in_use = outer;
   check(status, fmt::format("copy it to {}", target.string()));
   or_throw(base::sync_path(target));
+}
+
+void Environment::expect_newest_commit() const {
+  MDB_stat layout{};
+  check(mdb_env_stat(handle_.get(), &layout), "read it");
+  int file = -1;
+  check(mdb_env_get_fd(handle_.get(), &file), "read it");
+  // In format 1 on a 64-bit machine, these words of a meta page are the main database's number of
+  // rows and the commit's number.
+  constexpr std::size_t rows = 15;
+  constexpr std::size_t commit = 18;
+  std::array<std::array<std::uint64_t, commit + 1>, 2> pages{};
+  // More than once, in case a writer is between the two reads.
+  for (int attempt = 0; attempt < 10; ++attempt) {
+    for (unsigned page = 0; page < pages.size(); ++page) {
+      if (::pread(file, pages[page].data(), sizeof pages[page], off_t{page} * layout.ms_psize) <
+          0) {
+        or_throw(base::file_error(file_, "read it"));
+      }
+    }
+    const auto& [older, newer] = std::minmax(
+        pages[0], pages[1], [](const auto& a, const auto& b) { return a[commit] < b[commit]; });
+    if (newer[commit] - older[commit] <= 1 && newer[rows] >= older[rows]) return;
+  }
+  throw_damaged(file_, "its two meta pages disagree on which commit is the last");
 }
 
 void Environment::forget_dead_readers() const {

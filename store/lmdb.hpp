@@ -49,6 +49,9 @@ class Environment {
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
   /// A consistent, synced copy, to a file that does not exist.
   void copy_to(const std::filesystem::path& target) const;
+  /// For a file that is only appended to. LMDB opens whichever of its two meta pages has the higher
+  /// number, so one damaged bit there would quietly undo the last commit.
+  void expect_newest_commit() const;
   /// Frees the pages that killed readers were pinning.
   void forget_dead_readers() const;
 

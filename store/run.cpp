@@ -1,177 +1,188 @@
 #include "store/run.hpp"
 
 #include <algorithm>
-#include <boost/sort/pdqsort/pdqsort.hpp>
+#include <array>
+#include <numeric>
 
 namespace store {
 namespace {
 
-constexpr std::size_t prefix_bytes = 8;
+constexpr std::size_t prefix_bytes = 7;
+constexpr std::uint64_t below_all = 0;
+constexpr std::uint64_t above_all = ~below_all;
 
+/// The key's first bytes, and then its length, up to one more than those.
 std::uint64_t prefix_of(std::string_view key) {
-  std::uint64_t prefix = 0;
-  const std::size_t size = std::min(key.size(), prefix_bytes);
-  for (std::size_t i = 0; i < size; ++i) {
+  std::uint64_t prefix = std::min(key.size(), prefix_bytes + 1);
+  for (std::size_t i = 0; i < std::min(key.size(), prefix_bytes); ++i) {
     prefix |= std::uint64_t{static_cast<unsigned char>(key[i])} << (56 - 8 * i);
   }
   return prefix;
 }
 
+bool is_whole_key(std::uint64_t prefix) { return (prefix & 0xFFU) <= prefix_bytes; }
+
 std::string_view key_in(std::string_view record) { return tables::Source(record).take_part(); }
+
+lmdb::Pair pair_in(std::string_view record) {
+  tables::Source in(record);
+  return {in.take_part(), in.take_part()};
+}
+
+}  // namespace
 
 struct Place {
   std::uint64_t prefix = 0;
-  std::size_t record = 0;
+  std::string_view record;
 };
 
+namespace {
+
+/// A stable radix sort that skips the bytes in which all agree: ids differ in about three.
+void sort_by_prefix(std::vector<Place>& places) {
+  if (std::ranges::is_sorted(places, {}, &Place::prefix)) return;
+  std::uint64_t differing = 0;
+  for (const Place& place : places) differing |= place.prefix ^ places.front().prefix;
+  std::vector<Place> spare(places.size());
+  for (unsigned shift = 0; shift < 64; shift += 8) {
+    if ((differing >> shift & 0xFFU) == 0) continue;
+    std::array<std::size_t, 256> next{};
+    for (const Place& place : places) ++next[place.prefix >> shift & 0xFFU];
+    std::exclusive_scan(next.begin(), next.end(), next.begin(), std::size_t{0});
+    for (const Place& place : places) spare[next[place.prefix >> shift & 0xFFU]++] = place;
+    places.swap(spare);
+  }
+}
+
 /// By key, with only the newest of each.
-std::vector<Place> sorted(std::span<const std::string_view> records) {
-  std::vector<Place> places;
-  places.reserve(records.size());
-  for (const std::string_view record : records) {
-    places.push_back({prefix_of(key_in(record)), places.size()});
-  }
-  boost::sort::pdqsort_branchless(places.begin(), places.end(),
-                                  [](Place a, Place b) { return a.prefix < b.prefix; });
-  const auto key_at = [&](Place place) { return key_in(records[place.record]); };
-  for (auto first = places.begin(); first != places.end();) {
-    const auto end = std::find_if(first, places.end(),
-                                  [&](Place other) { return other.prefix != first->prefix; });
-    if (end - first > 1) {
-      std::sort(first, end, [&](Place a, Place b) {
-        return std::pair(key_at(a), b.record) < std::pair(key_at(b), a.record);
-      });
+void sort_and_thin(std::vector<Place>& places) {
+  sort_by_prefix(places);
+  const auto key_at = [](const Place& place) { return key_in(place.record); };
+  std::size_t kept = 0;
+  for (auto first = places.begin(), end = first; first != places.end(); first = end) {
+    while (end != places.end() && end->prefix == first->prefix) ++end;
+    if (is_whole_key(first->prefix)) first = end - 1;
+    if (end - first > 1) std::ranges::stable_sort(first, end, {}, key_at);
+    for (; first != end; ++first) {
+      if (first + 1 == end || key_at(first[0]) != key_at(first[1])) places[kept++] = *first;
     }
-    first = end;
   }
-  const auto same_key = [&](Place a, Place b) {
-    return a.prefix == b.prefix && key_at(a) == key_at(b);
-  };
-  places.erase(std::unique(places.begin(), places.end(), same_key), places.end());
-  return places;
+  places.resize(kept);
 }
 
 }  // namespace
 
 Run::Run(std::span<const std::string_view> records) {
-  const std::vector<Place> places = sorted(records);
-  std::size_t bytes = 0;
-  for (const Place place : places) bytes += records[place.record].size();
-  bytes_.reserve(bytes);
-  entries_.reserve(places.size());
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    constexpr std::size_t ahead = 8;
-    if (i + ahead < places.size()) __builtin_prefetch(records[places[i + ahead].record].data());
-    add(places[i].prefix, records[places[i].record]);
-  }
+  std::vector<Place> places;
+  places.reserve(records.size());
+  for (const std::string_view record : records)
+    places.push_back({prefix_of(key_in(record)), record});
+  fill(places);
 }
 
+// Sorting again is several times quicker than merging, which has to guess at each row.
 Run::Run(std::span<const std::shared_ptr<const Run>> runs) {
-  std::size_t bytes = 0;
   std::size_t entries = 0;
+  for (const auto& run : runs) entries += run->size();
+  std::vector<Place> places;
+  places.reserve(entries);
   for (const auto& run : runs) {
-    bytes += run->bytes();
-    entries += run->size();
+    for (const Entry& entry : std::span(run->entries_).subspan(1, run->size())) {
+      places.push_back({entry.prefix, run->record(&entry)});
+    }
   }
+  fill(places);
+}
+
+[[gnu::flatten]] void Run::fill(std::vector<Place>& places) {
+  sort_and_thin(places);
+  std::size_t bytes = 0;
+  for (const Place& place : places) bytes += place.record.size();
   bytes_.reserve(bytes);
-  entries_.reserve(entries);
-  for (Merge merge(runs, {}, tables::Order::ascending); !merge.heads_.empty();) {
-    const Merge::Head head = merge.take();
-    add(head.rank, head.run->record(head.place));
+  entries_.reserve(places.size() + 2);
+  entries_.push_back({below_all, 0});
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    constexpr std::size_t ahead = 16;
+    if (i + ahead < places.size()) __builtin_prefetch(places[i + ahead].record.data());
+    entries_.push_back({places[i].prefix, bytes_.size()});
+    bytes_.put_bytes(places[i].record);
   }
+  entries_.push_back({above_all, bytes_.size()});
 }
 
-void Run::add(std::uint64_t prefix, std::string_view record) {
-  entries_.push_back({prefix, bytes_.size()});
-  bytes_.put_bytes(record);
-}
-
-std::string_view Run::record(std::size_t place) const {
-  const std::size_t start = entries_[place].start;
-  const std::size_t end = place + 1 < size() ? entries_[place + 1].start : bytes_.size();
-  return {bytes_.view().data() + start, end - start};
-}
-
-lmdb::Pair Run::at(std::size_t place) const {
-  tables::Source in(record(place));
-  return {in.take_part(), in.take_part()};
-}
+lmdb::Pair Run::at(std::size_t place) const { return pair_in(record(&entries_[place + 1])); }
 
 std::size_t Run::lower_bound(std::string_view key) const {
   const std::uint64_t prefix = prefix_of(key);
   const auto below = [&](const Entry& entry) {
-    return entry.prefix != prefix ? entry.prefix < prefix
-                                  : key_in(bytes_.view().substr(entry.start)) < key;
+    return entry.prefix != prefix ? entry.prefix < prefix : key_in(record(&entry)) < key;
   };
-  return static_cast<std::size_t>(std::ranges::partition_point(entries_, below) - entries_.begin());
+  const auto entries = std::span(entries_).subspan(1, size());
+  return static_cast<std::size_t>(std::ranges::partition_point(entries, below) - entries.begin());
 }
 
 Merge::Merge(std::span<const std::shared_ptr<const Run>> runs, std::string_view from,
              tables::Order order)
     : ascending_(order == tables::Order::ascending) {
   for (const auto& run : runs) {
-    std::size_t place = from.empty() && !ascending_ ? run->size() : run->lower_bound(from);
-    if (!ascending_ && (place == run->size() || run->at(place).key != from)) --place;
-    heads_.push_back({.run = run.get()});
-    move_head(heads_.size() - 1, place);
+    const std::size_t place = from.empty() && !ascending_ ? run->size() : run->lower_bound(from);
+    const bool passed = !ascending_ && (place == run->size() || run->at(place).key != from);
+    advance(heads_.emplace_back(Head{0, &run->entries_[place + 1], run.get()}), passed);
   }
 }
 
-void Merge::move_head(std::size_t index, std::size_t place) {
-  Head& head = heads_[index];
-  // Going down past the first place wraps, and so ends the run as passing the last does.
-  if (place >= head.run->size()) {
-    heads_.erase(heads_.begin() + static_cast<std::ptrdiff_t>(index));
-    return;
-  }
-  head.place = place;
-  head.rank = ascending_ ? head.run->entries_[place].prefix : ~head.run->entries_[place].prefix;
+void Merge::advance(Head& head, bool taken) const {
+  head.entry += static_cast<std::ptrdiff_t>(taken) * (ascending_ ? 1 : -1);
+  head.rank = head.entry->prefix ^ (ascending_ ? 0 : above_all);
 }
 
+// Which run comes next is random, so this is written for the compiler to use no branch on it.
 Merge::Head Merge::take() {
-  const auto key_of = [](const Head& head) { return key_in(head.run->record(head.place)); };
-  const auto advance = [&](std::size_t index) {
-    move_head(index, ascending_ ? heads_[index].place + 1 : heads_[index].place - 1);
-  };
+  std::uint64_t rank = above_all;
+  for (const Head& head : heads_) rank = std::min(rank, head.rank);
+  if (rank == above_all) return {};
+  if (!is_whole_key(ascending_ ? rank : ~rank)) return take_long_key(rank);
   std::size_t newest = 0;
-  std::uint64_t rank = heads_[0].rank;
-  for (std::size_t i = 1; i < heads_.size(); ++i) {
-    newest = heads_[i].rank <= rank ? i : newest;
-    rank = std::min(rank, heads_[i].rank);
+  for (std::size_t i = 0; i < heads_.size(); ++i) {
+    newest = std::max(newest, i * static_cast<std::size_t>(heads_[i].rank == rank));
   }
-  if (std::ranges::count(heads_, rank, &Head::rank) == 1) {
-    const Head first = heads_[newest];
-    advance(newest);
-    return first;
-  }
-
-  Head first = heads_[newest];
-  std::string_view key = key_of(first);
-  for (std::size_t i = newest; i-- > 0;) {
-    if (heads_[i].rank != rank) continue;
-    const std::string_view other = key_of(heads_[i]);
-    if (ascending_ ? other < key : other > key) std::tie(first, key) = std::pair(heads_[i], other);
-  }
-  for (std::size_t i = newest + 1; i-- > 0;) {
-    if (heads_[i].rank == rank && key_of(heads_[i]) == key) advance(i);
-  }
+  const Head first = heads_[newest];
+  for (Head& head : heads_) advance(head, head.rank == rank);
   return first;
 }
 
-std::optional<lmdb::Pair> Merge::next() {
-  if (heads_.empty()) return std::nullopt;
+Merge::Head Merge::take_long_key(std::uint64_t rank) {
+  const auto key_of = [](const Head& head) { return key_in(head.run->record(head.entry)); };
+  Head first;
+  std::string_view key;
+  for (const Head& head : heads_) {
+    if (head.rank != rank) continue;
+    const std::string_view own = key_of(head);
+    if (key.empty() || (ascending_ ? own <= key : own >= key))
+      std::tie(first, key) = std::pair(head, own);
+  }
+  for (Head& head : heads_) advance(head, head.rank == rank && key_of(head) == key);
+  return first;
+}
+
+[[gnu::flatten]] std::optional<lmdb::Pair> Merge::next() {
   const Head head = take();
-  return head.run->at(head.place);
+  if (head.run == nullptr) return std::nullopt;
+  return pair_in(head.run->record(head.entry));
 }
 
 std::size_t runs_to_merge(std::span<const std::shared_ptr<const Run>> runs) {
-  constexpr std::size_t fan_in = 8;
-  std::size_t small_enough = 0;
-  for (std::size_t limit = 4096; small_enough < runs.size(); limit *= fan_in) {
-    while (small_enough < runs.size() && runs[runs.size() - 1 - small_enough]->bytes() < limit) {
-      ++small_enough;
-    }
-    if (small_enough >= fan_in) return small_enough;
+  constexpr std::size_t fan_in = 32;
+  std::size_t smaller = 0;
+  for (std::size_t limit = 1024; smaller < runs.size(); limit *= fan_in) {
+    while (smaller < runs.size() && runs[runs.size() - 1 - smaller]->bytes() < limit) ++smaller;
+    const auto of_this_size = [&](const auto& run) {
+      return limit == 1024 || run->bytes() >= limit / fan_in;
+    };
+    const auto alike =
+        static_cast<std::size_t>(std::ranges::count_if(runs.last(smaller), of_this_size));
+    // The second test is for small runs that lie between larger ones.
+    if (alike >= fan_in || smaller >= 4 * fan_in) return smaller;
   }
   return 0;
 }

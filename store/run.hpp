@@ -10,6 +10,8 @@
 
 namespace store {
 
+struct Place;
+
 /// Changes to one table, sorted by key, with the last change to each. An empty value is an erase.
 class Run {
  public:
@@ -18,7 +20,7 @@ class Run {
   /// Of several runs, oldest first.
   explicit Run(std::span<const std::shared_ptr<const Run>> runs);
 
-  [[nodiscard]] std::size_t size() const { return entries_.size(); }
+  [[nodiscard]] std::size_t size() const { return entries_.size() - 2; }
   [[nodiscard]] std::size_t bytes() const { return bytes_.size(); }
   [[nodiscard]] lmdb::Pair at(std::size_t place) const;
   /// The place of the first key that is not below `key`.
@@ -28,16 +30,18 @@ class Run {
   friend class Merge;
 
   struct Entry {
-    /// The key's first eight bytes. Most keys are no longer, so sorting rarely reads a record.
+    /// Sorts as the key does. Most keys fit in it whole, so sorting rarely reads a record.
     std::uint64_t prefix = 0;
     std::size_t start = 0;
   };
 
-  [[nodiscard]] std::string_view record(std::size_t place) const;
-  void add(std::uint64_t prefix, std::string_view record);
+  void fill(std::vector<Place>& places);
+  [[nodiscard]] std::string_view record(const Entry* entry) const {
+    return {bytes_.view().data() + entry->start, entry[1].start - entry->start};
+  }
 
   tables::Buffer bytes_;
-  std::vector<Entry> entries_;
+  std::vector<Entry> entries_;  ///< Between two sentinels, which no key's prefix equals.
 };
 
 /// Oldest first.
@@ -54,23 +58,22 @@ class Merge {
   [[nodiscard]] std::optional<lmdb::Pair> next();
 
  private:
-  friend class Run;
-
   struct Head {
     std::uint64_t rank = 0;  ///< The lowest comes next.
+    const Run::Entry* entry = nullptr;
     const Run* run = nullptr;
-    std::size_t place = 0;
   };
 
-  /// There must be a head.
+  /// With no run once all have ended.
   Head take();
-  void move_head(std::size_t index, std::size_t place);
+  Head take_long_key(std::uint64_t rank);
+  void advance(Head& head, bool taken) const;
 
   bool ascending_;
-  std::vector<Head> heads_;  ///< Of the runs that have more, oldest first.
+  std::vector<Head> heads_;  ///< Oldest first.
 };
 
-/// How many of the newest runs to merge now, or zero. Eight of about one size make one, so a table
+/// How many of the newest runs to merge now, or zero. Many of about one size make one, so a table
 /// has few runs and a change is copied few times.
 [[nodiscard]] std::size_t runs_to_merge(std::span<const std::shared_ptr<const Run>> runs);
 

@@ -313,7 +313,7 @@ bool RunningStore::is_due(Group group, Steady::duration since_last) const {
 
 void RunningStore::checkpoint_forever() {
   // On Linux this lowers only this thread. If it falls too far behind, the writer waits for it.
-  ::setpriority(PRIO_PROCESS, static_cast<id_t>(::gettid()), 5);
+  ::setpriority(PRIO_PROCESS, static_cast<id_t>(::gettid()), 10);
   std::map<Group, Steady::time_point> begun;
   for (const Group group : groups) begun[group] = Steady::now();
   const auto has_work = [&](Group group) {

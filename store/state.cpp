@@ -26,7 +26,7 @@ void State::follow(std::shared_ptr<const Batch> batch, tables::Turn turn) {
   followed_.emplace_back(std::move(batch), turn);
 }
 
-void State::split_by_table(const Batch& batch) {
+[[gnu::flatten]] void State::split_by_table(const Batch& batch) {
   const std::uint64_t sequence = batch.header().sequence;
   for (tables::Source in(batch.changes()); !in.rest().empty();) {
     const std::string_view start = in.rest();

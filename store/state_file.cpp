@@ -34,10 +34,13 @@ const char* put(lmdb::Cursor& cursor, TableNumber table, lmdb::Pair row, bool ap
 }
 
 const std::filesystem::path& existing(const std::filesystem::path& file, lmdb::Access access) {
-  if (access == lmdb::Access::write_derived && !exists(file)) {
-    create_directories(file.parent_path());
-    lmdb::Environment::create(file);
+  if (exists(file)) return file;
+  if (access != lmdb::Access::write_derived) {
+    throw Failure{{base::ErrorCode::not_found, file.string(),
+                   "it is missing; `serve` rebuilds it from the journal"}};
   }
+  create_directories(file.parent_path());
+  lmdb::Environment::create(file);
   return file;
 }
 
@@ -144,11 +147,11 @@ void StateFile::Snapshot::scan(TableNumber table, std::string_view from, Order o
 StateFile::Slice::Slice(StateFile& file)
     : file_(file), transaction_(file.environment_, lmdb::Transaction::write) {}
 
-bool StateFile::Slice::write(TableNumber table, Merge& changes) {
+[[gnu::flatten]] bool StateFile::Slice::write(TableNumber table, Merge& changes) {
   constexpr std::size_t slice_bytes = std::size_t{4} << 20U;
   constexpr std::size_t page_bytes = 4096;
   lmdb::Cursor cursor(transaction_, file_.databases_[table].value_or(0));
-  const auto last = cursor.seek({}, Order::descending);
+  const auto last = cursor.seek("", Order::descending);
   const std::string last_key(last ? last->key : "");
   std::uintptr_t last_place = 0;
   while (dirty_bytes_ < slice_bytes) {

@@ -61,7 +61,7 @@ Decided Writer::turn(const Conditions& conditions) {
 }
 
 void Writer::prefetch() {
-  constexpr std::size_t together = 16;  // About as many misses as a core keeps in flight.
+  constexpr std::size_t together = 32;  // So many that a stage's first line has come by its end.
   prefetched_ = std::min(live_.size(), together);
   if (prefetched_ == 1) return;
   for (int stage = 0; stage < Work::prefetch_stages; ++stage) {

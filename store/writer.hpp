@@ -47,7 +47,7 @@ class Writer {
 
   /// A turn starts no decision once it has this many bytes, so it always fits in one batch.
   static constexpr std::size_t turn_bytes = std::size_t{128} << 10U;
-  static constexpr std::size_t turn_decisions = 256;
+  static constexpr std::size_t turn_decisions = 128;
 
   Writer(const tables::Catalog& catalog, const Start& start);
 

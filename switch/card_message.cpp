@@ -276,9 +276,10 @@ base::Currency read_currency(const iso8583::Message& message, int field) {
   return base::parse_currency(text).value_or(base::Currency::none);
 }
 
-base::Result<void, BadField> read_card_message(const Profile& profile,
-                                               const iso8583::Message& message, Kind kind,
-                                               CardName& card, issuing::Request& request) {
+[[gnu::flatten]] base::Result<void, BadField> read_card_message(const Profile& profile,
+                                                                const iso8583::Message& message,
+                                                                Kind kind, CardName& card,
+                                                                issuing::Request& request) {
   return CardReader(profile, message, kind, request).read(card);
 }
 

@@ -15,6 +15,9 @@ using Task = LinkWork::Task;
 /// Idle work beyond this much is freed after a burst.
 constexpr std::size_t max_pooled_work = 4'096;
 
+/// A large read goes to the writer in parts, so that it decides while this thread decodes.
+constexpr std::size_t max_batch = 128;
+
 std::uint64_t lane_of(const hsm::Fingerprint& card) {
   std::uint64_t lane = 0;
   std::memcpy(&lane, card.digest.data(), sizeof lane);
@@ -125,6 +128,7 @@ void Exchange::submit(std::unique_ptr<LinkWork> work, const Arrival& arrival) {
   arrival.connection.begin_work();
   ++in_flight_;
   batch_.push_back(std::move(work));
+  if (batch_.size() == max_batch) on_frames_done();
 }
 
 void Exchange::on_frames_done() {

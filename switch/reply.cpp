@@ -87,8 +87,9 @@ std::string stamp_of(base::Instant now) {
 
 }  // namespace
 
-void ReturnAddress::keep(const Profile& profile, MessageKind kind, const iso8583::Message& request,
-                         std::string_view frame_header) {
+[[gnu::flatten]] void ReturnAddress::keep(const Profile& profile, MessageKind kind,
+                                          const iso8583::Message& request,
+                                          std::string_view frame_header) {
   mti_ = reply_mti(request.mti());
   kind_ = kind;
   header_size_ = static_cast<std::uint8_t>(frame_header.size());
@@ -108,7 +109,7 @@ void ReturnAddress::keep(const Profile& profile, MessageKind kind, const iso8583
   }
 }
 
-void ReturnAddress::begin_reply(iso8583::Message& reply) const {
+[[gnu::flatten]] void ReturnAddress::begin_reply(iso8583::Message& reply) const {
   reply.reset();
   reply.set_mti({mti_.data(), mti_.size()});
   const char* at = bytes_.data() + header_size_;

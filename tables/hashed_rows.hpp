@@ -50,7 +50,9 @@ class HashedRows {
   void prefetch(const Key& id) const {
     const std::uint64_t hash = KeyHash()(id);
     const Shard& shard = shard_of(hash);
-    if (!shard.slots.empty()) __builtin_prefetch(&shard.slots[shard.wrap(hash)]);
+    if (shard.slots.empty()) return;
+    prefetch_whole(&shard.slots[shard.wrap(hash)]);
+    prefetch_whole(&shard.slots[shard.wrap(hash + 1)]);
   }
 
   void put(const R& row) {

@@ -11,6 +11,14 @@ inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
 [[nodiscard]] void* map_pages(std::size_t bytes);
 void unmap_pages(void* start, std::size_t bytes);
 
+/// Starts to bring a small object into the cache, even one that straddles two lines.
+template <class T>
+void prefetch_whole(const T* object) {
+  if (object == nullptr) return;
+  __builtin_prefetch(object);
+  __builtin_prefetch(reinterpret_cast<const char*>(object + 1) - 1);
+}
+
 /// Puts large blocks on huge pages: looking a card up among millions otherwise misses the TLB as
 /// well as the cache.
 template <class T>

@@ -27,7 +27,7 @@ class NumberedRows {
     return row != nullptr && row->id ? row : nullptr;
   }
 
-  void prefetch(Key id) const { __builtin_prefetch(place_of(id)); }
+  void prefetch(Key id) const { prefetch_whole(place_of(id)); }
 
   void put(const R& row) {
     const std::uint64_t first = page_of(row.id.number);

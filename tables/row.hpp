@@ -60,7 +60,7 @@ struct Change {
 
 /// Pass no row for an erase.
 template <Row R>
-void encode_change(Buffer& out, const KeyOf<R>& key, const R* row) {
+[[gnu::flatten]] void encode_change(Buffer& out, const KeyOf<R>& key, const R* row) {
   out.put_byte(R::spec.number);
   const std::size_t key_part = out.open_part();
   encode_key(out, key);

@@ -1,1 +1,1 @@
-holdfast_tests(holdfast::issuing holdfast::store)
+holdfast_tests(holdfast::issuing holdfast::store LABELS threaded)

@@ -39,8 +39,12 @@ TEST_F(Reversals, OneMayGiveTheAmountToTakeOffInstead) {
   Request partial = reversal(original);
   partial.message.partial.reversed = 30;
   sent(partial);
+  partial.message.name.stan += 100;
   sent(partial);
   EXPECT_EQ(balances(), "1000/70/930");
+  partial.message.partial.reversed = 20;
+  sent(partial);
+  EXPECT_EQ(balances(), "1000/50/950");
 }
 
 TEST_F(Reversals, APartialOneAbroadUsesTheOriginalsRate) {
@@ -86,6 +90,34 @@ TEST_F(Reversals, OneOfADeclineMovesNothing) {
   EXPECT_EQ(send(refused), insufficient_funds);
   EXPECT_EQ(send(reversal(refused)), nothing_to_reverse);
   EXPECT_EQ(balances(), "1000/100/900");
+}
+
+TEST_F(Reversals, OneOfADeclinedChangeLeavesWhatWasApproved) {
+  const Request hold = sent(purchase(100));
+  const Request increment = follow(Kind::authorization, hold, 5000);
+  const Request completion = follow(Kind::financial, hold, 5000);
+  EXPECT_EQ(send(increment), insufficient_funds);
+  EXPECT_EQ(send(completion), insufficient_funds);
+  EXPECT_EQ(send(reversal(increment, 20)), nothing_to_reverse);
+  sent(follow(Kind::financial, hold, 100));
+  EXPECT_EQ(send(reversal(completion)), nothing_to_reverse);
+  EXPECT_EQ(balances(), "900/0/900");
+}
+
+TEST_F(Reversals, AFallbackNeverContradictsTheMessage) {
+  const Request sale = sent(make(Kind::financial, 100));
+  Request refund = make(Kind::financial, 100, Operation::refund);
+  Request larger = make(Kind::financial, 500);
+  refund.message.reference = larger.message.reference = sale.message.reference;
+  EXPECT_EQ(send(reversal(refund)), original_not_found);
+  EXPECT_EQ(send(refund), already_reversed);
+  EXPECT_EQ(send(reversal(larger, 20)), original_not_found);
+
+  Request declined = follow(Kind::authorization_advice, sent(purchase(10)), 700);
+  declined.message.original.reset();
+  declined.message.declined_by_network = true;
+  sent(declined);
+  EXPECT_EQ(balances(), "900/10/890");
 }
 
 TEST_F(Reversals, OneOfAnIncrementLeavesTheFirstHold) {
@@ -215,10 +247,13 @@ TEST_F(Advices, OneOfADeclineFreesALateApprovalAndNeverHolds) {
 }
 
 TEST_F(Advices, ADeclinedIncrementLeavesTheFirstHold) {
-  Request advice = follow(Kind::authorization_advice, sent(purchase(100)), 50);
-  advice.message.amendment = Amendment::increment;
-  advice.message.declined_by_network = true;
-  sent(advice);
+  const Request first = sent(purchase(100));
+  for (const Amendment amendment : {Amendment::increment, Amendment::replacement}) {
+    Request advice = follow(Kind::authorization_advice, first, 50);
+    advice.message.amendment = amendment;
+    advice.message.declined_by_network = true;
+    sent(advice);
+  }
   EXPECT_EQ(balances(), "1000/100/900");
 }
 
@@ -228,6 +263,22 @@ TEST_F(Advices, OneThatStandsInForAPostingPostsOnlyTheDifference) {
   EXPECT_EQ(balances(), "900/0/900");
   sent(follow(Kind::financial_advice, sale, 115));
   EXPECT_EQ(balances(), "885/0/885");
+}
+
+TEST_F(Advices, OneFromAnotherTerminalWithTheSameReferenceIsAnotherPurchase) {
+  Request other = follow(Kind::financial_advice, sent(make(Kind::financial, 100)), 30);
+  other.message.original.reset();
+  other.message.terminal = "TERM0002";
+  sent(other);
+  EXPECT_EQ(balances(), "870/0/870");
+}
+
+TEST_F(Advices, ACompletionWithNoCurrencyHasItsOriginals) {
+  Request completion = follow(Kind::financial_advice, sent(purchase(100)), 80);
+  completion.message.amount.currency = base::Currency::none;
+  sent(completion);
+  EXPECT_TRUE(decision_on(completion).repeat);
+  EXPECT_EQ(balances(), "920/0/920");
 }
 
 TEST_F(Advices, ARequestThatItsAdviceOvertookTakesNothingMore) {
@@ -269,6 +320,7 @@ TEST_F(Advices, ARefundWithThePurchasesReferenceLeavesThePurchaseAlone) {
 TEST_F(Advices, TwoStandInsWithOneApprovalCodeAreTwoHolds) {
   for (const std::int64_t amount : {100, 30}) {
     Request advice = make(Kind::authorization_advice, amount);
+    advice.message.original = purchase(amount).message.name;
     advice.message.approval_code = "STIP01";
     sent(advice);
   }

@@ -26,6 +26,15 @@ TEST_F(Repeats, EachKindGetsItsFirstAnswerAndMovesMoneyOnce) {
   EXPECT_EQ(balances(), "750/80/670");
 }
 
+TEST_F(Repeats, OneOfAnImportedHoldIsAnApproval) {
+  const Request request = purchase(100);
+  store.run([&](tables::Step& step) {
+    EXPECT_TRUE(import_hold(tables(), card, request.message, store.now, {}, step));
+  });
+  EXPECT_EQ(send(request), approved);
+  EXPECT_EQ(balances(), "1000/100/900");
+}
+
 TEST_F(Repeats, ADeclineStaysOneAfterMoneyArrives) {
   const Request request = purchase(1500);
   EXPECT_EQ(send(request), insufficient_funds);
@@ -99,8 +108,8 @@ TEST_F(Repeats, ANewMessageReadsNothingFromDisk) {
   EXPECT_EQ(store.loads, 0);
 }
 
-TEST_F(Repeats, ABusyCardsOldestMessagesAreStillFound) {
-  constexpr int count = 3000;
+TEST_F(Repeats, AFollowUpOnABusyCardDoesNotReadItsWholeHistory) {
+  constexpr int count = 1500;
   card = add_test_card(count);
   std::vector<Request> requests;
   requests.reserve(count);
@@ -109,6 +118,7 @@ TEST_F(Repeats, ABusyCardsOldestMessagesAreStillFound) {
   EXPECT_TRUE(decision_on(requests.front()).repeat);
   for (const Request& request : requests) ASSERT_EQ(send(reversal(request)), reversed);
   EXPECT_EQ(account(card).held, 0);
+  EXPECT_LT(store.stored.rows_read, 30 * count);
 }
 
 }  // namespace

@@ -31,6 +31,7 @@ class MemoryReader final : public tables::Reader {
 
   [[nodiscard]] std::string_view get(tables::TableNumber table,
                                      std::string_view key) const override {
+    ++rows_read;
     const auto found = tables_[table].find(key);
     return found == tables_[table].end() ? std::string_view() : found->second;
   }
@@ -45,7 +46,7 @@ class MemoryReader final : public tables::Reader {
     walk(std::reverse_iterator(from.empty() ? rows.end() : rows.upper_bound(from)), rows.rend());
   }
 
-  bool operator==(const MemoryReader& other) const { return tables_ == other.tables_; }
+  mutable std::size_t rows_read = 0;  ///< By key.
 
  private:
   using Rows = std::map<std::string, std::string, std::less<>>;

@@ -104,8 +104,11 @@ TEST_F(Store, AgreesWithAMapThroughCheckpointsNewFilesAndRestarts) {
   ASSERT_EQ(open(), "");
   auto random = seeded(7);
   std::map<std::string, std::string> model;
-  // Longer than the prefix that runs sort by, and all of one length, so that they sort as text.
-  const auto some_name = [&] { return fmt::format("long-prefix-{:02}", random() % 60); };
+  // Some fit in the prefix that runs sort by, and some do not. The shorter also sort first as text.
+  const auto some_name = [&] {
+    const std::string_view stem = random() % 2 == 0 ? "a" : "long-prefix-";
+    return fmt::format("{}{:02}", stem, random() % 30);
+  };
   for (std::uint64_t round = 1; round <= 500; ++round) {
     const std::string name = some_name();
     const std::string text = random() % 4 == 0 ? "" : std::string(1 + random() % 400, 'n');
@@ -193,6 +196,17 @@ TEST_F(Store, DamageInTheJournalIsNamed) {
   EXPECT_THAT(verify(), HasSubstr("0000000000000001.mdb: damaged: batch 8: its SHA-256 is wrong"));
   fs::remove_all(state().parent_path());
   EXPECT_THAT(open(), HasSubstr("batch 8"));
+}
+
+TEST_F(Store, ABitThatWouldUndoTheLastCommitIsNoticed) {
+  fill();
+  fs::remove_all(state().parent_path());
+  // Commit 31 is in the second meta page, and 29 would make the first one look newer.
+  std::fstream file(journal(1), std::ios::in | std::ios::out | std::ios::binary);
+  const std::streamoff place = ::getpagesize() + 144;
+  ASSERT_EQ(file.seekg(place).get(), 31);
+  file.seekp(place).put(29).flush();
+  EXPECT_THAT(open(), HasSubstr("meta pages disagree"));
 }
 
 TEST_F(Store, AMissingJournalFileIsNamed) {
