@@ -234,6 +234,10 @@ void RunningStore::pass_on(Decided decided) {
 }
 
 void RunningStore::commit_forever() {
+  // A commit sleeps several times and computes little, and every reply waits for it. So where it is
+  // allowed, this thread does not queue for a core each time that the disk answers.
+  const sched_param lowest_real_time{.sched_priority = 1};
+  ::pthread_setschedparam(::pthread_self(), SCHED_RR, &lowest_real_time);
   for (std::vector<Decided> turns;; turns.clear()) {
     Lock lock(mutex_);
     wake_journal_.wait(lock, [&] { return writer_done_ || !uncommitted_.empty(); });
@@ -281,7 +285,9 @@ void RunningStore::commit(std::span<const Decided> turns) {
   ++statistics_.commits;
   statistics_.journal_bytes += batch->bytes().size();
   statistics_.commit_time += took;
-  if (is_due(Group::log, {})) wake_checkpointer_.notify_one();
+  if (!is_due(Group::log, {})) return;
+  last_busy_ = began;
+  wake_checkpointer_.notify_one();
 }
 
 void RunningStore::load_forever() {
@@ -307,7 +313,11 @@ bool RunningStore::is_due(Group group, Steady::duration since_last) const {
   if (journal_bytes == 0) return false;
   if (group == Group::log)
     return journal_bytes >= log_checkpoint_bytes || since_last >= log_checkpoint_age;
-  return journal_bytes >= settings_.checkpoint_bytes || since_last >= settings_.checkpoint_age ||
+  // A quiet moment after a burst, such as an import, is a better time than the next burst.
+  const bool is_quiet =
+      std::chrono::steady_clock::now() - last_busy_.load() > 2 * log_checkpoint_age;
+  return journal_bytes >= settings_.checkpoint_bytes / (is_quiet ? 4 : 1) ||
+         since_last >= settings_.checkpoint_age ||
          (group == Group::cached && own_bytes >= cached_checkpoint_bytes);
 }
 

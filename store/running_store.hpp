@@ -54,6 +54,8 @@ class RunningStore final : public Store {
   std::atomic<bool> closed_ = false;  ///< To new work.
   std::atomic<bool> disk_full_ = false;
   std::atomic<std::uint64_t> free_bytes_ = 0;
+  /// When the journal last grew fast enough to call for a checkpoint of the logs.
+  std::atomic<std::chrono::steady_clock::time_point> last_busy_;
   std::once_flag stopped_;
 
   mutable std::mutex mutex_;  ///< Guards all from here to the threads.

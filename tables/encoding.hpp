@@ -101,9 +101,6 @@ void each_field(T& record, Visit visit) {
 }
 
 template <class T>
-std::uint64_t present_fields(const T& record);
-
-template <class T>
 bool is_present(const T& value) {
   if constexpr (Number<T>) {
     return to_number(value) != 0;
@@ -114,7 +111,8 @@ bool is_present(const T& value) {
   } else if constexpr (Optional<T>) {
     return value.has_value();
   } else {
-    return present_fields(value) != 0;
+    return std::apply([](const auto&... field) { return (is_present(field) || ...); },
+                      fields_of(value));
   }
 }
 
