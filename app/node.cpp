@@ -42,7 +42,7 @@ base::Result<> Node::open_store(const Config& config) {
     return opened;
 
   base::Result<> unwrapped;
-  const auto read = store_->read([&](const tables::Reader& stored) {
+  auto read = store_->read([&](const tables::Reader& stored) {
     unwrapped = hsm::Keyring::open(stored, *master).map([&](hsm::Keyring keys) {
       keys_ = std::make_unique<hsm::Keyring>(std::move(keys));
     });

@@ -17,7 +17,8 @@ class FunctionRef<Return(Args...)> {
     requires(!std::is_same_v<Callable, FunctionRef> &&
              std::is_invocable_r_v<Return, const Callable&, Args...>)
   FunctionRef(const Callable& callable)
-      : callable_(std::addressof(callable)), call_([](const void* target, Args... args) -> Return {
+      : callable_(std::addressof(callable)),
+        call_([](const void* target, Args&&... args) -> Return {
           return (*static_cast<const Callable*>(target))(std::forward<Args>(args)...);
         }) {}
 
@@ -25,7 +26,7 @@ class FunctionRef<Return(Args...)> {
 
  private:
   const void* callable_;
-  Return (*call_)(const void*, Args...);
+  Return (*call_)(const void*, Args&&...);
 };
 
 }  // namespace base

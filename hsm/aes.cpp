@@ -14,6 +14,9 @@ constexpr std::size_t tag_bytes = 16;
 const unsigned char* raw(const char* bytes) {
   return reinterpret_cast<const unsigned char*>(bytes);
 }
+const unsigned char* raw(std::string_view bytes) {
+  return reinterpret_cast<const unsigned char*>(bytes.data());
+}
 unsigned char* raw(char* bytes) { return reinterpret_cast<unsigned char*>(bytes); }
 
 CipherContext new_context() {
@@ -23,17 +26,16 @@ CipherContext new_context() {
 }
 
 /// Runs GCM over `in`, short of its final call.
-CipherContext run_gcm(const AesKey& key, const char* nonce, bool encrypt, std::string_view context,
-                      std::string_view in, char* out) {
+CipherContext run_gcm(const AesKey& key, std::string_view nonce, bool encrypt,
+                      std::string_view context, std::string_view in, char* out) {
   // Fetched once: looking the cipher up by name takes longer than a short seal.
   static const EVP_CIPHER* const gcm = EVP_CIPHER_fetch(nullptr, "AES-256-GCM", nullptr);
   CipherContext cipher = new_context();
   must(EVP_CipherInit_ex2(cipher.get(), gcm, key.data(), raw(nonce), encrypt, nullptr));
   int size = 0;
-  must(EVP_CipherUpdate(cipher.get(), nullptr, &size, raw(context.data()),
+  must(EVP_CipherUpdate(cipher.get(), nullptr, &size, raw(context),
                         static_cast<int>(context.size())));
-  must(
-      EVP_CipherUpdate(cipher.get(), raw(out), &size, raw(in.data()), static_cast<int>(in.size())));
+  must(EVP_CipherUpdate(cipher.get(), raw(out), &size, raw(in), static_cast<int>(in.size())));
   return cipher;
 }
 
@@ -46,7 +48,8 @@ void FreeCipher::operator()(evp_cipher_ctx_st* context) const { EVP_CIPHER_CTX_f
 std::string gcm_seal(const AesKey& key, std::string_view context, std::string_view clear) {
   std::string sealed(nonce_bytes + clear.size() + tag_bytes, '\0');
   must(RAND_bytes(raw(sealed.data()), nonce_bytes));
-  const auto cipher = run_gcm(key, sealed.data(), true, context, clear, &sealed[nonce_bytes]);
+  const auto cipher = run_gcm(key, std::string_view(sealed).substr(0, nonce_bytes), true, context,
+                              clear, &sealed[nonce_bytes]);
   char* const tag = &sealed[sealed.size() - tag_bytes];
   int size = 0;
   must(EVP_CipherFinal_ex(cipher.get(), raw(tag), &size));
@@ -59,7 +62,7 @@ std::optional<std::string> gcm_open(const AesKey& key, std::string_view context,
   if (sealed.size() < nonce_bytes + tag_bytes) return std::nullopt;
   std::string clear(sealed.size() - nonce_bytes - tag_bytes, '\0');
   std::string tag(sealed.substr(sealed.size() - tag_bytes));
-  const auto cipher = run_gcm(key, sealed.data(), false, context,
+  const auto cipher = run_gcm(key, sealed.substr(0, nonce_bytes), false, context,
                               sealed.substr(nonce_bytes, clear.size()), clear.data());
   must(EVP_CIPHER_CTX_ctrl(cipher.get(), EVP_CTRL_AEAD_SET_TAG, tag_bytes, tag.data()));
   int size = 0;

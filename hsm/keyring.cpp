@@ -185,7 +185,7 @@ base::Result<std::string> Keyring::unseal(std::string_view context, const Sealed
 Fingerprint Keyring::fingerprint(std::string_view context, std::string_view bytes) const {
   const MacContext mac(EVP_MAC_CTX_dup(keys_->hmac.get()));
   must(mac != nullptr);
-  for (const std::string_view part : {context, std::string_view("", 1), bytes}) {
+  for (const std::string_view part : {context, std::string_view("\0", 1), bytes}) {
     must(EVP_MAC_update(mac.get(), reinterpret_cast<const unsigned char*>(part.data()),
                         part.size()));
   }

@@ -35,7 +35,7 @@ struct Chain {
 };
 
 void read_file(const std::filesystem::path& file, std::uint64_t first_in_file, bool closed,
-               Chain& chain, base::FunctionRef<void(std::shared_ptr<const Batch>)> visit) {
+               Chain& chain, base::FunctionRef<void(const std::shared_ptr<const Batch>&)> visit) {
   const lmdb::Environment environment(file,
                                       closed ? lmdb::Access::read_closed : lmdb::Access::read);
   environment.expect_newest_commit();
@@ -46,9 +46,9 @@ void read_file(const std::filesystem::path& file, std::uint64_t first_in_file, b
   for (auto stored = cursor.seek(start, Order::ascending); stored;
        stored = cursor.next(Order::ascending), ++chain.sequence) {
     try {
-      auto batch = std::make_shared<const Batch>(stored->value);
+      const auto batch = std::make_shared<const Batch>(stored->value);
       chain.follow(*batch, stored->key);
-      visit(std::move(batch));
+      visit(batch);
     } catch (const tables::Damaged& damage) {
       throw_damaged(file, fmt::format("batch {}: {}", chain.sequence, damage.what()));
     }
@@ -70,7 +70,7 @@ std::map<std::uint64_t, std::filesystem::path> journal_files(const std::filesyst
 }
 
 BatchHeader read_journal(const std::filesystem::path& folder, std::uint64_t first,
-                         base::FunctionRef<void(std::shared_ptr<const Batch>)> visit) {
+                         base::FunctionRef<void(const std::shared_ptr<const Batch>&)> visit) {
   const auto files = journal_files(folder);
   Chain chain{.sequence = first};
   auto file = files.upper_bound(first);

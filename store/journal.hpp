@@ -19,7 +19,7 @@ namespace store {
 /// before, and returns the header for the next. That first batch must exist. tables::Damaged from
 /// `visit` is reported with the batch's place.
 BatchHeader read_journal(const std::filesystem::path& folder, std::uint64_t first,
-                         base::FunctionRef<void(std::shared_ptr<const Batch>)> visit);
+                         base::FunctionRef<void(const std::shared_ptr<const Batch>&)> visit);
 
 /// Appends, from one thread at a time.
 class Journal {

@@ -69,14 +69,14 @@ base::Result<Head> verify(const std::filesystem::path& folder, const tables::Cat
     const std::uint64_t unstored = state.resume(snapshot.positions());
     std::vector<Replay> replays(ByTable<bool>().size());
     std::uint64_t sorted_bytes = 0;
-    const BatchHeader next = read_journal(journal_in(folder), 1, [&](auto batch) {
+    const BatchHeader next = read_journal(journal_in(folder), 1, [&](const auto& batch) {
       for (tables::Source in(batch->changes()); !in.rest().empty();) {
         const tables::Change change = tables::take_change(in);
         const tables::Spec* spec = state.file().spec(change.table);
         tables::Source::expect(spec != nullptr, "it has a table that only a later release knows");
         replays[change.table].apply(change, spec->residency);
       }
-      if (batch->header().sequence >= unstored) state.follow(std::move(batch), 0);
+      if (batch->header().sequence >= unstored) state.follow(batch, 0);
       if (state.backlog(Group::resident).journal_bytes - sorted_bytes < (16U << 20U)) return;
       sorted_bytes = state.backlog(Group::resident).journal_bytes;
       state.merge_runs();

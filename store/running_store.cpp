@@ -73,8 +73,8 @@ BatchHeader RunningStore::recover(const tables::Catalog& catalog) {
   if (!files.empty()) or_throw(base::sync_path(files.rbegin()->second));
 
   const BatchHeader next =
-      read_journal(journal_in(settings_.folder), state_.resume(stored), [&](auto batch) {
-        state_.follow(std::move(batch), 0);
+      read_journal(journal_in(settings_.folder), state_.resume(stored), [&](const auto& batch) {
+        state_.follow(batch, 0);
         if (state_.backlog(Group::log).journal_bytes < 2 * log_checkpoint_bytes) return;
         // Only a rebuild has enough to replay for this to write any but the logs.
         for (const Group group : groups) {

@@ -33,7 +33,7 @@ const char* put(lmdb::Cursor& cursor, TableNumber table, lmdb::Pair row, bool ap
   return place;
 }
 
-const std::filesystem::path& existing(const std::filesystem::path& file, lmdb::Access access) {
+std::filesystem::path existing(const std::filesystem::path& file, lmdb::Access access) {
   if (exists(file)) return file;
   if (access != lmdb::Access::write_derived) {
     throw Failure{{base::ErrorCode::not_found, file.string(),

@@ -9,9 +9,7 @@
 
 namespace issuing {
 
-inline void PrintTo(Reason reason, std::ostream* out) {
-  *out << text_of(reason).name;
-}  // NOLINT(readability-identifier-naming)
+inline void PrintTo(Reason reason, std::ostream* out) { *out << text_of(reason).name; }
 
 constexpr base::Money mzn(std::int64_t centavos) { return {centavos, base::Currency::mzn}; }
 constexpr base::Money usd(std::int64_t cents) { return {cents, base::Currency::usd}; }

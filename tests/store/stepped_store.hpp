@@ -39,7 +39,7 @@ class MemoryReader final : public tables::Reader {
   void scan(tables::TableNumber table, std::string_view from, tables::Order order,
             Visit visit) const override {
     const Rows& rows = tables_[table];
-    const auto walk = [&](auto row, auto end) {
+    const auto walk = [&](auto row, const auto& end) {
       while (row != end && visit(row->first, row->second)) ++row;
     };
     if (order == tables::Order::ascending) return walk(rows.lower_bound(from), rows.end());
