@@ -42,7 +42,9 @@ void expire(Tables& tables, EventId event, tables::Step& step) {
   const CardEvent& started = step.at(tables.events, event);
   Case on = open_case(tables, &tables.cards.at(started.card), 0, step);
   const CardEvent& latest = latest_in_transaction(on, started);
-  if (latest.position.status != Status::pending || latest.position.expires > step.now()) return;
+  if (latest.position.status != Status::pending ||
+      latest.position.expires > started.position.expires)
+    return;
   Draft draft = begin_draft(on, EventType::expiry);
   join(draft, started, latest);
   draft.event.answer.reason = Reason::hold_expired;

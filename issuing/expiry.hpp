@@ -29,7 +29,7 @@ struct DueHolds {
 /// A bounded slice from each queue that can move.
 [[nodiscard]] std::vector<DueHolds> find_due(const tables::Reader& stored, base::Instant now);
 
-/// Releases that event's transaction, if it is still pending and its time is up.
+/// Releases the transaction of a due event, if it is still pending and its clock was not restarted.
 void expire(Tables& tables, EventId event, tables::Step& step);
 
 void advance(Tables& tables, const DueHolds& done, tables::Step& step);

@@ -106,6 +106,7 @@ void Journal::append(const Batch& batch) {
     if (closed) remove(std::filesystem::path(closed->file()).concat("-lock"));
     bytes_in_file_ = 0;
   }
+  file_->allocate_ahead();
   lmdb::Transaction transaction(*file_, lmdb::Transaction::write);
   {
     lmdb::Cursor cursor(transaction, batches_in(transaction));

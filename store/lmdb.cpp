@@ -157,8 +157,9 @@ void Environment::expect_newest_commit() const {
   int file = -1;
   check(mdb_env_get_fd(handle_.get(), &file), "read it");
   // In format 1 on a 64-bit machine, these words of a meta page are the main database's number of
-  // rows and the commit's number.
+  // rows, the file's last page and the commit's number.
   constexpr std::size_t rows = 15;
+  constexpr std::size_t last_page = 17;
   constexpr std::size_t commit = 18;
   std::array<std::array<std::uint64_t, commit + 1>, 2> pages{};
   // More than once, in case a writer is between the two reads.
@@ -171,9 +172,26 @@ void Environment::expect_newest_commit() const {
     }
     const auto& [older, newer] = std::minmax(
         pages[0], pages[1], [](const auto& a, const auto& b) { return a[commit] < b[commit]; });
-    if (newer[commit] - older[commit] <= 1 && newer[rows] >= older[rows]) return;
+    // More rows alone prove nothing: after a failed commit, LMDB puts back only the other two
+    // words.
+    const bool overtaken = older[rows] > newer[rows] && older[last_page] > newer[last_page];
+    if (newer[commit] - older[commit] <= 1 && !overtaken) return;
   }
   throw_damaged(file_, "its two meta pages disagree on which commit is the last");
+}
+
+void Environment::allocate_ahead() {
+  constexpr std::size_t step = std::size_t{16} << 20U;
+  MDB_envinfo state{};
+  MDB_stat layout{};
+  int file = -1;
+  check(mdb_env_info(handle_.get(), &state), "read it");
+  check(mdb_env_stat(handle_.get(), &layout), "read it");
+  check(mdb_env_get_fd(handle_.get(), &file), "read it");
+  const std::size_t used = (state.me_last_pgno + 1) * layout.ms_psize;
+  if (used < step || used + max_value_bytes < allocated_bytes_) return;
+  ::fallocate(file, 0, static_cast<off_t>(used), static_cast<off_t>(step));
+  allocated_bytes_ = used + step;
 }
 
 void Environment::forget_dead_readers() const {

@@ -52,6 +52,9 @@ class Environment {
   /// For a file that is only appended to. LMDB opens whichever of its two meta pages has the higher
   /// number, so one damaged bit there would quietly undo the last commit.
   void expect_newest_commit() const;
+  /// Keeps a large, growing file allocated ahead of its data, so that a sync seldom has to record a
+  /// new size as well. If the file system declines, nothing is lost but time.
+  void allocate_ahead();
   /// Frees the pages that killed readers were pinning.
   void forget_dead_readers() const;
 
@@ -66,6 +69,7 @@ class Environment {
 
   std::filesystem::path file_;
   std::unique_ptr<MDB_env, Close> handle_;
+  std::size_t allocated_bytes_ = 0;
 };
 
 /// Begins and ends on one thread. It is abandoned unless committed.

@@ -75,6 +75,9 @@ TEST_F(Connections, AreLimitedInNumber) {
 }
 
 TEST_F(Connections, AcceptingSurvivesALackOfDescriptors) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the sanitizers need descriptors too";
+#endif
   start();
   // Asio has opened all its own once it has served a connection.
   IsoClient earlier(port());
