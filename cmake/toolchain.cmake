@@ -8,6 +8,10 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wno-missing-
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # When optimizing, g++ 12 gives these for correct uses of std::optional and std::string.
   add_compile_options(-Wno-maybe-uninitialized -Wno-restrict)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    # It would copy rows and short texts with `rep movs`, which is slower to start than memcpy.
+    add_compile_options($<$<CONFIG:Release>:-mstringop-strategy=libcall>)
+  endif()
 endif()
 if(HOLDFAST_WERROR)
   add_compile_options(-Werror)
