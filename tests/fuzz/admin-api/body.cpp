@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
 
 #include "admin-api/input.hpp"
 #include "admin-api/json_text.hpp"
@@ -26,7 +27,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     return 0;
   }
   if (text.starts_with('{')) {
-    base::invariant(*document == boost::json::parse(text), "it reads as Boost's own builder does");
+    // Compared as text, since Boost reads 0e526 as a NaN, which equals nothing.
+    base::invariant(serialize(*document) == serialize(boost::json::parse(text)),
+                    "it reads as Boost's own builder does");
   }
 
   Input input(*document, Input::Source::body, base::PublicIds(1));
