@@ -4,4 +4,5 @@ holdfast_folder(
   PUBLIC holdfast::base holdfast::net holdfast::tables holdfast::store holdfast::hsm
     holdfast::wallets holdfast::issuing holdfast::switch Boost::json
   PRIVATE OpenSSL::Crypto PkgConfig::prometheus Threads::Threads)
-holdfast_embed(holdfast-admin-api admin_api::openapi_files ../config/openapi.json)
+file(GLOB openapi CONFIGURE_DEPENDS ../config/openapi/*.json)
+holdfast_embed(holdfast-admin-api admin_api::openapi_files ${openapi})

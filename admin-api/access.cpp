@@ -6,8 +6,8 @@
 namespace admin_api {
 namespace {
 
-constexpr std::array<std::string_view, 7> role_names{"none",    "owner",  "admin",  "finance",
-                                                     "support", "viewer", "metrics"};
+constexpr std::array<std::string_view, 8> role_names{
+    "none", "owner", "admin", "finance", "support", "viewer", "metrics", "cardholder_app"};
 
 template <class... Roles>
 constexpr std::uint32_t roles(Roles... each) {
@@ -32,16 +32,16 @@ constexpr auto grants = [] {
   using enum Role;
   constexpr auto staff = roles(owner, admin, finance, support, viewer);
   return std::to_array<Grant>({
-      {anyone, "anyone", tenant, staff | roles(metrics, none)},
-      {any_token, "any_token", tenant, staff | roles(metrics)},
-      {read, "read", tenant, staff},
+      {anyone, "anyone", tenant, staff | roles(metrics, cardholder_app, none)},
+      {any_token, "any_token", tenant, staff | roles(metrics, cardholder_app)},
+      {read, "read", tenant, staff | roles(cardholder_app)},
       {read_books, "read_books", tenant, roles(owner, admin, finance, viewer)},
       {read_audit, "read_audit", tenant, roles(owner, admin, finance)},
       {read_metrics, "read_metrics", platform, staff | roles(metrics)},
       {read_links, "read_links", platform, staff},
       {watch_links, "watch_links", platform, roles(owner, admin)},
       {manage_customers, "manage_customers", tenant, roles(owner, admin, support)},
-      {block_cards, "block_cards", tenant, roles(owner, admin, support)},
+      {block_cards, "block_cards", tenant, roles(owner, admin, support, cardholder_app)},
       {register_cards, "register_cards", tenant, roles(owner, admin)},
       {import_data, "import_data", platform, roles(owner, admin)},
       {manage_programs, "manage_programs", tenant, roles(owner, admin)},
@@ -49,6 +49,11 @@ constexpr auto grants = [] {
       // Whoever can make tokens can have any role, so only an owner may.
       {manage_tokens, "manage_tokens", tenant, roles(owner)},
       {operate, "operate", platform, roles(owner, admin)},
+      {manage_keys, "manage_keys", platform, roles(owner, admin)},
+      {manage_pins, "manage_pins", tenant, roles(owner, admin, cardholder_app)},
+      {reveal_cards, "reveal_cards", tenant, roles(owner, cardholder_app)},
+      {manage_devices, "manage_devices", tenant, roles(owner, admin, cardholder_app)},
+      {manage_rules, "manage_rules", tenant, roles(owner, admin)},
   });
 }();
 

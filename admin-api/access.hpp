@@ -18,6 +18,7 @@ enum class Role : std::uint8_t {
   support = 4,
   viewer = 5,
   metrics = 6,
+  cardholder_app = 7,  ///< The server behind the app that holders use.
 };
 [[nodiscard]] std::string_view name_of(Role role);
 
@@ -39,6 +40,11 @@ enum class Permission : std::uint8_t {
   manage_tenants,
   manage_tokens,
   operate,
+  manage_keys,
+  manage_pins,
+  reveal_cards,
+  manage_devices,
+  manage_rules,
 };
 [[nodiscard]] std::string_view name_of(Permission permission);
 

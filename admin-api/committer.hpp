@@ -10,8 +10,8 @@
 
 namespace admin_api {
 
-/// Takes commands to the writer and their replies back. No thread waits for one. It is called on
-/// the HTTP thread, and replies from the store's.
+/// Takes commands to the writer and their replies back. No thread waits for one. Any thread may
+/// call it, and it replies from the store's.
 class Committer final : private store::Client {
  public:
   Committer(const Services& services, std::size_t max_in_flight)

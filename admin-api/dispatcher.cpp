@@ -77,6 +77,7 @@ Dispatcher::Dispatcher(const Dependencies& dependencies, Router router, const Ap
       committer_(services_, limits.commands),
       probes_(1, limits.probes),
       queries_(limits.query_threads, limits.queries),
+      preparations_(limits.query_threads, limits.queries),
       reports_(1, limits.reports),
       streams_(limits.streams, limits.streams),
       watches_(limits.watches, limits.watches) {}
@@ -89,7 +90,8 @@ base::Result<> Dispatcher::open() {
 }
 
 void Dispatcher::stop() {
-  for (Workers* workers : {&watches_, &streams_, &reports_, &queries_, &probes_}) workers->stop();
+  for (Workers* workers : {&watches_, &streams_, &reports_, &preparations_, &queries_, &probes_})
+    workers->stop();
   committer_.drain();
 }
 
@@ -177,6 +179,22 @@ void Dispatcher::run(const Shared& exchange, Command command) {
   const auto key = idempotency_key(exchange->route, exchange->request);
   if (!key) return refuse(*exchange, key.error());
   committer_.run(exchange, std::move(command), *key);
+}
+
+// A refusal goes to the writer too: the request may be a retry of one that succeeded.
+void Dispatcher::run(const Shared& exchange, Preparation preparation) {
+  const bool posted = preparations_.post([this, exchange, prepare = std::move(preparation)] {
+    base::Result<Command, Refusal> command;
+    const auto read = services_.store.read([&](const tables::Reader& stored) {
+      command = prepare(View(services_, exchange->caller, stored));
+    });
+    if (!read) return exchange->reply(to_response(Refusal(read.error())));
+    if (command) return run(exchange, *std::move(command));
+    run(exchange, Command([refusal = command.error()](Change& /*change*/) -> Outcome {
+          return tl::unexpected(refusal);
+        }));
+  });
+  if (!posted) exchange->reply(to_response(too_busy()));
 }
 
 void Dispatcher::run(const Shared& exchange, Stream stream) {

@@ -36,6 +36,7 @@ class Dispatcher {
   void run(const Shared& exchange, Probe probe);
   void run(const Shared& exchange, Query query);
   void run(const Shared& exchange, Command command);
+  void run(const Shared& exchange, Preparation preparation);
   void run(const Shared& exchange, Stream stream);
   void run_stream(const Exchange& exchange, const Stream& stream) const;
 
@@ -46,6 +47,7 @@ class Dispatcher {
   Committer committer_;
   Workers probes_;
   Workers queries_;
+  Workers preparations_;
   Workers reports_;
   Workers streams_;
   Workers watches_;

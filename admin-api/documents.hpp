@@ -4,7 +4,7 @@
 
 namespace admin_api {
 
-/// config/openapi.json, alone.
+/// The files of config/openapi/, which are merged into one document.
 [[nodiscard]] std::span<const base::EmbeddedFile> openapi_files();
 
 }  // namespace admin_api

@@ -58,7 +58,7 @@ base::Result<std::string_view, Refusal> idempotency_key(const Route& route,
                                                         const Request& request) {
   constexpr std::string_view name = "Idempotency-Key";
   const auto header = request.headers.find(name);
-  if (!header && !route.needs_key) return std::string_view();
+  if (route.carries_secrets || (!header && !route.needs_key)) return std::string_view();
   if (!header) return refuse(400, "REQUIRED", name, "is required, so that a retry is safe");
   std::string_view key = *header;
   // The IETF draft quotes the key, and most clients do not.

@@ -53,6 +53,12 @@ Route& Router::command(std::string_view method, std::string_view path, Permissio
   return add({method, path, permission, std::move(handler)});
 }
 
+Route& Router::prepared(std::string_view method, std::string_view path, Permission permission,
+                        Handler<Preparation> handler) {
+  base::invariant(method != "GET", "a GET changes nothing");
+  return add({method, path, permission, std::move(handler)});
+}
+
 Route& Router::stream(std::string_view method, std::string_view path, Permission permission,
                       Handler<Stream> handler) {
   return add({method, path, permission, std::move(handler)});

@@ -21,7 +21,7 @@
 //   }
 //   router.command("PATCH", "/v1/things/{id}", Permission::manage_things, rename_thing);
 //
-// Each route is also described in config/openapi.json, and a test holds the two together.
+// Each route is also described in config/openapi/, and a test holds the two together.
 namespace admin_api {
 
 struct Route;
@@ -65,6 +65,9 @@ using Query = std::function<Outcome(const View&)>;
 /// Runs on the writer, perhaps more than once (see tables::Miss). It commits together with its
 /// audit entry and its idempotency record, and the reply waits until that is durable.
 using Command = std::function<Outcome(Change&)>;
+/// For a command that needs slow work first, such as the HSM's. It runs on a worker with a
+/// snapshot, and changes nothing. The command that it returns must confirm whatever it relied on.
+using Preparation = std::function<base::Result<Command, Refusal>(const View&)>;
 /// Runs on a worker of its own. Unless it is a GET, its start and its end are audited.
 using Stream = std::function<base::Result<void, Refusal>(Lines&)>;
 /// Runs on a thread that never touches the store, so it may wait briefly for another thread.
@@ -79,12 +82,16 @@ struct Route {
   std::string_view method;
   std::string_view path;  ///< Such as "/v1/cards/{id}".
   Permission permission{};
-  std::variant<Handler<Response>, Handler<Probe>, Handler<Query>, Handler<Command>, Handler<Stream>>
+  std::variant<Handler<Response>, Handler<Probe>, Handler<Query>, Handler<Command>,
+               Handler<Preparation>, Handler<Stream>>
       handler;
 
   std::size_t max_body_bytes = usual_max_body_bytes;
   bool raw_body = false;   ///< The body is not JSON: read `Call::request.body`.
   bool needs_key = false;  ///< A command that moves money demands an Idempotency-Key.
+  /// Its body or its reply has a PIN, a CVV or a key, of which not even a hash is stored. So it
+  /// ignores an Idempotency-Key, and must be safe to repeat without one.
+  bool carries_secrets = false;
   /// A query that is a long report, or a stream with no end of its own. These have their own
   /// threads, so that they delay no other.
   bool slow = false;
@@ -108,6 +115,8 @@ class Router {
                Handler<Query> handler);
   Route& command(std::string_view method, std::string_view path, Permission permission,
                  Handler<Command> handler);
+  Route& prepared(std::string_view method, std::string_view path, Permission permission,
+                  Handler<Preparation> handler);
   Route& stream(std::string_view method, std::string_view path, Permission permission,
                 Handler<Stream> handler);
 

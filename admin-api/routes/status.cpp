@@ -1,3 +1,6 @@
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+
 #include "admin-api/documents.hpp"
 #include "admin-api/routes/routes.hpp"
 #include "store/store.hpp"
@@ -20,8 +23,22 @@ Response get_readiness(Call& call) {
   return to_response(refuse(503, "UNAVAILABLE", "", why).value());
 }
 
+void merge(JsonObject& whole, const JsonObject& part) {
+  for (const auto& [name, value] : part) {
+    const auto [place, is_new] = whole.emplace(name, value);
+    if (!is_new) merge(place->value().as_object(), value.as_object());
+  }
+}
+
 Response get_openapi(Call& /*call*/) {
-  return {.body = std::string(openapi_files().front().content)};
+  static const std::string document = [] {
+    JsonObject whole;
+    for (const base::EmbeddedFile& file : openapi_files()) {
+      merge(whole, boost::json::parse(file.content).as_object());
+    }
+    return serialize(whole);
+  }();
+  return {.body = document};
 }
 
 JsonObject store_json(const store::Statistics& store) {

@@ -26,13 +26,14 @@ Command create_token(Call& call) {
   using enum Role;
   const Field expiry = call.body.optional("expires_at");
   const std::string secret = new_token_secret();
-  const Token asked{.hash = hash_of_secret(secret),
-                    .name = call.body.required("name").label(wallets::max_name_bytes),
-                    .role = call.body.required("role")
-                                .one_of({owner, admin, finance, support, viewer, metrics})
-                                .value_or(none),
-                    .created_by = call.caller.token,
-                    .expires = expiry.instant()};
+  const Token asked{
+      .hash = hash_of_secret(secret),
+      .name = call.body.required("name").label(wallets::max_name_bytes),
+      .role = call.body.required("role")
+                  .one_of({owner, admin, finance, support, viewer, metrics, cardholder_app})
+                  .value_or(none),
+      .created_by = call.caller.token,
+      .expires = expiry.instant()};
   return [asked, secret, expires = static_cast<bool>(expiry),
           slug = call.body.optional("tenant_id").slug()](Change& change) -> Outcome {
     const auto tenant = change.tenant(slug);

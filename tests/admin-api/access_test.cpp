@@ -46,6 +46,17 @@ class Access : public LiveApi {
     return operations;
   }
 
+  /// The example that the OpenAPI document gives, for a route that needs a body.
+  std::string least_body(const std::string& method, const std::string& path) {
+    const Json document = boost::json::parse(send("", "GET", "/openapi.json").body);
+    boost::json::error_code none;
+    const Json* example = document.at("paths")
+                              .at(path)
+                              .at(base::to_lower(method))
+                              .find_pointer("/requestBody/content/application~1json/example", none);
+    return example != nullptr ? serialize(*example) : "{}";
+  }
+
   static std::string with_id(std::string path, std::string_view id) {
     const std::size_t start = path.find('{');
     return start == std::string::npos ? path : path.replace(start, path.find('}') + 1 - start, id);
@@ -123,25 +134,31 @@ TEST_F(Access, TheOpenApiCheckRefusesAMissingOrExtraField) {
 TEST_F(Access, EveryRouteAgainstEveryRole) {
   // As docs/api.md has it. A tenant's token has a permission only where "tenant" is listed.
   const std::map<std::string, std::string> holders{
-      {"anyone", "nobody owner admin finance support viewer metrics tenant"},
-      {"any_token", "owner admin finance support viewer metrics tenant"},
-      {"read", "owner admin finance support viewer tenant"},
+      {"anyone", "nobody owner admin finance support viewer metrics cardholder_app tenant"},
+      {"any_token", "owner admin finance support viewer metrics cardholder_app tenant"},
+      {"read", "owner admin finance support viewer cardholder_app tenant"},
       {"read_books", "owner admin finance viewer tenant"},
       {"read_audit", "owner admin finance tenant"},
       {"read_metrics", "owner admin finance support viewer metrics"},
       {"read_links", "owner admin finance support viewer"},
       {"watch_links", "owner admin"},
       {"manage_customers", "owner admin support tenant"},
-      {"block_cards", "owner admin support tenant"},
+      {"block_cards", "owner admin support cardholder_app tenant"},
       {"register_cards", "owner admin tenant"},
       {"import_data", "owner admin"},
       {"manage_programs", "owner admin tenant"},
       {"manage_tenants", "owner admin"},
       {"manage_tokens", "owner tenant"},
-      {"operate", "owner admin"}};
+      {"operate", "owner admin"},
+      {"manage_keys", "owner admin"},
+      {"manage_pins", "owner admin cardholder_app tenant"},
+      {"reveal_cards", "owner cardholder_app tenant"},
+      {"manage_devices", "owner admin cardholder_app tenant"},
+      {"manage_rules", "owner admin tenant"}};
   std::map<std::string, std::string> tokens{{"nobody", ""},
                                             {"tenant", make_token("owner", "default")}};
-  for (const char* role : {"owner", "admin", "finance", "support", "viewer", "metrics"}) {
+  for (const char* role :
+       {"owner", "admin", "finance", "support", "viewer", "metrics", "cardholder_app"}) {
     tokens[role] = make_token(role);
   }
   for (const Operation& operation : described()) {
@@ -165,15 +182,16 @@ TEST_F(Access, AnotherTenantsIdIsAsUnknownAsOneNeverMade) {
   for (const auto& [method, path, permission] : described()) {
     if (path.find('{') == std::string::npos) continue;
     SCOPED_TRACE(fmt::format("{} {}", method, path));
-    const Answer unknown = send(stranger, method, with_id(path, "none"), "{}");
+    const std::string body = least_body(method, path);
+    const Answer unknown = send(stranger, method, with_id(path, "none"), body);
     if (unknown.status == 403) continue;  // The platform's alone.
     const std::string collection = path.substr(4, path.find('/', 4) - 4);
     ASSERT_TRUE(ids.contains(collection)) << "make `furnish` add one of " << collection;
     const std::string target = with_id(path, ids.at(collection));
-    const Answer foreign = send(stranger, method, target, "{}");
+    const Answer foreign = send(stranger, method, target, body);
     EXPECT_EQ(foreign.status, 404);
     EXPECT_EQ(foreign.body, unknown.body);
-    EXPECT_THAT(send(own, method, target, "{}").status, testing::AnyOf(200, 409));
+    EXPECT_THAT(send(own, method, target, body).status, testing::AnyOf(200, 201, 409, 422));
   }
 }
 

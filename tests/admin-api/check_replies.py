@@ -1,4 +1,4 @@
-"""Holds recorded exchanges against config/openapi.json.
+"""Holds recorded exchanges against config/openapi/.
 
 Usage: check_replies.py OPENAPI EXCHANGES. Each line of EXCHANGES is a JSON object with method,
 target, request, status, content_type and reply. Exits with 1 if any disagrees with the file.
@@ -7,12 +7,23 @@ target, request, status, content_type and reply. Exits with 1 if any disagrees w
 import json
 import re
 import sys
+from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 from jsonschema import Draft202012Validator, RefResolver
 
-with open(sys.argv[1], encoding="utf-8") as file:
-    DOCUMENT = json.load(file)
+
+def merge(whole, part):
+    for name, value in part.items():
+        if name in whole:
+            merge(whole[name], value)
+        else:
+            whole[name] = value
+
+
+DOCUMENT = {}
+for file in Path(sys.argv[1]).glob("*.json"):
+    merge(DOCUMENT, json.loads(file.read_text(encoding="utf-8")))
 RESOLVER = RefResolver.from_schema(DOCUMENT)
 
 

@@ -58,7 +58,7 @@ std::string Answer::header(std::string_view name) const {
 bool agrees_with_openapi(std::string_view exchanges) {
   const base::TempFolder folder;
   Texts words{"/usr/bin/python3", HOLDFAST_SOURCE_DIR "/tests/admin-api/check_replies.py",
-              HOLDFAST_SOURCE_DIR "/config/openapi.json", folder.write("exchanges", exchanges)};
+              HOLDFAST_SOURCE_DIR "/config/openapi", folder.write("exchanges", exchanges)};
   std::vector<char*> arguments;
   for (std::string& word : words) arguments.push_back(word.data());
   arguments.push_back(nullptr);

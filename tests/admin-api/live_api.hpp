@@ -32,7 +32,7 @@ struct Answer {
 };
 
 /// The API on a real store, over real HTTP. When a test ends, each exchange that it had is held
-/// against config/openapi.json, except those with its own routes under /test/.
+/// against config/openapi/, except those with its own routes under /test/.
 class LiveApi : public testing::Test {
  protected:
   struct Node {
