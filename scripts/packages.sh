@@ -9,7 +9,7 @@ build_packages=(
   liblmdb-dev:lmdb.h libssl-dev:openssl/core_names.h libcurl4-openssl-dev:curl/curl.h
   libxxhash-dev:xxhash.h libfmt-dev:fmt/core.h libspdlog-dev:spdlog/spdlog.h
   libtomlplusplus-dev:toml++/toml.h libcli11-dev:CLI/CLI.hpp libexpected-dev:tl/expected.hpp
-  prometheus-cpp-dev:prometheus/text_serializer.h
+  prometheus-cpp-dev:prometheus/text_serializer.h libhowardhinnant-date-dev:date/tz.h tzdata:
 )
 test_packages=(
   libgtest-dev:gtest/gtest.h libgmock-dev:gmock/gmock.h libbenchmark-dev:benchmark/benchmark.h
