@@ -114,7 +114,12 @@ base::Result<CardId> add_card(Tables& tables, const NewCard& card, tables::Step&
   const auto index = [&](const hsm::Fingerprint& hash) {
     step.put(tables.card_index, CardIndex{hash.digest, id, hash.key});
   };
-  step.put(tables.cards, Card{id, card.program, card.wallet, card.expiry, card.status});
+  step.put(tables.cards, Card{.id = id,
+                              .program = card.program,
+                              .wallet = card.wallet,
+                              .expiry = card.expiry,
+                              .status = card.status,
+                              .customer = card.customer});
   index(names.pan_hash);
   if (has_processor_id) index(names.processor_id_hash);
   step.put(tables.card_profiles, CardProfile{.id = id,

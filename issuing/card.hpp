@@ -21,6 +21,12 @@ enum class CardStatus : std::uint8_t {
 [[nodiscard]] std::string_view name_of(CardStatus status);
 [[nodiscard]] std::optional<CardStatus> parse_card_status(std::string_view name);
 
+enum class CardForm : std::uint8_t {
+  physical = 0,
+  virtual_card = 1,
+  single_use = 2,  ///< A virtual card for one payment.
+};
+
 /// The number YYMM. A card works to the end of that month, UTC.
 using Expiry = std::uint16_t;
 [[nodiscard]] constexpr bool is_expiry(std::uint64_t yymm) {
@@ -36,9 +42,14 @@ struct Card {
   wallets::WalletId wallet;
   Expiry expiry = 0;
   CardStatus status{};
+  CardForm form{};
+  /// Of the card that a renewal replaced, which works until its month ends or this is cleared.
+  Expiry previous_expiry = 0;
+  wallets::CustomerId customer;  ///< May be none.
 
   static auto fields(auto& self) {
-    return std::tie(self.program, self.wallet, self.expiry, self.status);
+    return std::tie(self.program, self.wallet, self.expiry, self.status, self.form,
+                    self.previous_expiry, self.customer);
   }
 };
 

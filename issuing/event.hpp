@@ -1,6 +1,8 @@
 #pragma once
 
-#include "issuing/card.hpp"
+#include "issuing/checks.hpp"
+#include "issuing/credentials.hpp"
+#include "issuing/device_token.hpp"
 #include "issuing/message.hpp"
 #include "issuing/reason.hpp"
 
@@ -112,6 +114,8 @@ struct CardEvent {
   std::uint8_t hold_days = 0;         ///< Set if this event starts the expiry clock.
   bool awaits_original = false;       ///< It names a message that has not arrived.
   base::InlineString<4> last_digits;  ///< Of an unknown card.
+  DeviceTokenId token;                ///< If a phone or a watch paid.
+  Checks checks;
   Answer answer;
   Position position;  ///< After this event.
   Message message;    ///< Empty if none caused it.
@@ -124,18 +128,25 @@ struct CardEvent {
     return std::tie(self.at, self.card, self.previous, self.sent_before, self.tenant, self.source,
                     self.type, self.answer, self.position, self.message, self.hold_days,
                     self.follows, self.original, self.posting, self.awaits_original, self.stranger,
-                    self.last_digits, self.amends);
+                    self.last_digits, self.amends, self.checks, self.token);
   }
 };
 
-/// The head of a card's chain of events.
+/// What a card's messages change: the head of its chain of events, and its counters.
 struct CardActivity {
   static constexpr tables::Spec spec{88, "card_activity"};
   CardId id;
   EventId last_event;
   std::uint64_t latest_sent = 0;
+  ChipCounter counter;
+  ChipCounter previous_counter;  ///< Of the chip with `Card::previous_expiry`.
+  std::uint8_t wrong_pins = 0;   ///< Since the last right one.
+  bool is_spent = false;         ///< A single-use card has made its payment.
 
-  static auto fields(auto& self) { return std::tie(self.last_event, self.latest_sent); }
+  static auto fields(auto& self) {
+    return std::tie(self.last_event, self.latest_sent, self.counter, self.wrong_pins, self.is_spent,
+                    self.previous_counter);
+  }
 };
 
 /// The head of the chain that unknown cards share. Its one row has the key zero.

@@ -4,6 +4,7 @@
 #include <optional>
 #include <tuple>
 
+#include "base/country.hpp"
 #include "base/inline_string.hpp"
 #include "base/money.hpp"
 
@@ -111,6 +112,7 @@ struct Message {
   std::int64_t cashback = 0;
   PartialAmounts partial;
   std::uint16_t merchant_category = 0;
+  base::Country merchant_country{};
   Operation operation{};
   EntryMode entry_mode{};
   Amendment amendment{};
@@ -142,7 +144,8 @@ struct Message {
                     self.merchant_id, self.merchant_name, self.merchant_category, self.entry_mode,
                     self.trace_id, self.billing, self.takes_partial_approval, self.original,
                     self.approval_code, self.repeat_stamp, self.cashback, self.partial,
-                    self.amendment, self.preauthorization, self.declined_by_network);
+                    self.amendment, self.preauthorization, self.declined_by_network,
+                    self.merchant_country);
   }
 };
 

@@ -95,6 +95,8 @@ base::Result<> update_program(Tables& tables, const Program& program, tables::St
   Program changed = tables.programs.at(program.id);
   changed.name = program.name;
   changed.holds = program.holds;
+  changed.security = program.security;
+  changed.time_zone = program.time_zone;
   step.put(tables.programs, changed);
   return {};
 }

@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "hsm/chip_data.hpp"
+#include "hsm/pin.hpp"
 #include "issuing/message.hpp"
 #include "wallets/rows.hpp"
 
@@ -39,6 +41,30 @@ struct HoldPolicy {
   }
 };
 
+/// How a program's cards prove themselves. A key that has no name cannot check anything.
+struct SecurityPolicy {
+  static constexpr int max_pin_tries = 9;
+
+  hsm::PinScheme pin;
+  hsm::KeyName cvk;
+  hsm::KeyName imk_ac;
+  hsm::CryptogramScheme cryptogram{};
+  int pin_tries = 3;
+  /// Where the CVV starts in a track's discretionary data, counted from 1; zero if it has none.
+  int cvv_position = 6;
+  /// The most that a chip's counter may rise in one step; zero for any rise.
+  int max_counter_gap = 0;
+  bool cvv2_month_first = false;  ///< The CVV2 is made from MMYY.
+  /// A stripe payment must bring its CVV, and a chip payment its cryptogram.
+  bool demands_card_proof = false;
+
+  static auto fields(auto& self) {
+    return std::tie(self.pin, self.cvk, self.imk_ac, self.cryptogram, self.pin_tries,
+                    self.cvv_position, self.max_counter_gap, self.cvv2_month_first,
+                    self.demands_card_proof);
+  }
+};
+
 /// A card product.
 struct Program {
   static constexpr tables::Spec spec{80, "programs"};
@@ -48,9 +74,12 @@ struct Program {
   std::string name;
   HoldPolicy holds;
   base::Instant created;
+  SecurityPolicy security;
+  std::string time_zone = "UTC";  ///< For calendar windows; see base::find_zone.
 
   static auto fields(auto& self) {
-    return std::tie(self.slug, self.tenant, self.name, self.holds, self.created);
+    return std::tie(self.slug, self.tenant, self.name, self.holds, self.created, self.security,
+                    self.time_zone);
   }
 };
 
@@ -72,7 +101,7 @@ struct ProgramBySlug {
 struct Tables;
 
 /// Both name a bad field as the API does, and then change nothing. `id` and `created` are ignored
-/// by the first; the second changes only the name and the hold policy.
+/// by the first; the second keeps the id, the tenant and `created`.
 [[nodiscard]] base::Result<ProgramId> create_program(Tables& tables, std::string_view slug,
                                                      Program program, tables::Step& step);
 [[nodiscard]] base::Result<> update_program(Tables& tables, const Program& program,

@@ -24,7 +24,7 @@ enum class Reason : std::uint8_t {
   nothing_to_reverse = 15,
   original_not_found = 16,
 
-  // Declines, in the order that they are checked.
+  // Declines. docs/decisions.md has the order that they are checked in.
   duplicate_mismatch = 30,
   deadline_passed = 31,
   unknown_card = 32,
@@ -44,12 +44,36 @@ enum class Reason : std::uint8_t {
   currency_mismatch = 46,
   insufficient_funds = 47,
   balance_limit = 48,
+  token_inactive = 49,
+  single_use_spent = 50,
+  hsm_unavailable = 51,
+  card_proof_missing = 52,
+  cryptogram_wrong = 53,
+  cryptogram_mismatch = 54,
+  counter_replayed = 55,
+  cvv_not_checked = 56,
+  cvv_wrong = 57,
+  cvv2_wrong = 58,
+  authentication_failed = 59,
+  pin_tries_exceeded = 60,
+  pin_not_set = 61,
+  pin_wrong = 62,
+  not_permitted = 63,
+  over_amount_limit = 64,
+  over_count_limit = 65,
+  pin_required = 66,
+  suspected_fraud = 67,
+  declined_by_program = 68,
+  program_unreachable = 69,
 
   // A link gives these itself, and no transaction records them.
   format_error = 200,
   unsupported_message = 201,
   not_signed_on = 202,
   store_unavailable = 203,
+  mac_wrong = 204,
+  mac_not_checked = 205,
+  key_refused = 206,
 
   // For events that no message caused.
   hold_expired = 220,

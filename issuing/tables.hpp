@@ -27,6 +27,9 @@ struct Tables {
   tables::Table<SourceByName> sources_by_name;
   tables::Table<OpenTotals> open_totals;
   tables::Table<ExpiryQueue> expiry_queues;
+  tables::Table<Credentials> credentials;
+  tables::Table<DeviceToken> device_tokens;
+  tables::Table<DeviceTokenIndex> device_token_index;
   History history;
 };
 

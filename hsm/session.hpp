@@ -1,0 +1,129 @@
+#pragma once
+
+#include "hsm/chip_data.hpp"
+#include "hsm/pin.hpp"
+
+namespace hsm {
+
+enum class Verdict : std::uint8_t {
+  none = 0,  ///< It was not asked.
+  passed,
+  failed,         ///< Also for malformed data, so that the two cannot be told apart.
+  no_key,         ///< It is missing, retired, or of another usage or algorithm.
+  device_failed,  ///< Nothing is known.
+};
+
+/// What a CVV, a CVV2 or an iCVV is made of.
+struct CvvInput {
+  KeyName cvk;
+  VersionNumber key_version = 0;       ///< Zero means the oldest that is in use.
+  base::InlineString<4> expiry;        ///< Digits, used as they are.
+  base::InlineString<3> service_code;  ///< 000 for a CVV2, and 999 for an iCVV.
+};
+using Cvv = Secret<3>;
+
+struct CryptogramInput {
+  KeyName imk_ac;
+  CryptogramScheme scheme{};
+  std::uint8_t psn = 0;  ///< The card's sequence number, from 0 to 99.
+  ChipData chip;
+};
+
+/// What the issuer tells the chip. Visa's CVN 10 gets the response code. Its CVN 18 gets the status
+/// update 00800000 or 00000000, and Mastercard's chips get 0012 or 0000.
+struct ChipAnswer {
+  bool approved = false;
+  base::InlineString<2> response_code;  ///< Two ASCII characters.
+
+  friend bool operator==(const ChipAnswer&, const ChipAnswer&) = default;
+};
+
+/// The value of tag 91: the ARPC, and then what it covers.
+using IssuerAuthentication = base::InlineString<16>;
+
+struct CryptogramVerdict {
+  Verdict verdict{};
+  VersionNumber key_version = 0;        ///< The one that it passed under.
+  IssuerAuthentication authentication;  ///< Only if it passed.
+};
+
+enum class MacAlgorithm : std::uint8_t {
+  retail,         ///< ISO 9797-1 algorithm 3, with padding 1.
+  retail_padded,  ///< The same with padding 2.
+  cmac,           ///< With AES or TDES, as the key is.
+};
+
+struct MacScheme {
+  KeyName key;
+  MacAlgorithm algorithm{};
+};
+/// Whole: 8 bytes with TDES, and 16 with AES.
+using Mac = base::InlineString<16>;
+
+struct MacVerdict {
+  Verdict verdict{};
+  VersionNumber key_version = 0;  ///< The one that it passed under.
+};
+
+enum class KeyForm : std::uint8_t {
+  tr31,  ///< A key block, in ASCII.
+  ecb,   ///< The bare key under the KEK, in bytes, as old links send it.
+};
+
+/// The work of a payment HSM. It takes names of keys, and gives verdicts. Get one from Device; any
+/// call may wait for the device. An error is `not_found` for want of a usable key, `unavailable` if
+/// the device failed, and otherwise about the input. It never repeats a secret.
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  /// A block is tried under each version of its key that is in use, newest first, until one gives a
+  /// well-formed PIN.
+  [[nodiscard]] virtual Verdict verify_pin(const PinBlock& block, const base::Pan& pan,
+                                           const PinScheme& scheme,
+                                           const SealedPinReference& reference) = 0;
+  [[nodiscard]] virtual Verdict verify_pin(const ClearPin& pin, const base::Pan& pan,
+                                           const PinScheme& scheme,
+                                           const SealedPinReference& reference) = 0;
+  /// The reference of a new PIN, under the current PVK.
+  [[nodiscard]] virtual base::Result<SealedPinReference> set_pin(const PinBlock& block,
+                                                                 const base::Pan& pan,
+                                                                 const PinScheme& scheme) = 0;
+  [[nodiscard]] virtual base::Result<SealedPinReference> set_pin(const ClearPin& pin,
+                                                                 const base::Pan& pan,
+                                                                 const PinScheme& scheme) = 0;
+  /// To the current version of a zone key.
+  [[nodiscard]] virtual base::Result<PinBlock> translate_pin(const PinBlock& block,
+                                                             const base::Pan& pan, KeyName to_key,
+                                                             PinFormat to_format) = 0;
+
+  [[nodiscard]] virtual Verdict verify_cvv(const CvvInput& input, const base::Pan& pan,
+                                           const Cvv& cvv) = 0;
+  [[nodiscard]] virtual base::Result<Cvv> make_cvv(const CvvInput& input, const base::Pan& pan) = 0;
+
+  /// Tries each version in use, newest first. It also answers the chip, since that costs little
+  /// while the card's key is at hand.
+  [[nodiscard]] virtual CryptogramVerdict verify_cryptogram(const CryptogramInput& input,
+                                                            const base::Pan& pan,
+                                                            const ChipAnswer& answer) = 0;
+
+  /// Tries each version in use, newest first. `mac` is the first 4 to 16 bytes of the whole.
+  [[nodiscard]] virtual MacVerdict verify_mac(const MacScheme& scheme, std::string_view data,
+                                              std::string_view mac) = 0;
+  /// Version zero is the current one.
+  [[nodiscard]] virtual base::Result<Mac> make_mac(const MacScheme& scheme, VersionNumber version,
+                                                   std::string_view data) = 0;
+
+  [[nodiscard]] virtual base::Result<WrappedKey> generate_key(KeyUsage usage,
+                                                              Algorithm algorithm) = 0;
+  /// A key block must be for `usage`, and names its algorithm; a bare key has the KEK's. Unless
+  /// `check_value` is empty, its two bytes or more must start the key's.
+  [[nodiscard]] virtual base::Result<WrappedKey> import_key(KeyName kek, KeyForm form,
+                                                            std::string_view encrypted,
+                                                            KeyUsage usage,
+                                                            std::string_view check_value) = 0;
+  [[nodiscard]] virtual base::Result<std::string> export_key(KeyName kek, KeyForm form,
+                                                             const WrappedKey& key) = 0;
+};
+
+}  // namespace hsm
