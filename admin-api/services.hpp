@@ -7,8 +7,10 @@
 #include "base/id.hpp"
 
 namespace hsm {
+class Device;
 class Keyring;
-}
+struct Tables;
+}  // namespace hsm
 namespace issuing {
 struct Tables;
 }
@@ -38,6 +40,8 @@ struct ClockAlarm {
 struct Dependencies {
   store::Store& store;
   const hsm::Keyring& keys;
+  hsm::Device& device;
+  hsm::Tables& key_tables;
   issuing::Tables& issuing;
   Tables& tables;
   switching::Switch* links = nullptr;   ///< Null if there is no link.

@@ -45,8 +45,9 @@ base::Result<> commit_with_token(
 base::Result<> create_store(const fs::path& folder, const hsm::MasterKey& master) {
   return store::Store::create(folder).and_then([&] {
     return commit_with_token(folder, "owner", [&](Schema& schema, tables::Step& step) {
-      hsm::Keyring::generate(schema.keys, master, step);
-      return issuing::create_defaults(schema.issuing, step);
+      return hsm::Keyring::generate(schema.keys, master, step).and_then([&] {
+        return issuing::create_defaults(schema.issuing, step);
+      });
     });
   });
 }

@@ -45,6 +45,7 @@ base::Result<> Node::open_store(const Config& config) {
   auto read = store_->read([&](const tables::Reader& stored) {
     unwrapped = hsm::Keyring::open(stored, *master).map([&](hsm::Keyring keys) {
       keys_ = std::make_unique<hsm::Keyring>(std::move(keys));
+      device_ = hsm::Device::start({}, *master, *keys_, stored);
     });
   });
   if (!read) return read;
@@ -61,6 +62,8 @@ base::Result<> Node::open_doors(Config config) {
   const admin_api::Dependencies parts{
       .store = *store_,
       .keys = *keys_,
+      .device = *device_,
+      .key_tables = schema_.keys,
       .issuing = schema_.issuing,
       .tables = schema_.api,
       .links = links_.get(),
@@ -85,6 +88,7 @@ Node::~Node() {
   // Before the API, whose import requests would otherwise wait for their jobs to end.
   if (jobs_) jobs_->stop();
   if (api_) api_->stop();
+  if (device_) device_->stop();
   if (store_) store_->stop();
 }
 

@@ -5,6 +5,7 @@
 
 #include "app/config.hpp"
 #include "app/timers.hpp"
+#include "hsm/device.hpp"
 #include "switch/switch.hpp"
 #include "workflow/job_runner.hpp"
 
@@ -30,6 +31,7 @@ class Node {
   std::atomic<bool> serving_ = false;
   std::unique_ptr<store::Store> store_;
   std::unique_ptr<hsm::Keyring> keys_;
+  std::unique_ptr<hsm::Device> device_;
   std::unique_ptr<workflow::JobRunner> jobs_;
   std::unique_ptr<Timers> timers_;
   std::unique_ptr<switching::Switch> links_;

@@ -39,13 +39,17 @@ class ChipData {
 
   /// 9F02, 9F03, 9F1A, 95, 5F2A, 9A, 9C, 9F37, 82 and 9F36, joined.
   [[nodiscard]] std::string_view covered() const { return {covered_.data(), covered_.size()}; }
+  /// One of those. Empty if it did not come.
+  [[nodiscard]] std::string_view value(std::uint32_t tag) const;
+  /// The CVR in 9F10. Empty if that is too short, or has another cryptogram version number.
+  [[nodiscard]] std::string_view verification_results(CryptogramScheme scheme) const;
   /// 9F10.
   [[nodiscard]] std::string_view issuer_data() const { return issuer_data_.view(); }
   /// 9F26.
   [[nodiscard]] std::string_view cryptogram() const { return cryptogram_.view(); }
 
  private:
-  std::array<char, 29> covered_{};
+  std::array<char, 33> covered_{};
   base::InlineString<32> issuer_data_;
   base::InlineString<8> cryptogram_;
   std::uint16_t seen_ = 0;

@@ -8,9 +8,9 @@
 
 #include <map>
 
-#include "base/file.hpp"
 #include "base/text.hpp"
 #include "hsm/aes.hpp"
+#include "hsm/custody.hpp"
 
 namespace hsm {
 
@@ -23,8 +23,6 @@ namespace {
 
 using base::ErrorCode;
 
-void wipe(std::string& secret) { OPENSSL_cleanse(secret.data(), secret.size()); }
-
 AesKey take_key(std::string& bytes) {
   AesKey key{};
   std::copy_n(bytes.begin(), key.size(), key.begin());
@@ -35,6 +33,10 @@ AesKey take_key(std::string& bytes) {
 /// Binds a wrapped key to its place, so that one cannot be swapped for another.
 std::string wrapping_context(const DataKey& key) {
   return fmt::format("data key {} for {}", key.id.number, static_cast<int>(key.purpose));
+}
+
+tl::unexpected<base::Error> wrong_master_key() {
+  return base::fail(ErrorCode::forbidden, "", "this master key is not the one for this data");
 }
 
 MacContext keyed_hmac(const AesKey& key) {
@@ -55,39 +57,6 @@ std::string random_bytes(std::size_t count) {
   std::string bytes(count, '\0');
   must(RAND_priv_bytes(reinterpret_cast<unsigned char*>(bytes.data()), static_cast<int>(count)));
   return bytes;
-}
-
-MasterKey::~MasterKey() { OPENSSL_cleanse(bytes_.data(), bytes_.size()); }
-
-base::Result<MasterKey> MasterKey::create(const std::filesystem::path& file) {
-  MasterKey key;
-  std::string bytes = random_bytes(key.bytes_.size());
-  std::string line = base::to_hex(bytes) + "\n";
-  const auto written = base::create_private_file(file, line);
-  wipe(line);
-  key.bytes_ = take_key(bytes);
-  if (!written) return base::fail(written);
-  return key;
-}
-
-base::Result<MasterKey> MasterKey::load(const std::filesystem::path& file) {
-  using std::filesystem::perms;
-  auto text = base::read_file(file, 4096);
-  if (!text) return base::fail(text);
-  auto bytes = base::from_hex(base::trim(*text));
-  wipe(*text);
-  MasterKey key;
-  if (!bytes || bytes->size() != key.bytes_.size()) {
-    return base::fail(ErrorCode::invalid_format, file.string(), "a master key is 64 hex digits");
-  }
-  key.bytes_ = take_key(*bytes);
-  std::error_code unknown;
-  if ((status(file, unknown).permissions() & (perms::group_all | perms::others_all)) !=
-      perms::none) {
-    return base::fail(ErrorCode::forbidden, file.string(),
-                      "other users can reach the master key; run chmod 600 on it");
-  }
-  return key;
 }
 
 struct CardHasher::Cipher {
@@ -122,45 +91,96 @@ struct Keyring::Keys {
   std::map<KeyVersion, AesKey> clear;
   std::map<KeyPurpose, KeyVersion> newest;
   MacContext hmac;
+  std::map<std::uint64_t, HostCipher> pin_ciphers;  ///< By version.
 
   ~Keys() {
     for (auto& [version, key] : clear) OPENSSL_cleanse(key.data(), key.size());
   }
 };
 
-constexpr std::array purposes{KeyPurpose::card_index, KeyPurpose::sealing,
-                              KeyPurpose::fingerprints};
+constexpr std::array purposes{KeyPurpose::card_index, KeyPurpose::sealing, KeyPurpose::fingerprints,
+                              KeyPurpose::pin_references};
 
-void Keyring::generate(Tables& tables, const MasterKey& master, tables::Step& step) {
-  for (const KeyPurpose purpose : purposes) {
-    DataKey key{.id = step.next_id(tables.data_keys), .purpose = purpose};
-    std::string clear = random_bytes(AesKey().size());
-    key.wrapped = gcm_seal(master.bytes_, wrapping_context(key), clear);
-    wipe(clear);
-    step.put(tables.data_keys, key);
-  }
+base::Result<> Keyring::generate(Tables& tables, const MasterKey& master, tables::Step& step) {
+  return catching_failure([&] {
+    const auto custody = master.holder().open();
+    for (const KeyPurpose purpose : purposes) {
+      DataKey key{.id = step.next_id(tables.data_keys), .purpose = purpose};
+      key.wrapped = custody->seal(wrapping_context(key), random_block(AesKey().size()).view());
+      step.put(tables.data_keys, key);
+    }
+    step.put(
+        tables.master,
+        MasterRecord{
+            .key = master.id(), .backend = master.backend(), .version = 1, .created = step.now()});
+    return base::Result<>();
+  });
 }
 
 base::Result<Keyring> Keyring::open(const tables::Reader& stored, const MasterKey& master) {
-  auto keys = std::make_shared<Keys>();
-  bool all_opened = true;
-  stored.all<DataKey>([&](const DataKey& key) {
-    auto clear = gcm_open(master.bytes_, wrapping_context(key), key.wrapped);
-    if (!clear || clear->size() != AesKey().size()) {
-      all_opened = false;
-      return;
+  std::vector<DataKey> rows;
+  stored.all<DataKey>([&](const DataKey& key) { rows.push_back(key); });
+  return catching_failure([&]() -> base::Result<Keyring> {
+    const auto custody = master.holder().open();
+    auto keys = std::make_shared<Keys>();
+    for (const DataKey& key : rows) {
+      auto clear = custody->unseal(wrapping_context(key), key.wrapped);
+      if (!clear || clear->size() != AesKey().size()) return wrong_master_key();
+      if (key.purpose == KeyPurpose::pin_references) {
+        keys->pin_ciphers.try_emplace(key.id.number, Algorithm::aes, *clear);
+      }
+      keys->clear[key.id] = take_key(*clear);
+      keys->newest[key.purpose] = key.id;
     }
-    keys->clear[key.id] = take_key(*clear);
-    keys->newest[key.purpose] = key.id;
+    if (keys->newest.size() < purposes.size()) {
+      return base::fail(ErrorCode::damaged, "",
+                        "the store has no data keys: `init` did not finish");
+    }
+    keys->hmac = keyed_hmac(keys->clear.at(keys->newest.at(KeyPurpose::fingerprints)));
+    return Keyring(std::move(keys));
   });
-  if (!all_opened) {
-    return base::fail(ErrorCode::forbidden, "", "this master key is not the one for this data");
+}
+
+base::Result<DataKey> Keyring::rewrap(DataKey key, const MasterKey& from, const MasterKey& to) {
+  return catching_failure([&]() -> base::Result<DataKey> {
+    auto opened = from.holder().open()->unseal(wrapping_context(key), key.wrapped);
+    if (!opened) return wrong_master_key();
+    const Bytes clear{*opened};
+    wipe(*opened);
+    key.wrapped = to.holder().open()->seal(wrapping_context(key), clear.view());
+    return key;
+  });
+}
+
+// The block: the method and the index (a nibble each), the count of digits (1 byte), the digits as
+// a number (5), the PVK's version (3), and random fill (6).
+SealedPinReference Keyring::seal_pin_reference(const PinReference& reference) const {
+  const auto number = base::parse_digits(reference.digits.reveal());
+  Bytes block = random_block(16);
+  block.set_nibble(0, static_cast<unsigned>(reference.method));
+  block.set_nibble(1, reference.pvki);
+  block.set_number(1, 1, number ? reference.digits.reveal().size() : 0);
+  block.set_number(2, 5, number.value_or(0));
+  block.set_number(7, 3, reference.key_version);
+  const auto& [version, cipher] = *keys_->pin_ciphers.rbegin();
+  SealedPinReference sealed{static_cast<std::uint32_t>(version)};
+  cipher.encrypt(block).view().copy(sealed.block.data(), sealed.block.size());
+  return sealed;
+}
+
+PinReference Keyring::open_pin_reference(const SealedPinReference& sealed) const {
+  const auto cipher = keys_->pin_ciphers.find(sealed.key);
+  if (cipher == keys_->pin_ciphers.end()) return {};
+  const Bytes block =
+      cipher->second.decrypt({std::string_view(sealed.block.data(), sealed.block.size())});
+  if (block[1] > 12) return {};
+  Bytes digits(block[1]);
+  std::uint64_t number = block.number(2, 5);
+  for (std::size_t i = digits.size(); i-- > 0; number /= 10) {
+    digits[i] = static_cast<std::uint8_t>('0' + number % 10);
   }
-  if (keys->newest.size() < purposes.size()) {
-    return base::fail(ErrorCode::damaged, "", "the store has no data keys: `init` did not finish");
-  }
-  keys->hmac = keyed_hmac(keys->clear.at(keys->newest.at(KeyPurpose::fingerprints)));
-  return Keyring(std::move(keys));
+  return {static_cast<PinMethod>(block.nibble(0)), static_cast<std::uint8_t>(block.nibble(1)),
+          Secret<12>(digits.view()), static_cast<VersionNumber>(block.number(7, 3))};
 }
 
 CardHasher Keyring::card_hasher() const {

@@ -1,21 +1,26 @@
 #pragma once
 
 #include <array>
-#include <filesystem>
 #include <memory>
 
 #include "base/pan.hpp"
 #include "base/result.hpp"
+#include "hsm/master_key.hpp"
+#include "hsm/pin.hpp"
 #include "tables/step.hpp"
 
 namespace hsm {
 
-using Digest = std::array<char, 16>;
-
 struct DataKeyTag;
 using KeyVersion = base::Id<DataKeyTag>;
 
-enum class KeyPurpose : std::uint8_t { none = 0, card_index = 1, sealing = 2, fingerprints = 3 };
+enum class KeyPurpose : std::uint8_t {
+  none = 0,
+  card_index = 1,
+  sealing = 2,
+  fingerprints = 3,
+  pin_references = 4,
+};
 
 /// A key that protects stored data, wrapped by the master key.
 struct DataKey {
@@ -31,6 +36,10 @@ struct Tables {
   explicit Tables(tables::Catalog& catalog);
   ~Tables();
   tables::Table<DataKey> data_keys;
+  tables::Table<Key> keys;
+  tables::Table<MasterRecord> master;
+  tables::Table<KeyHistory> key_histories;
+  tables::Table<KeyList> key_list;
 };
 
 /// Encrypted and authenticated bytes.
@@ -48,25 +57,6 @@ struct Fingerprint {
 
   static auto fields(auto& self) { return std::tie(self.key, self.digest); }
   friend bool operator==(const Fingerprint&, const Fingerprint&) = default;
-};
-
-/// The one clear secret. It only wraps data keys.
-class MasterKey {
- public:
-  /// Writes a new random key to a new file of mode 0600.
-  [[nodiscard]] static base::Result<MasterKey> create(const std::filesystem::path& file);
-  /// Refuses a file that others can read.
-  [[nodiscard]] static base::Result<MasterKey> load(const std::filesystem::path& file);
-
-  MasterKey(const MasterKey&) = default;
-  MasterKey& operator=(const MasterKey&) = default;
-  ~MasterKey();
-
- private:
-  friend class Keyring;
-  MasterKey() = default;
-
-  std::array<unsigned char, 32> bytes_{};
 };
 
 /// Hashes what names a card, for the card index. Use one for each thread.
@@ -91,11 +81,16 @@ class CardHasher {
 /// The data keys, unwrapped. Any thread may use it, and no clear key leaves it.
 class Keyring {
  public:
-  /// Adds a new key for each purpose.
-  static void generate(Tables& tables, const MasterKey& master, tables::Step& step);
+  /// For a new store: names its master key, and adds a key for each purpose. It fails only if a
+  /// token does.
+  static base::Result<> generate(Tables& tables, const MasterKey& master, tables::Step& step);
   /// Fails if `master` is not the key that wrapped them.
   [[nodiscard]] static base::Result<Keyring> open(const tables::Reader& stored,
                                                   const MasterKey& master);
+
+  /// The same data key under another master key.
+  [[nodiscard]] static base::Result<DataKey> rewrap(DataKey key, const MasterKey& from,
+                                                    const MasterKey& to);
 
   [[nodiscard]] CardHasher card_hasher() const;
 
@@ -107,8 +102,17 @@ class Keyring {
   /// HMAC-SHA-256, cut to 128 bits.
   [[nodiscard]] Fingerprint fingerprint(std::string_view context, std::string_view bytes) const;
 
+  /// One AES block with random fill. Only a Session opens it. If the digits are not 1 to 12 decimal
+  /// ones, no PIN will match.
+  [[nodiscard]] SealedPinReference seal_pin_reference(const PinReference& reference) const;
+
  private:
+  friend class Engine;
   struct Keys;
+
+  /// It has no digits if `sealed` is empty or not of this keyring.
+  [[nodiscard]] PinReference open_pin_reference(const SealedPinReference& sealed) const;
+
   explicit Keyring(std::shared_ptr<const Keys> keys) : keys_(std::move(keys)) {}
 
   std::shared_ptr<const Keys> keys_;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -32,15 +34,44 @@ enum class Algorithm : std::uint8_t { none = 0, tdes = 1, aes = 2, secp256k1 = 3
 [[nodiscard]] std::string_view name_of(KeyUsage usage);
 [[nodiscard]] std::string_view name_of(Algorithm algorithm);
 
+/// Inbound is to decrypt, verify or unwrap, and outbound to encrypt, generate or wrap.
+enum class KeyMode : std::uint8_t { any = 0, inbound = 1, outbound = 2 };
+enum class Backend : std::uint8_t { software = 0, pkcs11 = 1 };
+
+[[nodiscard]] std::string_view name_of(KeyMode mode);
+[[nodiscard]] std::string_view name_of(Backend backend);
+
+using Digest = std::array<char, 16>;
+/// Bytes that name a master key, and tell nothing about it.
+using MasterId = base::InlineString<8>;
+
+/// What the key block that brought a key allows. A key from anywhere else has no limit.
+struct KeyLimits {
+  base::InlineString<2> block_usage;  ///< Such as V1, which is narrower than `pvk`.
+  KeyMode mode{};
+  bool never_export = false;
+
+  [[nodiscard]] bool allows(KeyMode wanted) const { return mode == KeyMode::any || mode == wanted; }
+
+  static auto fields(auto& self) {
+    return std::tie(self.block_usage, self.mode, self.never_export);
+  }
+};
+
 /// A key that only the device can use.
 struct WrappedKey {
   KeyUsage usage{};
   Algorithm algorithm{};
   std::string check_value;  ///< Bytes: three for TDES, and five for AES.
-  std::string bytes;
+  std::string bytes;        ///< Empty once it is retired.
+  MasterId master;
+  Digest fingerprint{};  ///< A keyed hash. Check values are too short to tell keys apart.
+  KeyLimits limits;
+  std::string public_key;  ///< Of a signing key: 04, x and y.
 
   static auto fields(auto& self) {
-    return std::tie(self.usage, self.algorithm, self.check_value, self.bytes);
+    return std::tie(self.usage, self.algorithm, self.check_value, self.bytes, self.master,
+                    self.fingerprint, self.limits, self.public_key);
   }
 };
 
@@ -54,6 +85,8 @@ struct Key {
     base::Instant created;
     base::Instant retired;  ///< Zero while it is in use.
 
+    [[nodiscard]] bool in_use() const { return retired == base::Instant(); }
+
     static auto fields(auto& self) {
       return std::tie(self.number, self.key, self.created, self.retired);
     }
@@ -65,7 +98,39 @@ struct Key {
   std::vector<Version> versions;  ///< Oldest first.
   std::uint64_t revision = 0;     ///< Rises with each change.
 
+  /// The newest version that is in use, or null.
+  [[nodiscard]] const Version* current() const {
+    const auto found =
+        std::find_if(versions.rbegin(), versions.rend(), std::mem_fn(&Version::in_use));
+    return found == versions.rend() ? nullptr : &*found;
+  }
+
   static auto fields(auto& self) { return std::tie(self.usage, self.versions, self.revision); }
+};
+
+inline constexpr std::size_t max_versions_in_use = 16;
+inline constexpr std::size_t max_retired_listed = 8;
+inline constexpr std::size_t max_remembered_values = 512;
+/// So that one step can rewrap them all.
+inline constexpr std::size_t max_versions_in_all = 1000;
+
+/// The fingerprints of a key's versions that its row lists no more, oldest first.
+struct KeyHistory {
+  static constexpr tables::Spec spec{23, "key_histories"};
+  KeyName id;
+  std::vector<Digest> values;
+
+  static auto fields(auto& self) { return std::tie(self.values); }
+};
+
+/// Every key's name, since a step cannot walk a table. There is one row.
+struct KeyList {
+  static constexpr tables::Spec spec{24, "key_list"};
+  static constexpr std::uint8_t only = 1;
+  std::uint8_t id = only;
+  std::vector<KeyName> names;
+
+  static auto fields(auto& self) { return std::tie(self.names); }
 };
 
 /// What becomes of a key's earlier versions when it gains one.
@@ -78,8 +143,17 @@ struct Tables;
 
 /// Makes the key, or gives it a new current version, and returns its row for Device::learn. The
 /// current version again changes nothing. It refuses another usage, an earlier version's value, and
-/// a version too many.
+/// a version too many. It also refuses a value that a key of another usage has; and, as
+/// `unavailable`, a key that was wrapped before the master key's last rotation.
 [[nodiscard]] base::Result<Key> add_key_version(Tables& tables, KeyName name, const WrappedKey& key,
                                                 Rotation rotation, tables::Step& step);
+
+/// Erases a version's material, and returns the row for Device::learn. It refuses the only version
+/// in use, unless `even_the_last`. A version that is retired already changes nothing.
+[[nodiscard]] base::Result<Key> retire_key_version(Tables& tables, KeyName name,
+                                                   VersionNumber number, bool even_the_last,
+                                                   tables::Step& step);
+
+[[nodiscard]] std::span<const KeyName> key_names(const Tables& tables);
 
 }  // namespace hsm

@@ -70,6 +70,10 @@ enum class KeyForm : std::uint8_t {
   ecb,   ///< The bare key under the KEK, in bytes, as old links send it.
 };
 
+using ClearKey = Secret<32>;
+/// `size` is 16, 24 or 32 bytes. A TDES key has odd parity.
+[[nodiscard]] ClearKey random_key(Algorithm algorithm, std::size_t size);
+
 /// The work of a payment HSM. It takes names of keys, and gives verdicts. Get one from Device; any
 /// call may wait for the device. An error is `not_found` for want of a usable key, `unavailable` if
 /// the device failed, and otherwise about the input. It never repeats a secret.
@@ -124,6 +128,20 @@ class Session {
                                                             std::string_view check_value) = 0;
   [[nodiscard]] virtual base::Result<std::string> export_key(KeyName kek, KeyForm form,
                                                              const WrappedKey& key) = 0;
+  /// From an operator's components, joined. It refuses a weak key, and ignores parity.
+  [[nodiscard]] virtual base::Result<WrappedKey> import_clear_key(KeyUsage usage,
+                                                                  Algorithm algorithm,
+                                                                  const ClearKey& key,
+                                                                  std::string_view check_value) = 0;
+  /// Under a master key that the device has been given.
+  [[nodiscard]] virtual base::Result<WrappedKey> rewrap_key(const WrappedKey& key,
+                                                            MasterId master) = 0;
+  /// Removes whatever the device itself holds of a key that has been retired.
+  [[nodiscard]] virtual base::Result<> destroy_key(const WrappedKey& key) = 0;
+
+  /// ECDSA over a digest of 32 bytes: r, and then the low s. Version zero is the current one.
+  [[nodiscard]] virtual base::Result<std::string> sign(KeyName key, VersionNumber version,
+                                                       std::string_view digest) = 0;
 };
 
 }  // namespace hsm

@@ -2,7 +2,12 @@
 
 namespace hsm {
 
-Tables::Tables(tables::Catalog& catalog) : data_keys(catalog) {}
+Tables::Tables(tables::Catalog& catalog)
+    : data_keys(catalog),
+      keys(catalog),
+      master(catalog),
+      key_histories(catalog),
+      key_list(catalog) {}
 
 Tables::~Tables() = default;
 

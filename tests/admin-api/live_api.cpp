@@ -100,6 +100,8 @@ void LiveApi::start_api() {
   const Dependencies dependencies{
       .store = *node->issuer.store,
       .keys = node->issuer.keys(),
+      .device = node->issuer.device(),
+      .key_tables = node->issuer.hsm,
       .issuing = node->issuer.issuing,
       .tables = node->tables,
       .links = links.get(),

@@ -1,1 +1,1 @@
-holdfast_tests(holdfast::hsm holdfast::store)
+holdfast_tests(holdfast::hsm holdfast::store Boost::json OpenSSL::Crypto LABELS threaded)

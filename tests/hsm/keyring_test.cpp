@@ -35,7 +35,8 @@ TEST(Gcm, OpensTestCase14OfItsSpecification) {
 class Keys : public testing::Test {
  protected:
   Keyring make(test::SteppedStore<Tables>& store) {
-    store.run([&](tables::Step& step) { Keyring::generate(store.tables(), master_, step); });
+    store.run(
+        [&](tables::Step& step) { EXPECT_TRUE(Keyring::generate(store.tables(), master_, step)); });
     return Keyring::open(store.stored, master_).value();
   }
 

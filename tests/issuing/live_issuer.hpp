@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "base/text.hpp"
+#include "hsm/device.hpp"
 #include "issuing/decide.hpp"
 #include "store/store.hpp"
 #include "tests/base/temp_folder.hpp"
@@ -32,16 +34,40 @@ class LiveIssuer {
     store = must(store::Store::open(settings, catalog));
     if (fresh) {
       must(store->attempt([&](tables::Step& step) {
-        hsm::Keyring::generate(hsm, master, step);
+        must(hsm::Keyring::generate(hsm, master, step));
         return issuing::create_defaults(issuing, step);
       }));
     }
     must(store->read([&](const tables::Reader& stored) {
       keys_ = std::make_unique<hsm::Keyring>(must(hsm::Keyring::open(stored, master)));
+      device_ = hsm::Device::start({.key_file = key_file, .timeout = std::chrono::seconds(30)},
+                                   master, *keys_, stored);
     }));
   }
 
   [[nodiscard]] const hsm::Keyring& keys() const { return *keys_; }
+  [[nodiscard]] hsm::Device& device() { return *device_; }
+
+  /// Makes the key, or gives it a new version. As in the published vectors, and unlike in the
+  /// product, one value may serve under several usages.
+  void add_key(std::string_view name, hsm::KeyUsage usage, std::string_view hex,
+               hsm::Algorithm algorithm = hsm::Algorithm::tdes) {
+    const hsm::ClearKey clear(base::from_hex(hex).value_or(""));
+    hsm::WrappedKey key = must(device_->call([=](hsm::Session& session) {
+      return session.import_clear_key(usage, algorithm, clear, "");
+    }));
+    const auto add = [&] {
+      return store->attempt([&](tables::Step& step) {
+        return hsm::add_key_version(hsm, name, key, hsm::Rotation::keep_all, step);
+      });
+    };
+    auto row = add();
+    if (!row && row.error().field == "usage") {
+      key.fingerprint = {};
+      row = add();
+    }
+    device_->learn(must(row));
+  }
 
   /// An active card that expires in December 2035, on a wallet of its own.
   issuing::Card add_card(const std::string& pan, base::Money balance,
@@ -78,6 +104,7 @@ class LiveIssuer {
 
  private:
   std::unique_ptr<hsm::Keyring> keys_;
+  std::unique_ptr<hsm::Device> device_;
 };
 
 }  // namespace test
