@@ -1,0 +1,1 @@
+holdfast_tests(holdfast::risk holdfast::store)
