@@ -40,6 +40,10 @@ Field Field::required(std::string_view name) const {
   return member;
 }
 
+bool Field::mentions(std::string_view name) const {
+  return value_ != nullptr && value_->is_object() && value_->get_object().contains(name);
+}
+
 std::vector<Field> Field::items(std::size_t max_items) const {
   std::vector<Field> fields;
   if (value_ == nullptr) return fields;

@@ -25,6 +25,8 @@ class Field {
   /// A member of this object. A member that nobody asks for is a fault.
   [[nodiscard]] Field required(std::string_view name) const;
   [[nodiscard]] Field optional(std::string_view name) const;
+  /// Whether this object has the member, even as null, which in a PATCH clears a setting.
+  [[nodiscard]] bool mentions(std::string_view name) const;
   [[nodiscard]] std::vector<Field> items(std::size_t max_items) const;
 
   /// Whether it was given.

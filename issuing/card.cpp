@@ -1,6 +1,5 @@
 #include "issuing/card.hpp"
 
-#include "base/text.hpp"
 #include "issuing/tables.hpp"
 #include "wallets/wallets.hpp"
 
@@ -17,14 +16,19 @@ constexpr std::pair<CardStatus, std::string_view> status_names[] = {
     {CardStatus::stolen, "stolen"}, {CardStatus::closed, "closed"},
 };
 
-base::Result<> check_digits(const char* field, std::string_view text, std::size_t fewest,
-                            std::size_t most) {
-  if (text.empty() || (base::all_digits(text) && text.size() >= fewest && text.size() <= most)) {
-    return {};
+base::Result<> check_names(const Tables& tables, const ProtectedCard& card,
+                           const Program& program) {
+  if (is_name_taken(tables, card.pan_hash)) {
+    return base::fail(ErrorCode::conflict, "pan", "a card or a device token has this number");
   }
-  return base::fail(ErrorCode::invalid_format, field,
-                    fewest == most ? fmt::format("must be {} digit{}", most, most == 1 ? "" : "s")
-                                   : fmt::format("must be {} to {} digits", fewest, most));
+  if (!card.processor_id.empty() && is_name_taken(tables, card.processor_id_hash)) {
+    return base::fail(ErrorCode::conflict, "processor_id", "a card has this processor id");
+  }
+  if (card.processor_id_as_pan &&
+      tables.device_token_index.find(card.processor_id_as_pan->digest) != nullptr) {
+    return base::fail(ErrorCode::conflict, "processor_id", "a device token has this number");
+  }
+  return bin_directory_of(tables).admits(program.id, !program.bin_ranges.empty(), card.place);
 }
 
 base::Result<> check_owners(Tables& tables, const NewCard& card, tables::Step& step) {
@@ -61,6 +65,11 @@ std::optional<CardStatus> parse_card_status(std::string_view name) {
   return std::nullopt;
 }
 
+std::string_view name_of(CardForm form) {
+  constexpr std::array names{"physical", "virtual", "single_use"};
+  return names.at(static_cast<std::size_t>(form));
+}
+
 bool has_expired(Expiry expiry, base::Instant now) {
   const std::chrono::year_month_day today(std::chrono::floor<std::chrono::days>(now));
   return today.year() / today.month() > std::chrono::year(2000 + expiry / 100) / (expiry % 100);
@@ -76,21 +85,22 @@ base::Result<ProtectedCard> protect_card(const hsm::Keyring& keys, hsm::CardHash
   }
   for (const auto& valid :
        {wallets::check_label("holder", secrets.holder, wallets::max_name_bytes),
-        wallets::check_label("processor_id", processor_id, max_processor_id_bytes),
-        check_digits("psn", secrets.psn, 1, 3), check_digits("pvki", secrets.pvki, 1, 1),
-        check_digits("pvv", secrets.pvv, 4, 4)}) {
+        wallets::check_label("processor_id", processor_id, max_processor_id_bytes)}) {
     if (!valid) return base::fail(valid);
   }
   if (processor_id.find(secrets.pan) != std::string_view::npos) {
     return base::fail(ErrorCode::invalid_value, "processor_id", "must not contain the card number");
   }
-  return ProtectedCard{.pan_hash = hasher.of_pan(*pan),
-                       .processor_id_hash = processor_id.empty()
-                                                ? hsm::Fingerprint{}
-                                                : hasher.of_processor_id(processor_id),
-                       .masked_pan = pan->masked(),
-                       .processor_id = std::string(processor_id),
-                       .secrets = keys.seal(secrets_context, tables::to_bytes(secrets))};
+  const auto id_as_pan = base::Pan::parse(processor_id);
+  return ProtectedCard{
+      .pan_hash = hasher.of_pan(*pan),
+      .processor_id_hash =
+          processor_id.empty() ? hsm::Fingerprint{} : hasher.of_processor_id(processor_id),
+      .masked_pan = pan->masked(),
+      .processor_id = std::string(processor_id),
+      .secrets = keys.seal(secrets_context, tables::to_bytes(secrets)),
+      .place = bin_place_of(*pan),
+      .processor_id_as_pan = id_as_pan ? std::optional(hasher.of_pan(*id_as_pan)) : std::nullopt};
 }
 
 base::Result<CardSecrets> secrets_of(const hsm::Keyring& keys, const CardProfile& profile) {
@@ -103,12 +113,8 @@ base::Result<CardId> add_card(Tables& tables, const NewCard& card, tables::Step&
   if (!is_expiry(card.expiry))
     return base::fail(ErrorCode::invalid_format, "expiry", "must be YYMM");
   if (const auto owned = check_owners(tables, card, step); !owned) return base::fail(owned);
-  if (find_card(tables, names.pan_hash) != nullptr) {
-    return base::fail(ErrorCode::conflict, "pan", "a card has this number");
-  }
-  if (has_processor_id && find_card(tables, names.processor_id_hash) != nullptr) {
-    return base::fail(ErrorCode::conflict, "processor_id", "a card has this processor id");
-  }
+  const Program& program = tables.programs.at(card.program);
+  if (const auto free = check_names(tables, names, program); !free) return base::fail(free);
 
   const CardId id = step.next_id(tables.cards);
   const auto index = [&](const hsm::Fingerprint& hash) {
@@ -119,19 +125,22 @@ base::Result<CardId> add_card(Tables& tables, const NewCard& card, tables::Step&
                               .wallet = card.wallet,
                               .expiry = card.expiry,
                               .status = card.status,
+                              .form = card.form,
                               .customer = card.customer});
   index(names.pan_hash);
   if (has_processor_id) index(names.processor_id_hash);
   step.put(tables.card_profiles, CardProfile{.id = id,
-                                             .tenant = tables.programs.at(card.program).tenant,
+                                             .tenant = program.tenant,
                                              .customer = card.customer,
                                              .masked_pan = names.masked_pan,
                                              .processor_id = names.processor_id,
                                              .secrets = names.secrets,
                                              .imported_as = card.imported_as,
-                                             .created = step.now()});
+                                             .created = step.now(),
+                                             .service_code = card.service_code});
   step.put(tables.wallet_cards, WalletCard{{{card.wallet, id}}});
   if (card.customer) step.put(tables.customer_cards, CustomerCard{{{card.customer, id}}});
+  load_credentials(tables, id, card.credentials, step);
   return id;
 }
 
@@ -140,7 +149,7 @@ base::Result<> set_card_status(Tables& tables, CardId id, CardStatus status, tab
   if (found == nullptr) return base::fail(ErrorCode::not_found, "id", "there is no such card");
   if (found->status == status) return {};
   // A lost card may turn out stolen, and either may be closed, but none of them comes back.
-  if (found->status >= CardStatus::lost && status < found->status) {
+  if (is_final(found->status) && status < found->status) {
     return base::fail(
         ErrorCode::conflict, "status",
         fmt::format("the card is {}, which cannot be undone", name_of(found->status)));
@@ -148,12 +157,22 @@ base::Result<> set_card_status(Tables& tables, CardId id, CardStatus status, tab
   Card card = *found;
   card.status = status;
   step.put(tables.cards, card);
+  align_tokens(tables, id, step);
   return {};
 }
 
 const Card* find_card(const Tables& tables, const hsm::Fingerprint& hash) {
   const CardIndex* entry = tables.card_index.find(hash.digest);
   return entry != nullptr ? &tables.cards.at(entry->card) : nullptr;
+}
+
+bool is_name_taken(const Tables& tables, const hsm::Fingerprint& hash) {
+  return tables.card_index.find(hash.digest) != nullptr ||
+         tables.device_token_index.find(hash.digest) != nullptr;
+}
+
+bool is_name_taken(const tables::Reader& stored, const hsm::Fingerprint& hash) {
+  return stored.find<CardIndex>(hash.digest) || stored.find<DeviceTokenIndex>(hash.digest);
 }
 
 }  // namespace issuing

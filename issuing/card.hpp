@@ -20,12 +20,14 @@ enum class CardStatus : std::uint8_t {
 };
 [[nodiscard]] std::string_view name_of(CardStatus status);
 [[nodiscard]] std::optional<CardStatus> parse_card_status(std::string_view name);
+[[nodiscard]] constexpr bool is_final(CardStatus status) { return status >= CardStatus::lost; }
 
 enum class CardForm : std::uint8_t {
   physical = 0,
   virtual_card = 1,
   single_use = 2,  ///< A virtual card for one payment.
 };
+[[nodiscard]] std::string_view name_of(CardForm form);
 
 /// The number YYMM. A card works to the end of that month, UTC.
 using Expiry = std::uint16_t;
@@ -67,13 +69,8 @@ struct CardIndex {
 struct CardSecrets {
   std::string pan;
   std::string holder;
-  std::string psn;
-  std::string pvki;
-  std::string pvv;
 
-  static auto fields(auto& self) {
-    return std::tie(self.pan, self.holder, self.psn, self.pvki, self.pvv);
-  }
+  static auto fields(auto& self) { return std::tie(self.pan, self.holder); }
 };
 
 /// The rest of a card, which stays on disk.
@@ -87,10 +84,15 @@ struct CardProfile {
   hsm::Sealed secrets;
   hsm::Fingerprint imported_as;  ///< Of the row that brought it, if a file did.
   base::Instant created;
+  CardId replaces;
+  CardId replaced_by;
+  base::InlineString<3>
+      service_code;  ///< The program's at its issue. Empty if it was not issued here.
 
   static auto fields(auto& self) {
     return std::tie(self.tenant, self.customer, self.masked_pan, self.processor_id, self.secrets,
-                    self.imported_as, self.created);
+                    self.imported_as, self.created, self.replaces, self.replaced_by,
+                    self.service_code);
   }
 };
 
@@ -109,11 +111,8 @@ struct ProtectedCard {
   std::string masked_pan;
   std::string processor_id;
   hsm::Sealed secrets;
-
-  static auto fields(auto& self) {
-    return std::tie(self.pan_hash, self.processor_id_hash, self.masked_pan, self.processor_id,
-                    self.secrets);
-  }
+  BinPlace place;
+  std::optional<hsm::Fingerprint> processor_id_as_pan;  ///< If it could be a token's number.
 };
 
 inline constexpr std::size_t max_processor_id_bytes = 64;
@@ -127,6 +126,14 @@ inline constexpr std::size_t max_processor_id_bytes = 64;
 [[nodiscard]] base::Result<CardSecrets> secrets_of(const hsm::Keyring& keys,
                                                    const CardProfile& profile);
 
+/// Security data for a card, made safe to store. What is empty leaves the card's as it is.
+struct SealedCredentials {
+  hsm::SealedPinReference pin;
+  std::optional<std::uint8_t> psn;
+  std::optional<hsm::VersionNumber> cvk_version;
+  std::optional<std::uint16_t> atc;  ///< The last counter that the chip has used.
+};
+
 struct NewCard {
   ProtectedCard card;
   ProgramId program;
@@ -135,14 +142,21 @@ struct NewCard {
   Expiry expiry = 0;
   CardStatus status = CardStatus::active;
   hsm::Fingerprint imported_as;
+  CardForm form{};
+  SealedCredentials credentials;
+  base::InlineString<3> service_code;
 };
 
-/// Both name a bad field as the API does, and then change nothing.
+/// Both name a bad field as the API does, and then change nothing. A card's device tokens
+/// follow its status.
 [[nodiscard]] base::Result<CardId> add_card(Tables& tables, const NewCard& card,
                                             tables::Step& step);
 [[nodiscard]] base::Result<> set_card_status(Tables& tables, CardId id, CardStatus status,
                                              tables::Step& step);
 
 [[nodiscard]] const Card* find_card(const Tables& tables, const hsm::Fingerprint& hash);
+/// Whether a card or a device token has, or ever had, the number or processor's id with this hash.
+[[nodiscard]] bool is_name_taken(const Tables& tables, const hsm::Fingerprint& hash);
+[[nodiscard]] bool is_name_taken(const tables::Reader& stored, const hsm::Fingerprint& hash);
 
 }  // namespace issuing

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "issuing/tables.hpp"
 #include "wallets/wallets.hpp"
 
@@ -41,10 +42,28 @@ base::Result<> check(const HoldPolicy& policy) {
   return {};
 }
 
+/// A table with few different digits lets a caller learn which digits a PIN has.
+base::Result<> check_decimalization(std::string_view table) {
+  std::array<int, 10> uses{};
+  if (table.size() == 16 && base::all_digits(table)) {
+    for (const char digit : table) ++uses.at(static_cast<std::size_t>(digit - '0'));
+  }
+  if (std::ranges::count(uses, 0) <= 2 && std::ranges::max(uses) <= 4) return {};
+  return base::fail(ErrorCode::invalid_value, "ibm3624.decimalization",
+                    "must be 16 digits, of which 8 or more differ and none comes over 4 times");
+}
+
 base::Result<> check(const Program& program) {
-  return wallets::check_label("name", program.name, wallets::max_name_bytes).and_then([&] {
-    return check(program.holds);
-  });
+  return wallets::check_label("name", program.name, wallets::max_name_bytes)
+      .and_then([&] { return check(program.holds); })
+      .and_then(
+          [&] { return check_decimalization(program.security.pin.ibm3624.decimalization.view()); });
+}
+
+base::Result<> claim_ranges(Tables& tables, const Program& program, tables::Step& step) {
+  return bin_directory_of(tables)
+      .with(program.id, program.bin_ranges)
+      .map([&](const BinDirectory& directory) { step.put(tables.bin_directory, directory); });
 }
 
 }  // namespace
@@ -85,6 +104,10 @@ base::Result<ProgramId> create_program(Tables& tables, std::string_view slug, Pr
   program.id = step.next_id(tables.programs);
   program.slug = slug;
   program.created = step.now();
+  if (!program.bin_ranges.empty()) {
+    if (const auto claimed = claim_ranges(tables, program, step); !claimed)
+      return base::fail(claimed);
+  }
   step.put(tables.programs, program);
   step.put(tables.programs_by_slug, ProgramBySlug{slug, program.id});
   return program.id;
@@ -92,11 +115,14 @@ base::Result<ProgramId> create_program(Tables& tables, std::string_view slug, Pr
 
 base::Result<> update_program(Tables& tables, const Program& program, tables::Step& step) {
   if (auto valid = check(program); !valid) return valid;
-  Program changed = tables.programs.at(program.id);
-  changed.name = program.name;
-  changed.holds = program.holds;
-  changed.security = program.security;
-  changed.time_zone = program.time_zone;
+  const Program& old = tables.programs.at(program.id);
+  if (program.bin_ranges != old.bin_ranges) {
+    if (auto claimed = claim_ranges(tables, program, step); !claimed) return claimed;
+  }
+  Program changed = program;
+  changed.slug = old.slug;
+  changed.tenant = old.tenant;
+  changed.created = old.created;
   step.put(tables.programs, changed);
   return {};
 }
@@ -104,6 +130,12 @@ base::Result<> update_program(Tables& tables, const Program& program, tables::St
 const Program* find_program(const Tables& tables, std::string_view slug) {
   const ProgramBySlug* found = base::is_slug(slug) ? tables.programs_by_slug.find(slug) : nullptr;
   return found != nullptr ? &tables.programs.at(found->program) : nullptr;
+}
+
+const BinDirectory& bin_directory_of(const Tables& tables) {
+  static const BinDirectory empty;
+  const BinDirectory* found = tables.bin_directory.find(0);
+  return found != nullptr ? *found : empty;
 }
 
 base::Result<> create_defaults(Tables& tables, tables::Step& step) {

@@ -4,13 +4,12 @@
 
 #include "hsm/chip_data.hpp"
 #include "hsm/pin.hpp"
+#include "issuing/bin_range.hpp"
 #include "issuing/message.hpp"
+#include "issuing/provisioning.hpp"
 #include "wallets/rows.hpp"
 
 namespace issuing {
-
-struct ProgramTag;
-using ProgramId = base::Id<ProgramTag>;
 
 /// Merchant categories from `first` to `last`.
 struct CategoryRange {
@@ -44,6 +43,7 @@ struct HoldPolicy {
 /// How a program's cards prove themselves. A key that has no name cannot check anything.
 struct SecurityPolicy {
   static constexpr int max_pin_tries = 9;
+  static constexpr int max_cvv_position = 20;
 
   hsm::PinScheme pin;
   hsm::KeyName cvk;
@@ -57,17 +57,26 @@ struct SecurityPolicy {
   bool cvv2_month_first = false;  ///< The CVV2 is made from MMYY.
   /// A stripe payment must bring its CVV, and a chip payment its cryptogram.
   bool demands_card_proof = false;
+  bool refuses_weak_pins = false;
+  hsm::KeyName pin_key;  ///< Of the PIN blocks that come through the API.
+
+  /// What a program starts with, unless it is `default`.
+  [[nodiscard]] static SecurityPolicy strict() {
+    return {.max_counter_gap = 1000, .demands_card_proof = true};
+  }
 
   static auto fields(auto& self) {
     return std::tie(self.pin, self.cvk, self.imk_ac, self.cryptogram, self.pin_tries,
                     self.cvv_position, self.max_counter_gap, self.cvv2_month_first,
-                    self.demands_card_proof);
+                    self.demands_card_proof, self.refuses_weak_pins, self.pin_key);
   }
 };
 
 /// A card product.
 struct Program {
   static constexpr tables::Spec spec{80, "programs"};
+  static constexpr int max_validity_months = 120;
+
   ProgramId id;
   wallets::Slug slug;  ///< Unique across tenants.
   base::TenantId tenant;
@@ -75,11 +84,16 @@ struct Program {
   HoldPolicy holds;
   base::Instant created;
   SecurityPolicy security;
-  std::string time_zone = "UTC";  ///< For calendar windows; see base::find_zone.
+  std::string time_zone = "UTC";     ///< For calendar windows; see base::find_zone.
+  std::vector<BinRange> bin_ranges;  ///< With none, it takes any number that is no other's.
+  int validity_months = 36;
+  base::InlineString<3> service_code = "201";
+  ProvisioningPolicy provisioning;
 
   static auto fields(auto& self) {
     return std::tie(self.slug, self.tenant, self.name, self.holds, self.created, self.security,
-                    self.time_zone);
+                    self.time_zone, self.bin_ranges, self.validity_months, self.service_code,
+                    self.provisioning);
   }
 };
 
@@ -107,6 +121,8 @@ struct Tables;
 [[nodiscard]] base::Result<> update_program(Tables& tables, const Program& program,
                                             tables::Step& step);
 [[nodiscard]] const Program* find_program(const Tables& tables, std::string_view slug);
+
+[[nodiscard]] const BinDirectory& bin_directory_of(const Tables& tables);
 
 /// Makes the tenant and the program named `default`.
 [[nodiscard]] base::Result<> create_defaults(Tables& tables, tables::Step& step);

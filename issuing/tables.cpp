@@ -23,6 +23,11 @@ Tables::Tables(tables::Catalog& catalog, wallets::Tables& funds)
       credentials(catalog),
       device_tokens(catalog),
       device_token_index(catalog),
+      bin_directory(catalog),
+      device_profiles(catalog),
+      card_device_tokens(catalog),
+      card_devices(catalog),
+      devices_by_reference(catalog),
       history(events) {}
 
 Tables::~Tables() = default;

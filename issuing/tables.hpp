@@ -1,5 +1,6 @@
 #pragma once
 
+#include "issuing/device_life.hpp"
 #include "issuing/expiry.hpp"
 #include "issuing/history.hpp"
 #include "issuing/totals.hpp"
@@ -30,6 +31,11 @@ struct Tables {
   tables::Table<Credentials> credentials;
   tables::Table<DeviceToken> device_tokens;
   tables::Table<DeviceTokenIndex> device_token_index;
+  tables::Table<BinDirectory> bin_directory;
+  tables::Table<DeviceProfile> device_profiles;
+  tables::Table<CardDeviceToken> card_device_tokens;
+  tables::Table<CardDevices> card_devices;
+  tables::Table<DeviceByReference> devices_by_reference;
   History history;
 };
 

@@ -1,29 +1,13 @@
-#include <unordered_set>
+#include <unordered_map>
 
 #include "issuing/transactions.hpp"
+#include "issuing/verify_cards.hpp"
 
 namespace issuing {
 namespace {
 
 using tables::Findings;
 using tables::Reader;
-
-void verify_cards(const Reader& stored, Findings& findings) {
-  std::unordered_set<CardId, tables::KeyHash> indexed;
-  stored.all<CardIndex>([&](const CardIndex& entry) { indexed.insert(entry.card); });
-  stored.all<Card>([&](const Card& card) {
-    const auto program = stored.find<Program>(card.program);
-    const auto account = stored.find<ledger::Account>(account_of(card.wallet));
-    const auto profile = stored.find<CardProfile>(card.id);
-    findings.expect(program && account && profile && account->tenant == program->tenant &&
-                        profile->tenant == program->tenant,
-                    "card {} lacks a program, a wallet or a profile in its tenant", card.id.number);
-    findings.expect(indexed.erase(card.id) == 1 && stored.find<WalletCard>({card.wallet, card.id}),
-                    "card {} is not in its indexes", card.id.number);
-  });
-  findings.expect(indexed.empty(), "the card index names {} cards that do not exist",
-                  indexed.size());
-}
 
 /// Returns where the event's transaction stood before it.
 Position verify_link(const Reader& stored, const CardEvent& event, Findings& findings) {

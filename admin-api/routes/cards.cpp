@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
 #include "admin-api/page.hpp"
+#include "admin-api/routes/card_json.hpp"
 #include "admin-api/routes/routes.hpp"
 #include "base/text.hpp"
-#include "issuing/tables.hpp"
+#include "issuing/card_life.hpp"
 #include "wallets/wallets.hpp"
 
 namespace admin_api {
@@ -16,70 +17,46 @@ using issuing::CardStatus;
 using wallets::CustomerId;
 using wallets::WalletId;
 
-JsonObject to_json(const Context& context, const Card& card, const CardProfile& profile,
-                   const issuing::Program& program) {
-  const auto secrets = issuing::secrets_of(context.services.keys, profile);
-  if (!secrets) throw tables::Damaged(secrets.error().text());
-  return {{"id", context.show(card.id)},
-          {"tenant_id", context.show(profile.tenant)},
-          {"program_id", program.slug.view()},
-          {"wallet_id", context.show(card.wallet)},
-          {"customer_id", context.show(profile.customer)},
-          {"masked_pan", profile.masked_pan},
-          {"processor_id", Context::show(profile.processor_id)},
-          {"holder", Context::show(secrets->holder)},
-          {"expiry", fmt::format("{:04}", card.expiry)},
-          {"status", name_of(card.status)},
-          {"created_at", Context::show(profile.created)}};
+template <class Number>
+std::optional<Number> read_if_given(const Field& field, std::int64_t least, std::int64_t most) {
+  return field ? std::optional(static_cast<Number>(field.integer(least, most))) : std::nullopt;
 }
 
-JsonObject to_json(const View& view, const CardProfile& profile) {
-  const auto card = view.stored.at<Card>(profile.id);
-  return to_json(view, card, profile, view.stored.at<issuing::Program>(card.program));
+/// A small number that the trade writes as digits, with leading zeros.
+std::optional<std::uint8_t> read_index(const Field& field, std::size_t width, std::uint8_t most) {
+  const auto number = base::parse_digits(read_digits(field, 1, width));
+  if (number > most) field.refuse(fmt::format("must be at most {}", most));
+  return number ? std::optional(static_cast<std::uint8_t>(*number)) : std::nullopt;
 }
 
-JsonObject to_json(const Change& change, CardId id) {
-  issuing::Tables& tables = change.services.issuing;
-  const Card& card = tables.cards.at(id);
-  return to_json(change, card, change.step.at(tables.card_profiles, id),
-                 tables.programs.at(card.program));
-}
-
-/// Takes it as it is printed on the card, too.
-std::string read_pan(const Field& field) {
-  std::string digits = field.text(2 * base::Pan::max_digits);
-  std::erase_if(digits, [](char c) { return c == ' ' || c == '-'; });
-  if (field && !base::Pan::parse(digits)) field.refuse("must be 8 to 19 digits", "INVALID_FORMAT");
-  return digits;
-}
-
-issuing::Expiry read_expiry(const Field& field) {
-  const std::string text = field.text(16);
-  const std::uint64_t yymm = text.size() == 4 ? base::parse_digits(text).value_or(0) : 0;
-  if (field && !issuing::is_expiry(yymm)) {
-    field.refuse("must be YYMM, such as \"3012\" for December 2030", "INVALID_FORMAT");
+issuing::SealedCredentials read_credentials(const Call& call) {
+  using Given = issuing::GivenCredentials;
+  const Field& body = call.body;
+  const auto version = [&](const char* name) {
+    return read_if_given<hsm::VersionNumber>(body.optional(name), 1, Given::max_key_version);
+  };
+  const Field pvv = body.optional("pvv");
+  const Field offset = body.optional("offset");
+  const Given given{
+      .pvv = read_digits(pvv, 4, 4),
+      .pvki = read_index(body.optional("pvki"), 1, 9),
+      .offset = read_digits(offset, Given::min_offset_digits, Given::max_offset_digits),
+      .pvk_version = version("pvk_version").value_or(0),
+      .psn = read_index(body.optional("psn"), 3, Given::max_psn),
+      .cvk_version = version("cvk_version"),
+      .atc = read_if_given<std::uint16_t>(body.optional("atc"), 0, 0xFFFF)};
+  if (pvv && offset) offset.refuse("give pvv or offset, not both");
+  if (given.pvk_version != 0 && !pvv && !offset) {
+    body.optional("pvk_version").refuse("comes only with a pvv or an offset");
   }
-  return static_cast<issuing::Expiry>(yymm);
-}
-
-std::string read_digits(const Field& field, std::size_t fewest, std::size_t most) {
-  std::string digits = field.text(most);
-  if (field && (!base::all_digits(digits) || digits.size() < fewest)) {
-    field.refuse(fewest == most ? fmt::format("must be digits, exactly {}", most)
-                                : fmt::format("must be {} to {} digits", fewest, most),
-                 "INVALID_FORMAT");
-  }
-  return digits;
+  return issuing::seal_credentials(call.services.keys, given);
 }
 
 issuing::NewCard read_card(const Call& call) {
   const Field& body = call.body;
   const issuing::CardSecrets secrets{
       .pan = read_pan(body.required("pan")),
-      .holder = body.optional("holder").label(wallets::max_name_bytes),
-      .psn = read_digits(body.optional("psn"), 1, 3),
-      .pvki = read_digits(body.optional("pvki"), 1, 1),
-      .pvv = read_digits(body.optional("pvv"), 4, 4)};
+      .holder = body.optional("holder").label(wallets::max_name_bytes)};
   hsm::CardHasher hasher = call.services.keys.card_hasher();
   const auto card =
       issuing::protect_card(call.services.keys, hasher, secrets,
@@ -90,18 +67,9 @@ issuing::NewCard read_card(const Call& call) {
           .wallet = body.required("wallet_id").id<WalletId>(),
           .customer = body.optional("customer_id").id<CustomerId>(),
           .expiry = read_expiry(body.required("expiry")),
-          .status = status.value_or(CardStatus::active)};
-}
-
-base::Result<issuing::ProgramId, Refusal> program_for(const Change& change, std::string_view slug,
-                                                      base::TenantId tenant) {
-  const issuing::Program* program =
-      issuing::find_program(change.services.issuing, slug.empty() ? wallets::default_slug : slug);
-  if (program != nullptr && program->tenant == tenant) return program->id;
-  if (slug.empty()) {
-    return refuse(422, "REQUIRED", "program_id", "is required outside the tenant `default`");
-  }
-  return not_found("program in the wallet's tenant", "program_id");
+          .status = status.value_or(CardStatus::active),
+          .form = read_card_form(body.optional("form")).value_or(issuing::CardForm::physical),
+          .credentials = read_credentials(call)};
 }
 
 Command register_card(Call& call) {
@@ -113,7 +81,9 @@ Command register_card(Call& call) {
     if (asked.customer && change.find(tables.wallets.customers, asked.customer) == nullptr) {
       return not_found("customer", "customer_id");
     }
-    const auto program = program_for(change, slug, wallet->tenant);
+    const auto program =
+        program_for(issuing::find_program(tables, slug.empty() ? wallets::default_slug : slug),
+                    slug, wallet->tenant);
     if (!program) return base::fail(program);
 
     issuing::NewCard card = asked;
@@ -121,7 +91,42 @@ Command register_card(Call& call) {
     if (!card.customer) card.customer = wallet->customer;
     const auto id = issuing::add_card(tables, card, change.step);
     if (!id) return base::fail(id);
-    return created(to_json(change, *id));
+    return created(card_json(change, *id));
+  };
+}
+
+Command patch_credentials(Call& call) {
+  if (const Field pvki = call.body.optional("pvki"); pvki && !call.body.optional("pvv")) {
+    pvki.refuse("comes only with a pvv");
+  }
+  return [id = call.path_id<CardId>(), given = read_credentials(call)](Change& change) -> Outcome {
+    issuing::Tables& tables = change.services.issuing;
+    if (change.find(tables.card_profiles, id) == nullptr) return not_found("card");
+    issuing::SealedCredentials news = given;
+    // A file that is loaded late must not reopen the counters that the chip has used since.
+    const issuing::ChipCounter seen = issuing::row_or_blank(tables.activity, id).counter;
+    if (seen.used != 0 && news.atc < seen.highest) news.atc.reset();
+    issuing::load_credentials(tables, id, news, change.step);
+    return ok(card_json(change, id));
+  };
+}
+
+Command reset_chip_counter(Call& call) {
+  return [id = call.path_id<CardId>()](Change& change) -> Outcome {
+    issuing::Tables& tables = change.services.issuing;
+    if (change.find(tables.card_profiles, id) == nullptr) return not_found("card");
+    issuing::set_chip_counter(tables, id, {}, change.step);
+    return ok(card_json(change, id));
+  };
+}
+
+Command activate(Call& call) {
+  return [id = call.path_id<CardId>()](Change& change) -> Outcome {
+    issuing::Tables& tables = change.services.issuing;
+    if (change.find(tables.card_profiles, id) == nullptr) return not_found("card");
+    const auto activated = issuing::activate_card(tables, id, change.step);
+    if (!activated) return base::fail(activated);
+    return ok(card_json(change, id));
   };
 }
 
@@ -132,14 +137,14 @@ Handler<Command> set_status(CardStatus to, std::optional<CardStatus> from = {}) 
       issuing::Tables& tables = change.services.issuing;
       if (change.find(tables.card_profiles, id) == nullptr) return not_found("card");
       const CardStatus now = tables.cards.at(id).status;
-      if (now == to) return ok(to_json(change, id));
+      if (now == to) return ok(card_json(change, id));
       if (from && now != *from) {
         return refuse(409, "CONFLICT", "status",
                       fmt::format("the card is {}, not {}", name_of(now), name_of(*from)));
       }
       const auto set = issuing::set_card_status(tables, id, to, change.step);
       if (!set) return base::fail(set);
-      return ok(to_json(change, id));
+      return ok(card_json(change, id));
     };
   };
 }
@@ -158,7 +163,7 @@ Query list_cards(Call& call) {
         const Listing<CardProfile> listing(view, paging, [&](const CardProfile& profile) -> Json {
           if (customer && profile.customer != customer) return {};
           if (status && view.stored.at<Card>(profile.id).status != status) return {};
-          return to_json(view, profile);
+          return card_json(view, profile);
         });
         if (wallet) return listing.members<issuing::WalletCard>(wallet);
         return customer ? listing.members<issuing::CustomerCard>(customer) : listing.all();
@@ -169,7 +174,7 @@ Query get_card(Call& call) {
   return [id = call.path_id<CardId>()](const View& view) -> Outcome {
     const auto profile = view.find<CardProfile>(id);
     if (!profile) return not_found("card");
-    return ok(to_json(view, *profile));
+    return ok(card_json(view, *profile));
   };
 }
 
@@ -187,7 +192,7 @@ Query find_card(Call& call) {
     const auto entry = view.stored.find<issuing::CardIndex>(hash.digest);
     const auto profile = entry ? view.find<CardProfile>(entry->card) : std::nullopt;
     if (!profile) return not_found("card", field);
-    return ok(to_json(view, *profile));
+    return ok(card_json(view, *profile));
   };
 }
 
@@ -200,12 +205,15 @@ void add_card_routes(Router& router) {
   router.query("GET", "/v1/cards", read, list_cards);
   router.query("POST", "/v1/cards/find", read, find_card);
   router.query("GET", "/v1/cards/{id}", read, get_card);
-  router.command("POST", "/v1/cards/{id}/activate", block_cards, set_status(active, inactive));
+  router.command("POST", "/v1/cards/{id}/activate", block_cards, activate);
   router.command("POST", "/v1/cards/{id}/freeze", block_cards, set_status(frozen, active));
   router.command("POST", "/v1/cards/{id}/unfreeze", block_cards, set_status(active, frozen));
   router.command("POST", "/v1/cards/{id}/report-lost", block_cards, set_status(lost));
   router.command("POST", "/v1/cards/{id}/report-stolen", block_cards, set_status(stolen));
   router.command("POST", "/v1/cards/{id}/close", block_cards, set_status(closed));
+  router.command("PATCH", "/v1/cards/{id}/credentials", register_cards, patch_credentials)
+      .carries_secrets = true;
+  router.command("POST", "/v1/cards/{id}/reset-atc", register_cards, reset_chip_counter);
 }
 
 }  // namespace admin_api

@@ -1,6 +1,5 @@
-#include <algorithm>
-
 #include "admin-api/page.hpp"
+#include "admin-api/routes/program_json.hpp"
 #include "admin-api/routes/routes.hpp"
 #include "issuing/tables.hpp"
 #include "wallets/wallets.hpp"
@@ -8,120 +7,77 @@
 namespace admin_api {
 namespace {
 
-using issuing::CategoryRange;
-using issuing::HoldPolicy;
 using issuing::Program;
 
-JsonObject policy_json(const HoldPolicy& holds) {
-  JsonArray categories;
-  for (const CategoryRange range : holds.long_categories) {
-    categories.push_back(JsonObject{{"first", range.first}, {"last", range.last}});
+/// Keys are never removed and never change their usage, so the command has nothing to confirm.
+base::Result<> check_key(const View& view, const NamedKey& named) {
+  const auto key = view.stored.find<hsm::Key>(named.name);
+  const auto refuse = [&](std::string why) {
+    return base::fail(base::ErrorCode::invalid_value, named.field, std::move(why));
+  };
+  if (!key || key->versions.empty()) return refuse("there is no such key");
+  if (key->usage != named.usage) {
+    return refuse(fmt::format("must name a key of usage {}, not {}", name_of(named.usage),
+                              name_of(key->usage)));
   }
-  JsonArray fuel;
-  for (const base::Money money : holds.fuel_holds) fuel.push_back(Context::show(money));
-  return {{"days", holds.days},
-          {"ecommerce_days", holds.ecommerce_days},
-          {"refund_days", holds.refund_days},
-          {"long_days", holds.long_days},
-          {"long_categories", std::move(categories)},
-          {"fuel_holds", std::move(fuel)}};
-}
-
-JsonObject program_json(const Context& context, const Program& program) {
-  return {{"id", program.slug.view()},
-          {"tenant_id", context.show(program.tenant)},
-          {"name", program.name},
-          {"holds", policy_json(program.holds)},
-          {"created_at", Context::show(program.created)}};
-}
-
-std::optional<int> read_days(const Field& field) {
-  if (!field) return std::nullopt;
-  return static_cast<int>(field.integer(1, HoldPolicy::max_days));
-}
-
-std::optional<std::vector<CategoryRange>> read_categories(const Field& list) {
-  constexpr std::int64_t max_category = 9999;
-  if (!list) return std::nullopt;
-  std::vector<CategoryRange> ranges;
-  for (const Field& item : list.items(HoldPolicy::max_list_items)) {
-    const std::int64_t first = item.required("first").integer(0, max_category);
-    const std::int64_t last = item.required("last").integer(first, max_category);
-    ranges.push_back({static_cast<std::uint16_t>(first), static_cast<std::uint16_t>(last)});
+  if (named.usage != hsm::KeyUsage::pin &&
+      key->versions.back().key.algorithm != hsm::Algorithm::tdes) {
+    return refuse("must name a TDES key");
   }
-  return ranges;
+  return {};
 }
 
-std::optional<std::vector<base::Money>> read_fuel_holds(const Field& list) {
-  if (!list) return std::nullopt;
-  std::vector<base::Money> holds;
-  for (const Field& item : list.items(HoldPolicy::max_list_items)) {
-    const Field currency = item.required("currency");
-    const base::Money hold{item.required("amount").amount(), currency.currency()};
-    if (std::ranges::count(holds, hold.currency, &base::Money::currency) > 0) {
-      currency.refuse("is in the list twice");
+/// A tenant that chose its own keys or numbers could compute another issuer's CVVs and PINs.
+Preparation once_allowed(const ProgramPatch& patch, Command command) {
+  return [guarded = patch.guarded_field(), keys = patch.keys(),
+          command = std::move(command)](const View& view) -> base::Result<Command, Refusal> {
+    if (!guarded.empty() && !view.caller.may(Permission::manage_keys)) {
+      return refuse(403, "FORBIDDEN", guarded, "this needs the permission manage_keys");
     }
-    holds.push_back(hold);
-  }
-  return holds;
+    std::vector<Fault> faults;
+    for (const NamedKey& key : keys) {
+      if (const auto fits = check_key(view, key); !fits) faults.push_back(to_fault(fits.error()));
+    }
+    if (!faults.empty()) return tl::unexpected(Refusal(422, std::move(faults)));
+    return command;
+  };
 }
 
-/// The parts of a hold policy that a request gave.
-struct PolicyPatch {
-  explicit PolicyPatch(const Field& holds)
-      : days(read_days(holds.optional("days"))),
-        ecommerce_days(read_days(holds.optional("ecommerce_days"))),
-        refund_days(read_days(holds.optional("refund_days"))),
-        long_days(read_days(holds.optional("long_days"))),
-        long_categories(read_categories(holds.optional("long_categories"))),
-        fuel_holds(read_fuel_holds(holds.optional("fuel_holds"))) {}
-
-  [[nodiscard]] HoldPolicy over(const HoldPolicy& old) const {
-    return {.days = days.value_or(old.days),
-            .ecommerce_days = ecommerce_days.value_or(old.ecommerce_days),
-            .refund_days = refund_days.value_or(old.refund_days),
-            .long_days = long_days.value_or(old.long_days),
-            .long_categories = long_categories.value_or(old.long_categories),
-            .fuel_holds = fuel_holds.value_or(old.fuel_holds)};
-  }
-
-  std::optional<int> days;
-  std::optional<int> ecommerce_days;
-  std::optional<int> refund_days;
-  std::optional<int> long_days;
-  std::optional<std::vector<CategoryRange>> long_categories;
-  std::optional<std::vector<base::Money>> fuel_holds;
-};
-
-Command create_program(Call& call) {
-  return
-      [slug = call.body.required("id").slug(), tenant_slug = call.body.optional("tenant_id").slug(),
-       name = call.body.required("name").label(wallets::max_name_bytes),
-       holds = PolicyPatch(call.body.optional("holds")).over({})](Change& change) -> Outcome {
+Preparation create_program(Call& call) {
+  const ProgramPatch patch(call.body);
+  return once_allowed(
+      patch,
+      [patch, slug = call.body.required("id").slug(),
+       tenant_slug = call.body.optional("tenant_id").slug(),
+       name =
+           call.body.required("name").label(wallets::max_name_bytes)](Change& change) -> Outcome {
         issuing::Tables& tables = change.services.issuing;
         const auto tenant = change.tenant_or_default(tenant_slug);
         if (!tenant) return base::fail(tenant);
-        const auto id = issuing::create_program(
-            tables, slug, {.tenant = *tenant, .name = name, .holds = holds}, change.step);
+        const Program fresh{
+            .tenant = *tenant, .name = name, .security = issuing::SecurityPolicy::strict()};
+        const auto id = issuing::create_program(tables, slug, patch.over(fresh), change.step);
         if (!id) return base::fail(id);
         return created(program_json(change, tables.programs.at(*id)));
-      };
+      });
 }
 
-Command patch_program(Call& call) {
-  return [slug = call.path(), name = call.body.optional("name").label(wallets::max_name_bytes),
-          holds = PolicyPatch(call.body.optional("holds"))](Change& change) -> Outcome {
-    issuing::Tables& tables = change.services.issuing;
-    const Program* found = base::is_slug(slug) ? issuing::find_program(tables, slug) : nullptr;
-    if (found == nullptr || !change.caller.sees(found->tenant)) return not_found("program");
-    change.target = found->slug.view();
-    Program program = *found;
-    if (!name.empty()) program.name = name;
-    program.holds = holds.over(program.holds);
-    const auto updated = issuing::update_program(tables, program, change.step);
-    if (!updated) return base::fail(updated);
-    return ok(program_json(change, tables.programs.at(program.id)));
-  };
+Preparation patch_program(Call& call) {
+  const ProgramPatch patch(call.body);
+  return once_allowed(
+      patch,
+      [patch, slug = call.path(), name = call.body.optional("name").label(wallets::max_name_bytes)](
+          Change& change) -> Outcome {
+        issuing::Tables& tables = change.services.issuing;
+        const Program* found = issuing::find_program(tables, slug);
+        if (found == nullptr || !change.caller.sees(found->tenant)) return not_found("program");
+        change.target = found->slug.view();
+        Program program = patch.over(*found);
+        if (!name.empty()) program.name = name;
+        const auto updated = issuing::update_program(tables, program, change.step);
+        if (!updated) return base::fail(updated);
+        return ok(program_json(change, tables.programs.at(program.id)));
+      });
 }
 
 Query list_programs(Call& call) {
@@ -144,10 +100,10 @@ Query get_program(Call& call) {
 }  // namespace
 
 void add_program_routes(Router& router) {
-  router.command("POST", "/v1/programs", Permission::manage_programs, create_program);
+  router.prepared("POST", "/v1/programs", Permission::manage_programs, create_program);
   router.query("GET", "/v1/programs", Permission::read, list_programs);
   router.query("GET", "/v1/programs/{id}", Permission::read, get_program);
-  router.command("PATCH", "/v1/programs/{id}", Permission::manage_programs, patch_program);
+  router.prepared("PATCH", "/v1/programs/{id}", Permission::manage_programs, patch_program);
 }
 
 }  // namespace admin_api

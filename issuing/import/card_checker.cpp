@@ -29,6 +29,12 @@ enum : std::size_t {
   customer,
   wallet,
   processor_id,
+  form,
+  offset,
+  pin_length,
+  pvk_version,
+  cvk_version,
+  atc,
 };
 }  // namespace column
 
@@ -47,13 +53,42 @@ std::string read_reference(Cells& cells, std::size_t column, std::size_t max_byt
   return cells.label(column, max_bytes);
 }
 
-CardSecrets read_secrets(Cells& cells) {
-  CardSecrets secrets{.holder = cells.label(column::holder, wallets::max_name_bytes),
-                      .psn = cells.take(column::psn, read_digits(cells[column::psn], 3)),
-                      .pvki = cells.take(column::pvki, read_digits(cells[column::pvki], 1)),
-                      .pvv = cells.take(column::pvv, read_digits(cells[column::pvv], 4))};
-  if (secrets.psn.starts_with('0')) secrets.psn.erase(0, 1);  // Two digits, as on a chip.
-  return secrets;
+CardForm read_form(Cells& cells) {
+  if (cells[column::form].empty()) return CardForm::physical;
+  for (const CardForm form : {CardForm::physical, CardForm::virtual_card, CardForm::single_use}) {
+    if (base::column_key(cells[column::form]) == base::column_key(name_of(form))) return form;
+  }
+  cells.refuse(column::form, "the form must be physical, virtual or single_use");
+  return {};
+}
+
+template <class Number>
+std::optional<Number> read_number(Cells& cells, std::size_t column, Number least, Number most) {
+  if (cells[column].empty()) return std::nullopt;
+  const auto number = base::parse_digits(cells[column]);
+  if (number && *number >= least && *number <= most) return static_cast<Number>(*number);
+  cells.refuse(column, fmt::format("this must be a decimal number from {} to {}", least, most));
+  return std::nullopt;
+}
+
+GivenCredentials read_credentials(Cells& cells, const OffsetReader& offsets) {
+  using Given = GivenCredentials;
+  const auto version = [&](std::size_t column) {
+    return read_number<hsm::VersionNumber>(cells, column, 1, Given::max_key_version);
+  };
+  const auto pin_length =
+      read_number(cells, column::pin_length, Given::min_offset_digits, Given::max_offset_digits);
+  Given given{.pvv = cells.take(column::pvv, read_digits(cells[column::pvv], 4)),
+              .pvki = read_number<std::uint8_t>(cells, column::pvki, 0, 9),
+              .offset = cells.take(column::offset, offsets.read(cells[column::offset], pin_length)),
+              .pvk_version = version(column::pvk_version).value_or(0),
+              .psn = read_number<std::uint8_t>(cells, column::psn, 0, Given::max_psn),
+              .cvk_version = version(column::cvk_version),
+              .atc = read_number<std::uint16_t>(cells, column::atc, 0, 0xFFFF)};
+  if (!given.pvv.empty() && !given.offset.empty()) {
+    cells.refuse(column::offset, "a card has a PVV or an offset, not both");
+  }
+  return given;
 }
 
 /// These are stored in the clear, and a label's own check knows only the common issuers' numbers.
@@ -87,11 +122,18 @@ class CardChecker final : public Checker {
             {"program", false, {"program_id", "programme"}},
             {"customer", false, {"customer_id", "customer_reference"}},
             {"wallet", false, {"wallet_id", "wallet_reference"}},
-            {"processor_id", false, {"processor_card_id"}}};
+            {"processor_id", false, {"processor_card_id"}},
+            {"form", false, {"card_form"}},
+            {"offset", false, {"pin_offset"}},
+            {"pin_length", false},
+            {"pvk_version", false},
+            {"cvk_version", false},
+            {"atc", false, {"chip_counter"}}};
   }
 
   void learn(const Cells& cells) override {
     amounts_.learn(cells[column::balance]);
+    offsets_.learn(cells[column::offset]);
     names_wallets_ = names_wallets_ || !cells[column::wallet].empty();
   }
 
@@ -139,7 +181,10 @@ class CardChecker final : public Checker {
           column::pan,
           fmt::format("this card is also on line {}, with other values", first->second.line));
     }
-    known.id ? check_known(cells, row, known, stored, plan) : check_new(cells, row, stored, plan);
+    if (known.id) return check_known(cells, row, known, stored, plan);
+    cells.take(column::pan, placement(stored).admits(row.values.program, *pan));
+    if (is_token(*pan, stored)) cells.refuse(column::pan, "a device token has this number");
+    check_new(cells, row, stored, plan);
   }
 
  private:
@@ -172,7 +217,9 @@ class CardChecker final : public Checker {
     if (values.currency != base::Currency::none && !(shared && balance.empty())) {
       values.own_balance = cells.take(column::balance, amounts_.read(balance, values.currency));
     }
-    values.secrets = read_secrets(cells);
+    values.secrets.holder = cells.label(column::holder, wallets::max_name_bytes);
+    values.credentials = read_credentials(cells, offsets_);
+    values.form = read_form(cells);
     values.status = read_status(cells);
     values.tenant = cells.take(
         column::tenant, placement(stored).tenant(cells[column::tenant], cells[column::program]));
@@ -258,6 +305,11 @@ class CardChecker final : public Checker {
                  "import never changes a card");
   }
 
+  bool is_token(const base::Pan& number, const tables::Reader& stored) {
+    return placement(stored).has_tokens() &&
+           stored.find<DeviceTokenIndex>(hasher_.of_pan(number).digest);
+  }
+
   void check_new(Cells& cells, const CardRow& row, const tables::Reader& stored, Plan& plan) {
     const CardValues& values = row.values;
     if (!values.processor_id.empty()) {
@@ -267,6 +319,9 @@ class CardChecker final : public Checker {
                      fmt::format("the card on line {} has this id too", first->second.line));
       } else if (stored.find<CardIndex>(hash)) {
         cells.refuse(column::processor_id, "another card has this id");
+      } else if (const auto number = base::Pan::parse(values.processor_id);
+                 number && is_token(*number, stored)) {
+        cells.refuse(column::processor_id, "a device token has this number");
       }
     }
     std::int64_t posted = values.own_balance;
@@ -297,6 +352,7 @@ class CardChecker final : public Checker {
   Checking checking_;
   hsm::CardHasher hasher_;
   base::AmountReader amounts_;
+  OffsetReader offsets_;
   bool names_wallets_ = false;
   std::unique_ptr<Placement> placement_;
   Map<hsm::Digest, Seen> seen_;  ///< Card numbers and processors' ids.

@@ -28,6 +28,7 @@ class CardSlice final : public workflow::Slice {
       Prepared& row = rows_.emplace_back(Prepared{tables::from_bytes<CardRow>(bytes)});
       const CardValues& values = row.staged.values;
       row.card = protect_card(keys, hasher, values.secrets, values.processor_id);
+      row.credentials = seal_credentials(keys, values.credentials);
       if (!values.customer.reference.empty()) {
         row.details = wallets::seal(keys, {.name = values.secrets.holder});
         customer_keys_.push_back(key_of(values.tenant, values.customer));
@@ -66,6 +67,7 @@ class CardSlice final : public workflow::Slice {
     CardRow staged;
     base::Result<ProtectedCard> card;
     hsm::Sealed details;  ///< For its customer, should that be new.
+    SealedCredentials credentials;
   };
 
   CustomerId find_customer(const CardValues& values, tables::Step& step) {
@@ -85,8 +87,8 @@ class CardSlice final : public workflow::Slice {
   /// Repeats those checks of the file that a call to the API could have made untrue since.
   base::Result<> check_again(const CardRow& row, const ProtectedCard& card, WalletId wallet,
                              tables::Step& step) {
-    if (find_card(tables_.issuing, card.pan_hash) != nullptr) {
-      return overtaken("pan", "a card with this number");
+    if (is_name_taken(tables_.issuing, card.pan_hash)) {
+      return overtaken("pan", "a card or a device token with this number");
     }
     if (!card.processor_id.empty() &&
         find_card(tables_.issuing, card.processor_id_hash) != nullptr) {
@@ -128,8 +130,9 @@ class CardSlice final : public workflow::Slice {
     }
     if (!*wallet) wallet = open_wallet(row.staged, *customer, step);
     if (!wallet) return base::fail(wallet);
-    const NewCard card{*row.card,     values.program,        *wallet, *customer, values.expiry,
-                       values.status, row.staged.imported_as};
+    const NewCard card{
+        *row.card,     values.program,         *wallet,     *customer,      values.expiry,
+        values.status, row.staged.imported_as, values.form, row.credentials};
     return add_card(tables_.issuing, card, step).map([&](CardId id) {
       return workflow::Made{id.number, wallet->number};
     });

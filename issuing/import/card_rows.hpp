@@ -31,10 +31,13 @@ struct CardValues {
   std::int64_t own_balance = 0;  ///< Only if it names no wallet.
   Named<wallets::CustomerId> customer;
   Named<wallets::WalletId> wallet;
+  CardForm form{};
+  GivenCredentials credentials;
 
   static auto fields(auto& self) {
     return std::tie(self.secrets, self.expiry, self.status, self.tenant, self.program,
-                    self.currency, self.own_balance, self.processor_id, self.customer, self.wallet);
+                    self.currency, self.own_balance, self.processor_id, self.customer, self.wallet,
+                    self.form, self.credentials);
   }
 };
 

@@ -12,6 +12,8 @@
 namespace issuing::imports {
 namespace {
 
+constexpr std::size_t shortest_offset = 4;
+constexpr std::size_t longest_offset = 12;
 namespace chrono = std::chrono;
 constexpr auto npos = std::string_view::npos;
 
@@ -174,6 +176,28 @@ base::Result<std::string> read_digits(std::string_view cell, std::size_t width) 
   if (cell.size() <= width && base::all_digits(cell)) return padded(cell, width);
   return malformed(width == 1 ? "this must be one digit"
                               : fmt::format("this must be at most {} digits", width));
+}
+
+void OffsetReader::learn(std::string_view cell) {
+  if (!base::all_digits(cell) || cell.size() > longest_offset) return;
+  longest_ = std::max(longest_, cell.size());
+  keeps_zeros_ = keeps_zeros_ || (cell.size() >= shortest_offset && cell.front() == '0');
+}
+
+base::Result<std::string> OffsetReader::read(std::string_view cell,
+                                             std::optional<std::size_t> pin_length) const {
+  if (pin_length || cell.empty()) return read_digits(cell, pin_length.value_or(0));
+  if (const auto whole = check_identifier(cell); !whole) return base::fail(whole);
+  if (!base::all_digits(cell) || cell.size() > longest_offset) {
+    return malformed("an offset must be 4 to 12 digits");
+  }
+  if (longest_ <= shortest_offset) return padded(cell, shortest_offset);
+  if (cell.size() == longest_ || (keeps_zeros_ && cell.size() >= shortest_offset)) {
+    return std::string(cell);
+  }
+  return malformed(
+      "other offsets are longer, so a spreadsheet may have dropped leading zeros from this one; "
+      "add the column pin_length, or format the column as text");
 }
 
 base::Result<std::string> read_code(std::string_view cell, std::size_t most, Width width) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,20 @@ namespace issuing::imports {
 
 /// Digits of a fixed width, with the zeros put back that a spreadsheet drops. Empty stays empty.
 [[nodiscard]] base::Result<std::string> read_digits(std::string_view cell, std::size_t width);
+
+/// Reads an IBM 3624 offset, which is as long as its PIN, so that lost zeros are not always plain.
+/// The file's offsets, shown to `learn` in a first pass, tell whether it has kept them.
+class OffsetReader {
+ public:
+  void learn(std::string_view cell);
+  /// Empty stays empty.
+  [[nodiscard]] base::Result<std::string> read(std::string_view cell,
+                                               std::optional<std::size_t> pin_length) const;
+
+ private:
+  std::size_t longest_ = 0;
+  bool keeps_zeros_ = false;
+};
 
 /// Any text that is not a number which a spreadsheet has mangled.
 [[nodiscard]] base::Result<> check_identifier(std::string_view cell);

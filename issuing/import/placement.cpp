@@ -1,6 +1,7 @@
 #include "issuing/import/placement.hpp"
 
 #include "base/text.hpp"
+#include "issuing/device_token.hpp"
 #include "wallets/wallets.hpp"
 
 namespace issuing::imports {
@@ -12,7 +13,13 @@ tl::unexpected<base::Error> missing(std::string message) {
 
 }  // namespace
 
-Placement::Placement(const tables::Reader& stored, base::TenantId scope) : usual_tenant_(scope) {
+Placement::Placement(const tables::Reader& stored, base::TenantId scope)
+    : usual_tenant_(scope), ranges_(stored.find<BinDirectory>(0).value_or(BinDirectory{})) {
+  for (const BinDirectory::Entry& entry : ranges_.entries) with_ranges_.insert(entry.program);
+  stored.each<DeviceTokenIndex>(std::nullopt, tables::Order::ascending, [&](const auto& /*entry*/) {
+    has_tokens_ = true;
+    return false;
+  });
   stored.all<wallets::Tenant>([&](const wallets::Tenant& row) {
     if (scope && row.id != scope) return;
     tenants_.emplace(row.slug.view(), row.id);
@@ -52,6 +59,10 @@ base::Result<ProgramId> Placement::program(base::TenantId tenant,
     return missing("the tenant has no such program");
   }
   return named->second.first;
+}
+
+base::Result<> Placement::admits(ProgramId program, const base::Pan& pan) const {
+  return ranges_.admits(program, with_ranges_.contains(program), bin_place_of(pan));
 }
 
 }  // namespace issuing::imports

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "issuing/program.hpp"
 
@@ -19,12 +20,19 @@ class Placement {
   /// The named program, else `default` if it is this tenant's, else this tenant's only one.
   [[nodiscard]] base::Result<ProgramId> program(base::TenantId tenant,
                                                 std::string_view program_id) const;
+  /// Whether the BIN ranges let the program have this number.
+  [[nodiscard]] base::Result<> admits(ProgramId program, const base::Pan& pan) const;
+  /// Whether any device token has a number.
+  [[nodiscard]] bool has_tokens() const { return has_tokens_; }
 
  private:
   std::map<std::string, base::TenantId> tenants_;
   std::map<std::string, std::pair<ProgramId, base::TenantId>> programs_;
   std::map<base::TenantId, ProgramId> usual_programs_;  ///< None where there are several.
   base::TenantId usual_tenant_;
+  BinDirectory ranges_;
+  std::set<ProgramId> with_ranges_;
+  bool has_tokens_ = false;
 };
 
 }  // namespace issuing::imports

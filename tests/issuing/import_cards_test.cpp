@@ -45,7 +45,12 @@ TEST_F(CardImport, MakesEachRowACardOnAWalletOfItsOwn) {
   EXPECT_EQ(at<Card>(report.ids[1][0]).status, CardStatus::active);
   const CardSecrets secrets =
       must(secrets_of(node->issuer.keys(), at<CardProfile>(report.ids[0][0])));
-  EXPECT_EQ(CardSecrets::fields(secrets), std::tuple(numbered_pan(1), "Ana", "01", "1", "0042"));
+  EXPECT_EQ(CardSecrets::fields(secrets), std::tuple(numbered_pan(1), "Ana"));
+  const auto credentials = all<Credentials>();
+  ASSERT_EQ(credentials.size(), 1U);
+  EXPECT_EQ(credentials[0].id.number, report.ids[0][0]);
+  EXPECT_EQ(credentials[0].psn, 1);
+  EXPECT_FALSE(credentials[0].pin.empty());
 }
 
 TEST_F(CardImport, ListsEveryFaultAndChangesNothing) {
