@@ -52,7 +52,8 @@ Expiry month_of_instant(base::Instant now) {
 
 hsm::VersionNumber current_cvk_version(const tables::Reader& stored, const Program& program) {
   const auto key = stored.find<hsm::Key>(program.security.cvk);
-  return key && !key->versions.empty() ? key->versions.back().number : 0;
+  const hsm::Key::Version* current = key ? key->current() : nullptr;
+  return current != nullptr ? current->number : 0;
 }
 
 base::Result<CardBlank> draw_blank(const tables::Reader& stored, const hsm::Keyring& keys,

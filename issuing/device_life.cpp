@@ -116,6 +116,11 @@ base::Result<> check_token_number(const Tables& tables, const DeviceToken& token
 
 }  // namespace
 
+std::string_view name_of(TokenStatus status) {
+  constexpr std::array names{"none", "pending", "active", "suspended", "deleted"};
+  return names.at(static_cast<std::size_t>(status));
+}
+
 hsm::Fingerprint hash_of_reference(const hsm::Keyring& keys, std::string_view reference) {
   return keys.fingerprint("device token reference", reference);
 }

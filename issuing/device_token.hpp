@@ -17,6 +17,7 @@ enum class TokenStatus : std::uint8_t {
   suspended = 3,
   deleted = 4,  ///< Final.
 };
+[[nodiscard]] std::string_view name_of(TokenStatus status);
 
 /// What an authorization needs to know of a card's token in Apple Pay or Google Pay.
 struct DeviceToken {

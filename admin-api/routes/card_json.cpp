@@ -1,6 +1,7 @@
 #include "admin-api/routes/card_json.hpp"
 
 #include "base/text.hpp"
+#include "wallets/wallets.hpp"
 
 namespace admin_api {
 namespace {
@@ -113,6 +114,11 @@ bool StoredCard::is_current(const Change& change) const {
              tables::to_bytes(program.security);
 }
 
+base::Result<void, Refusal> StoredCard::confirm(const Change& change) const {
+  if (!is_current(change)) return card_has_changed();
+  return check_not_final(change.services.issuing.cards.at(card.id));
+}
+
 std::optional<StoredCard> find_stored_card(const View& view, issuing::CardId id) {
   const auto profile = view.find<CardProfile>(id);
   if (!profile) return std::nullopt;
@@ -136,6 +142,29 @@ base::Result<issuing::ProgramId, Refusal> program_for(const issuing::Program* na
     return refuse(422, "REQUIRED", "program_id", "is required outside the tenant `default`");
   }
   return not_found("program in the wallet's tenant", "program_id");
+}
+
+wallets::PersonalDetails holder_details(const View& view, wallets::CustomerId customer) {
+  if (!customer) return {};
+  auto details =
+      wallets::details_of(view.services.keys, view.stored.at<wallets::Customer>(customer));
+  if (!details) throw tables::Damaged(details.error().text());
+  return *std::move(details);
+}
+
+base::Result<bool> passed(hsm::Verdict verdict) {
+  if (verdict == hsm::Verdict::passed) return true;
+  if (verdict == hsm::Verdict::failed) return false;
+  if (verdict == hsm::Verdict::no_key) {
+    return base::fail(base::ErrorCode::not_found, "",
+                      "a key that this needs is missing or retired");
+  }
+  return base::fail(base::ErrorCode::unavailable, "", "the HSM failed");
+}
+
+tl::unexpected<Refusal> hsm_refusal(base::Error error) {
+  if (error.code == base::ErrorCode::not_found) error.code = base::ErrorCode::conflict;
+  return tl::unexpected(Refusal(error));
 }
 
 base::Result<void, Refusal> check_not_final(const Card& card) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "admin-api/router.hpp"
+#include "hsm/session.hpp"
 #include "issuing/tables.hpp"
 
 // What the routes of cards, PINs and device tokens have in common.
@@ -30,6 +31,8 @@ struct StoredCard {
   [[nodiscard]] hsm::CvvInput cvv2_input(issuing::Expiry expiry) const;
   /// Whether all that its CVVs and PINs are made of is still the same.
   [[nodiscard]] bool is_current(const Change& change) const;
+  /// Refuses unless it is current, and not lost, stolen or closed.
+  [[nodiscard]] base::Result<void, Refusal> confirm(const Change& change) const;
 };
 /// Empty also for another tenant's.
 [[nodiscard]] std::optional<StoredCard> find_stored_card(const View& view, issuing::CardId id);
@@ -39,6 +42,14 @@ struct StoredCard {
                                                                     std::string_view slug,
                                                                     base::TenantId tenant);
 
+/// Empty for no customer.
+[[nodiscard]] wallets::PersonalDetails holder_details(const View& view,
+                                                      wallets::CustomerId customer);
+
+/// An error unless the HSM could tell.
+[[nodiscard]] base::Result<bool> passed(hsm::Verdict verdict);
+/// A missing key is 409, since 404 would be taken for a missing card.
+[[nodiscard]] tl::unexpected<Refusal> hsm_refusal(base::Error error);
 /// 409 for a card that is lost, stolen or closed.
 [[nodiscard]] base::Result<void, Refusal> check_not_final(const issuing::Card& card);
 /// 503, for a command whose preparation is out of date.

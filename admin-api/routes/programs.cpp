@@ -15,13 +15,13 @@ base::Result<> check_key(const View& view, const NamedKey& named) {
   const auto refuse = [&](std::string why) {
     return base::fail(base::ErrorCode::invalid_value, named.field, std::move(why));
   };
-  if (!key || key->versions.empty()) return refuse("there is no such key");
+  const hsm::Key::Version* current = key ? key->current() : nullptr;
+  if (!key || current == nullptr) return refuse("there is no such key in use");
   if (key->usage != named.usage) {
     return refuse(fmt::format("must name a key of usage {}, not {}", name_of(named.usage),
                               name_of(key->usage)));
   }
-  if (named.usage != hsm::KeyUsage::pin &&
-      key->versions.back().key.algorithm != hsm::Algorithm::tdes) {
+  if (named.usage != hsm::KeyUsage::pin && current->key.algorithm != hsm::Algorithm::tdes) {
     return refuse("must name a TDES key");
   }
   return {};

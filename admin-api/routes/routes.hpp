@@ -7,11 +7,15 @@ namespace admin_api {
 
 void add_audit_routes(Router& router);
 void add_book_routes(Router& router);
+void add_card_issuing_routes(Router& router);
 void add_card_routes(Router& router);
 void add_customer_routes(Router& router);
+void add_device_token_routes(Router& router);
 void add_link_routes(Router& router);
 void add_metrics_route(Router& router);
+void add_pin_routes(Router& router);
 void add_program_routes(Router& router);
+void add_provisioning_routes(Router& router);
 void add_status_routes(Router& router);
 void add_tenant_routes(Router& router);
 void add_token_routes(Router& router);

@@ -87,7 +87,14 @@ class Access : public LiveApi {
         node->issuer.add_card(test_pan, {10'000, base::Currency::mzn}, "p-1");
     const std::string customer = create("/v1/customers", {{"name", "A"}, {"reference", "r"}});
     create("/v1/wallets", {{"currency", "MZN"}, {"reference", "r"}});
+    const Answer device = post("/v1/device-tokens", serialize(JsonObject{{"pan", test_pan},
+                                                                         {"expiry", "3512"},
+                                                                         {"provider", "apple_pay"},
+                                                                         {"entry", "on_file"},
+                                                                         {"recommendation", "otp"},
+                                                                         {"reference", "r"}}));
     return {{"tenants", "default"},
+            {"device-tokens", device["/device_token/id"]},
             {"programs", "default"},
             {"jobs", job},
             {"customers", customer},
