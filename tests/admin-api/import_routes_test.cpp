@@ -29,6 +29,8 @@ class ImportRoutes : public LiveApi {
         must(issuing::imports::start_jobs(*live.store, *job_tables, *import_tables, live.keys()));
     api = must(Api::start(settings, {.store = *live.store,
                                      .keys = live.keys(),
+                                     .device = live.device(),
+                                     .key_tables = live.hsm,
                                      .issuing = live.issuing,
                                      .tables = node->tables,
                                      .jobs = jobs.get()}));
