@@ -50,6 +50,7 @@ Router all_routes() {
            add_customer_routes,
            add_device_token_routes,
            add_import_routes,
+           add_key_routes,
            add_link_routes,
            add_metrics_route,
            add_pin_routes,

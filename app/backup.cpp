@@ -5,6 +5,7 @@
 #include "app/data_folder.hpp"
 #include "app/schema.hpp"
 #include "base/file.hpp"
+#include "hsm/master_keys.hpp"
 
 namespace app {
 namespace {
@@ -32,15 +33,15 @@ base::Result<> copy_contents(const fs::path& from, const fs::path& to) {
 }
 
 /// The copy is what gets checked, but any fault in it is the original's.
-base::Result<store::Head> verify_copy(const fs::path& copy, const fs::path& original,
-                                      const hsm::MasterKey* master) {
-  auto verified = verify_store(copy, master);
+base::Result<Verified> verify_copy(const fs::path& copy, const fs::path& original,
+                                   const hsm::Settings* keys) {
+  auto verified = verify_store(copy, keys);
   if (!verified) {
     std::string& place = verified.error().field;
     if (place.starts_with(copy.string())) place.replace(0, copy.string().size(), original.string());
     return base::fail(verified);
   }
-  if (verified->findings.count() == 0) return verified->head;
+  if (verified->findings.count() == 0) return verified;
   return base::fail(ErrorCode::damaged, original.string(), verified->findings.faults().front());
 }
 
@@ -58,28 +59,22 @@ base::Result<std::uint64_t> read_manifest(const fs::path& backup) {
   return manifest->check().map([&] { return static_cast<std::uint64_t>(batch.value_or(0)); });
 }
 
-/// Without reading the links, whose TLS files may not be there yet.
-base::Result<fs::path> master_key_path(const fs::path& folder) {
-  return base::Section::load(folder / config_file_name).map([&](const base::Section& file) {
-    return file.table("store").path("master_key", folder).value_or(folder / master_key_file_name);
-  });
-}
-
 base::Result<Restored> check_restored(const fs::path& backup, const fs::path& folder,
                                       const fs::path& given_key) {
-  const auto key_place = master_key_path(folder);
-  if (!key_place) return base::fail(key_place);
-  const fs::path& key_file = given_key.empty() ? *key_place : given_key;
-  if (given_key.empty() && !exists(key_file)) {
-    return verify_copy(folder, backup, nullptr).map([&](auto head) {
-      return Restored{head, key_file};
-    });
-  }
-  const auto head = hsm::MasterKey::load(key_file).and_then(
-      [&](const hsm::MasterKey& master) { return verify_copy(folder, backup, &master); });
-  if (!head) return base::fail(head);
-  const auto placed = exists(*key_place) ? base::Result<>() : copy_small_file(key_file, *key_place);
-  return placed.map([&] { return Restored{*head, {}}; });
+  auto keys = load_hsm_settings(folder);
+  if (!keys) return base::fail(keys);
+  const fs::path key_place = keys->key_file;
+  if (!given_key.empty()) keys->key_file = given_key;
+  const auto verified = verify_copy(folder, backup, &*keys);
+  if (!verified) return base::fail(verified);
+  const bool in_token = verified->master.backend == hsm::Backend::pkcs11;
+  const fs::path needed = in_token ? keys->pin_file : hsm::master_file(*keys, verified->master.key);
+  if (given_key.empty() && !needed.empty() && !exists(needed))
+    return Restored{verified->head, needed, in_token};
+  if (!verified->key_fits) return base::fail(verified->key_fits);
+  const auto placed =
+      in_token || exists(key_place) ? base::Result<>() : copy_small_file(needed, key_place);
+  return placed.map([&] { return Restored{verified->head, {}, in_token}; });
 }
 
 }  // namespace
@@ -87,8 +82,9 @@ base::Result<Restored> check_restored(const fs::path& backup, const fs::path& fo
 base::Result<store::Head> write_backup(const fs::path& folder, const fs::path& target) {
   const auto draft = FolderDraft::open(target, true);
   if (!draft) return base::fail(draft);
-  auto head =
-      copy_contents(folder, target).and_then([&] { return verify_copy(target, folder, nullptr); });
+  auto head = copy_contents(folder, target)
+                  .and_then([&] { return verify_copy(target, folder, nullptr); })
+                  .map([](const Verified& verified) { return verified.head; });
   if (!head) return head;
   const std::string manifest =
       fmt::format("# A Holdfast backup. The master key is not in it.\nbatch = {}\ntime = \"{}\"\n",

@@ -15,6 +15,7 @@ namespace app {
 struct Restored {
   store::Head head;                   ///< Of the backup.
   std::filesystem::path missing_key;  ///< Where the master key must go, unless it is there.
+  bool key_in_token = false;          ///< Then the missing file is the token's PIN.
 };
 
 /// `folder` must be empty or not exist. A `master_key` is checked against the data, and copied to

@@ -10,9 +10,11 @@
 #include "app/folder_commands.hpp"
 #include "app/import_commands.hpp"
 #include "app/iso_commands.hpp"
+#include "app/key_commands.hpp"
 #include "app/link_commands.hpp"
 #include "app/serve.hpp"
 #include "app/version.hpp"
+#include "base/id.hpp"
 
 namespace app {
 namespace {
@@ -163,6 +165,55 @@ void add_import_commands(CLI::App& root, Invocation& invocation) {
                        "dmy or mdy, if the file leaves it open");
 }
 
+template <ExitStatus (*Run)(const KeyOptions&, ApiClient&, const Streams&)>
+Command<KeyOptions> add_key_command(CLI::App& keys, Invocation& invocation, const std::string& name,
+                                    const std::string& description) {
+  const auto command =
+      add_folder_command(keys, invocation, name, through_server<KeyOptions, Run>, description);
+  command.cli.add_option("name", command.options.name, "The key's name")
+      ->required()
+      ->check([](const std::string& text) {
+        return std::string(base::is_slug(text) ? "" : base::slug_rule);
+      });
+  return command;
+}
+
+void add_new_key_options(const Command<KeyOptions>& command) {
+  command.cli.add_option("--usage", command.options.usage, "Its one job")
+      ->required()
+      ->transform(CLI::IsMember({"pin", "pvk", "cvk", "imk-ac", "mac", "bdk", "kek", "signing"},
+                                CLI::ignore_case));
+  command.cli.add_option("--algorithm", command.options.algorithm, "By default tdes")
+      ->transform(CLI::IsMember({"tdes", "aes", "secp256k1"}, CLI::ignore_case));
+}
+
+void add_key_commands(CLI::App& root, Invocation& invocation) {
+  CLI::App& keys = add_group(root, "keys", "Load, rotate and export keys");
+  const auto load = add_key_command<keys_import>(
+      keys, invocation, "import", "Read hex components, one a line, as a key or its next version");
+  add_new_key_options(load);
+  load.cli.add_option("--kek", load.options.kek, "Read a TR-31 block under this key instead");
+  load.cli.add_option("--check-value", load.options.check_value, "Refuse a key with any other");
+  const auto make = add_key_command<keys_generate>(keys, invocation, "generate",
+                                                   "Make a random key, or its next version");
+  add_new_key_options(make);
+  make.cli.add_option("--bits", make.options.bits, "128, the default, 192 or 256");
+  add_folder_command(keys, invocation, "list", through_server<KeyOptions, keys_list>,
+                     "Show every key");
+  add_key_command<keys_show>(keys, invocation, "show", "Show a key's versions and check values");
+  const auto end = add_key_command<keys_retire>(keys, invocation, "retire", "Destroy a version");
+  end.cli.add_option("version", end.options.version, "Its number")->required();
+  end.cli.add_flag("--force", end.options.force, "Even if it is the only one in use");
+  const auto send = add_key_command<keys_export>(keys, invocation, "export", "Print a TR-31 block");
+  send.cli.add_option("--kek", send.options.kek, "The key to wrap it under")->required();
+  send.cli.add_option("--key-version", send.options.version, "By default the current one");
+  add_folder_command(keys, invocation, "rotate-master",
+                     through_server<KeyOptions, keys_rotate_master>,
+                     "Put every key under a new master key");
+  add_command(add_group(root, "hsm", "Work with clear test keys"), invocation, "calc", hsm_calc,
+              "Work out PINs, CVVs, cryptograms, MACs and key blocks from lines of JSON");
+}
+
 void add_link_commands(CLI::App& root, Invocation& invocation) {
   CLI::App& links = add_group(root, "links", "Look at the running links");
   add_folder_command(links, invocation, "list", through_server<FolderOptions, links_list>,
@@ -183,6 +234,7 @@ ExitStatus run_command_line(std::vector<std::string> arguments, const Streams& s
 
   add_server_commands(root, invocation);
   add_import_commands(root, invocation);
+  add_key_commands(root, invocation);
   add_link_commands(root, invocation);
   add_store_commands(root, invocation);
   add_iso_commands(root, invocation);

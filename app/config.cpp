@@ -18,7 +18,6 @@ std::optional<std::uint64_t> mebibytes(const Section& section, std::string_view 
 
 void read_store(const Section& section, const path& folder, Config& config) {
   store::Settings& store = config.store;
-  config.master_key = section.path("master_key", folder).value_or(folder / master_key_file_name);
   store.folder = folder;
   store.reserve_bytes = mebibytes(section, "disk_reserve_mib", 1, std::int64_t{1} << 32U);
   store.journal_file_bytes =
@@ -31,6 +30,31 @@ void read_store(const Section& section, const path& folder, Config& config) {
   if (const auto rows = section.integer("cached_rows", 0, 100'000'000)) {
     store.cached_rows = static_cast<std::size_t>(*rows);
   }
+}
+
+base::Result<hsm::Backend> parse_backend(std::string_view name) {
+  for (const hsm::Backend backend : {hsm::Backend::software, hsm::Backend::pkcs11}) {
+    if (name == name_of(backend)) return backend;
+  }
+  return base::fail(base::ErrorCode::invalid_value, "", "must be software or pkcs11");
+}
+
+hsm::Settings read_hsm(const Section& file, const path& folder) {
+  const Section section = file.table("hsm");
+  hsm::Settings settings{
+      .backend = section.parsed("backend", parse_backend).value_or(hsm::Backend::software),
+      .key_file =
+          file.table("store").path("master_key", folder).value_or(folder / master_key_file_name),
+      .module = section.path("module", folder).value_or(""),
+      .token = section.text("token").value_or(""),
+      .pin_file = section.path("pin_file", folder).value_or("")};
+  if (settings.backend == hsm::Backend::pkcs11 || section.has("module")) {
+    for (const char* key : {"backend", "module", "token", "pin_file"}) section.require(key);
+  }
+  settings.threads = static_cast<std::size_t>(
+      section.integer("threads", 1, 256).value_or(section.has("module") ? 4 : 1));
+  settings.timeout = section.duration("timeout", 10ms, 60s).value_or(settings.timeout);
+  return settings;
 }
 
 net::TlsSettings read_tls_files(const Section& section, const path& folder) {
@@ -83,6 +107,7 @@ base::Result<Config> load_config(const path& folder) {
   }
   if (!file) return base::fail(file);
   Config config;
+  config.hsm = read_hsm(*file, folder);
   read_store(file->table("store"), folder, config);
   read_admin(file->table("admin"), folder, config);
   config.log_level = file->table("log").parsed("level", parse_level).value_or(config.log_level);
@@ -94,6 +119,12 @@ base::Result<Config> load_config(const path& folder) {
     config.links.push_back(*std::move(link));
   }
   return file->check().map([&] { return std::move(config); });
+}
+
+base::Result<hsm::Settings> load_hsm_settings(const path& folder) {
+  return Section::load(folder / config_file_name).map([&](const Section& file) {
+    return read_hsm(file, folder);
+  });
 }
 
 std::string initial_config(Ports ports, const path& master_key) {

@@ -5,6 +5,7 @@
 
 #include "admin-api/api.hpp"
 #include "base/log.hpp"
+#include "hsm/master_key.hpp"
 #include "store/store.hpp"
 #include "switch/link_settings.hpp"
 
@@ -16,7 +17,7 @@ inline constexpr std::string_view master_key_file_name = "master.key";
 
 /// A data folder's holdfast.toml.
 struct Config {
-  std::filesystem::path master_key;
+  hsm::Settings hsm;
   store::Settings store;
   admin_api::ApiSettings admin;
   std::string client_url;  ///< Where commands find the admin API.
@@ -26,6 +27,9 @@ struct Config {
 };
 
 [[nodiscard]] base::Result<Config> load_config(const std::filesystem::path& folder);
+
+/// Only [hsm] and `store.master_key`, for a folder whose other settings may name missing files.
+[[nodiscard]] base::Result<hsm::Settings> load_hsm_settings(const std::filesystem::path& folder);
 
 struct Ports {
   std::uint16_t admin = 8080;

@@ -7,6 +7,7 @@
 #include "app/schema.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "hsm/master_keys.hpp"
 
 namespace app {
 namespace {
@@ -99,12 +100,12 @@ base::Result<> initialize(const fs::path& folder, Ports ports, const fs::path& m
   }
   const auto config = load_config(folder);
   if (!config) return base::fail(config);
-  const fs::path& key = config->master_key;
+  const fs::path& key = config->hsm.key_file;
   if (!master_key.empty() && weakly_canonical(absolute(key)) != weakly_canonical(key_elsewhere)) {
     return base::fail(ErrorCode::conflict, settings.string(),
                       "it names another master key than --master-key");
   }
-  return (exists(key) ? hsm::MasterKey::load(key) : hsm::MasterKey::create(key))
+  return hsm::first_master(config->hsm)
       .and_then([&](const hsm::MasterKey& master) { return create_store(folder, master); })
       .map([&] { (*draft)->keep(); });
 }

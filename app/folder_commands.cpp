@@ -32,7 +32,9 @@ ExitStatus init(const InitOptions& options, const Streams& streams) {
   });
   if (!config) return report(streams, config.error());
   const std::string folder = options.folder.string();
-  const std::string key = config->master_key.string();
+  const std::string key = config->hsm.backend == hsm::Backend::pkcs11
+                              ? "the token " + config->hsm.token
+                              : config->hsm.key_file.string();
   return print(
       options, streams, {{"dir", folder}, {"master_key", key}},
       fmt::format("Made {0}.\n"
@@ -80,7 +82,7 @@ ExitStatus backup(const BackupOptions& options, const Streams& streams) {
 ExitStatus restore(const RestoreOptions& options, const Streams& streams) {
   const auto restored = restore_backup(options.backup, options.folder, options.master_key);
   if (!restored) return report(streams, restored.error());
-  const auto& [head, missing_key] = *restored;
+  const auto& [head, missing_key, in_token] = *restored;
   json::object result = to_json(head);
   result["dir"] = options.folder.string();
   result["master_key_checked"] = missing_key.empty();
@@ -89,8 +91,8 @@ ExitStatus restore(const RestoreOptions& options, const Streams& streams) {
       "A new owner's token is in {}.",
       head.sequence, base::format_instant(head.time), (options.folder / token_file_name).string());
   if (!missing_key.empty()) {
-    words += fmt::format("\nBefore serving, put the master key at {}, with mode 0600.",
-                         missing_key.string());
+    words += fmt::format("\nBefore serving, put {} at {}, with mode 0600.",
+                         in_token ? "the token's PIN" : "the master key", missing_key.string());
   }
   // Settings may name files that a backup leaves out, such as TLS keys.
   if (const auto config = load_config(options.folder); !config) {

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "app/version.hpp"
+#include "hsm/master_keys.hpp"
 #include "issuing/import/import.hpp"
 
 namespace app {
@@ -32,9 +33,24 @@ base::Result<std::unique_ptr<Node>> Node::start(Config config) {
   return node;
 }
 
-base::Result<> Node::open_store(const Config& config) {
-  const auto master = hsm::MasterKey::load(config.master_key);
+base::Result<> Node::open_keys(const hsm::Settings& settings, const tables::Reader& stored) {
+  const auto master = hsm::find_master(settings, stored);
   if (!master) return base::fail(master);
+  auto keys = hsm::Keyring::open(stored, *master);
+  if (!keys) return base::fail(keys);
+  keys_ = std::make_unique<hsm::Keyring>(*std::move(keys));
+  device_ = hsm::Device::start(settings, *master, *keys_, stored);
+  if (const auto settled = hsm::settle_master_files(settings, *master); !settled) {
+    base::log::warning("the master key's files were not renamed: {}", settled.error().text());
+  }
+  if (master->backend() != settings.backend) {
+    base::log::warning("the back end is {} until `keys rotate-master` moves the master key",
+                       name_of(master->backend()));
+  }
+  return {};
+}
+
+base::Result<> Node::open_store(const Config& config) {
   store::Settings settings = config.store;
   settings.clock = [this] { return clock_.now(); };
   settings.on_failure = exit_on_failure;
@@ -42,16 +58,10 @@ base::Result<> Node::open_store(const Config& config) {
     return opened;
 
   base::Result<> unwrapped;
-  auto read = store_->read([&](const tables::Reader& stored) {
-    unwrapped = hsm::Keyring::open(stored, *master).map([&](hsm::Keyring keys) {
-      keys_ = std::make_unique<hsm::Keyring>(std::move(keys));
-      device_ = hsm::Device::start({}, *master, *keys_, stored);
-    });
-  });
+  auto read = store_->read(
+      [&](const tables::Reader& stored) { unwrapped = open_keys(config.hsm, stored); });
   if (!read) return read;
-  if (!unwrapped)
-    return base::fail(unwrapped.error().code, config.master_key.string(),
-                      unwrapped.error().message);
+  if (!unwrapped) return unwrapped;
   return keep(issuing::imports::start_jobs(*store_, schema_.jobs, schema_.imports, *keys_), jobs_);
 }
 

@@ -24,6 +24,7 @@ class Node {
   Node() = default;
 
   base::Result<> open_store(const Config& config);
+  base::Result<> open_keys(const hsm::Settings& settings, const tables::Reader& stored);
   base::Result<> open_doors(Config config);
 
   ClockGuard clock_;

@@ -1,18 +1,28 @@
 #include "app/schema.hpp"
 
+#include "hsm/master_keys.hpp"
 #include "issuing/transactions.hpp"
 #include "wallets/wallets.hpp"
 
 namespace app {
+namespace {
+
+base::Result<> try_master_key(const hsm::Settings& settings, const tables::Reader& stored) {
+  return hsm::find_master(settings, stored).and_then([&](const hsm::MasterKey& master) {
+    return hsm::Keyring::open(stored, master).map([](const hsm::Keyring&) {});
+  });
+}
+
+}  // namespace
 
 base::Result<Verified> verify_store(const std::filesystem::path& folder,
-                                    const hsm::MasterKey* master) {
+                                    const hsm::Settings* keys) {
   const auto schema = std::make_unique<Schema>();
   Verified verified;
   tables::Findings& findings = verified.findings;
-  base::Result<> key_fits;
   const auto head = store::verify(folder, schema->catalog, findings, [&](const auto& stored) {
-    if (master != nullptr) key_fits = hsm::Keyring::open(stored, *master).map([](const auto&) {});
+    stored.template all<hsm::MasterRecord>([&](const auto& master) { verified.master = master; });
+    if (keys != nullptr) verified.key_fits = try_master_key(*keys, stored);
     ledger::ClaimedHolds holds;
     workflow::verify_jobs(stored, findings);
     wallets::verify(stored, findings);
@@ -21,7 +31,6 @@ base::Result<Verified> verify_store(const std::filesystem::path& folder,
     stored.template all<ledger::Account>([&](const auto& /*account*/) { ++verified.accounts; });
   });
   if (!head) return base::fail(head);
-  if (!key_fits) return base::fail(key_fits);
   verified.head = *head;
   return verified;
 }

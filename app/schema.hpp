@@ -23,11 +23,13 @@ struct Verified {
   store::Head head;
   tables::Findings findings;
   std::uint64_t accounts = 0;
+  hsm::MasterRecord master;
+  base::Result<> key_fits;  ///< Whether the master key was found, and opens the data keys.
 };
 
-/// Checks the store in `folder` and every folder's invariants. With `master`, also that it is the
-/// key of this data.
+/// Checks the store in `folder` and every folder's invariants. With `keys`, it also tries
+/// the master key.
 [[nodiscard]] base::Result<Verified> verify_store(const std::filesystem::path& folder,
-                                                  const hsm::MasterKey* master = nullptr);
+                                                  const hsm::Settings* keys = nullptr);
 
 }  // namespace app

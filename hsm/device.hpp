@@ -73,7 +73,7 @@ class Device {
   [[nodiscard]] virtual DeviceHealth health() const = 0;
   [[nodiscard]] virtual const Settings& settings() const = 0;
 
-  /// For MasterRotation. Keys can be under a master key that was added, and new ones go under the
+  /// For rotate_master. Keys can be under a master key that was added, and new ones go under the
   /// one in use.
   virtual void add_master(const MasterKey& master) = 0;
   virtual void use_master(const MasterKey& master) = 0;

@@ -141,14 +141,16 @@ base::Result<Keyring> Keyring::open(const tables::Reader& stored, const MasterKe
   });
 }
 
-base::Result<DataKey> Keyring::rewrap(DataKey key, const MasterKey& from, const MasterKey& to) {
-  return catching_failure([&]() -> base::Result<DataKey> {
-    auto opened = from.holder().open()->unseal(wrapping_context(key), key.wrapped);
-    if (!opened) return wrong_master_key();
-    const Bytes clear{*opened};
-    wipe(*opened);
-    key.wrapped = to.holder().open()->seal(wrapping_context(key), clear.view());
-    return key;
+base::Result<std::vector<DataKey>> Keyring::rewrap(std::vector<DataKey> rows,
+                                                   const MasterKey& master) const {
+  return catching_failure([&]() -> base::Result<std::vector<DataKey>> {
+    const auto custody = master.holder().open();
+    for (DataKey& row : rows) {
+      const AesKey& clear = keys_->clear.at(row.id);
+      row.wrapped = custody->seal(wrapping_context(row),
+                                  {reinterpret_cast<const char*>(clear.data()), clear.size()});
+    }
+    return std::move(rows);
   });
 }
 

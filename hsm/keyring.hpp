@@ -88,9 +88,9 @@ class Keyring {
   [[nodiscard]] static base::Result<Keyring> open(const tables::Reader& stored,
                                                   const MasterKey& master);
 
-  /// The same data key under another master key.
-  [[nodiscard]] static base::Result<DataKey> rewrap(DataKey key, const MasterKey& from,
-                                                    const MasterKey& to);
+  /// The same rows, under another master key.
+  [[nodiscard]] base::Result<std::vector<DataKey>> rewrap(std::vector<DataKey> rows,
+                                                          const MasterKey& master) const;
 
   [[nodiscard]] CardHasher card_hasher() const;
 

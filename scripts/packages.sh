@@ -9,11 +9,12 @@ build_packages=(
   liblmdb-dev:lmdb.h libssl-dev:openssl/core_names.h libcurl4-openssl-dev:curl/curl.h
   libxxhash-dev:xxhash.h libfmt-dev:fmt/core.h libspdlog-dev:spdlog/spdlog.h
   libtomlplusplus-dev:toml++/toml.h libcli11-dev:CLI/CLI.hpp libexpected-dev:tl/expected.hpp
+  libp11-kit-dev:p11-kit-1/p11-kit/pkcs11.h
   prometheus-cpp-dev:prometheus/text_serializer.h libhowardhinnant-date-dev:date/tz.h tzdata:
 )
 test_packages=(
   libgtest-dev:gtest/gtest.h libgmock-dev:gmock/gmock.h libbenchmark-dev:benchmark/benchmark.h
-  python3:python3 python3-jsonschema:
+  python3:python3 python3-jsonschema: softhsm2:softhsm2-util
 )
 export build_packages test_packages
 

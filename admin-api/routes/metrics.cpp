@@ -6,6 +6,7 @@
 
 #include "admin-api/request_counts.hpp"
 #include "admin-api/routes/routes.hpp"
+#include "hsm/device.hpp"
 #include "store/store.hpp"
 #include "switch/switch.hpp"
 
@@ -81,6 +82,15 @@ void add_store(Scrape& scrape, const store::Statistics& store) {
   scrape.gauge("store_disk_full", "1 while free space is below the reserve.", store.disk_full);
 }
 
+void add_hsm(Scrape& scrape, const hsm::DeviceHealth& device) {
+  scrape.gauge("hsm_stuck", "1 while no thread of the HSM answers.", device.stuck);
+  scrape.gauge("hsm_waiting", "Calls in the HSM's queue.", device.waiting);
+  scrape.counter("hsm_calls_total", "Calls queued; one may check many messages.", device.calls);
+  scrape.counter("hsm_timeouts_total", "Calls that did not end in time.", device.timeouts);
+  scrape.counter("hsm_refused_total", "Calls refused while it was stuck or full.", device.refused);
+  scrape.counter("hsm_failures_total", "Operations that the HSM failed.", device.failures);
+}
+
 ClientMetric::Histogram to_histogram(const switching::LatencyHistogram& latency) {
   constexpr const auto& bounds = switching::LatencyHistogram::bounds_us;
   ClientMetric::Histogram histogram{.sample_sum = Seconds(latency.sum).count()};
@@ -131,6 +141,7 @@ Probe get_metrics(Call& call) {
     Scrape scrape;
     add_server(scrape, services);
     add_store(scrape, services.store.statistics());
+    add_hsm(scrape, services.device.health());
     if (services.links != nullptr) {
       for (const switching::LinkStatus& link : services.links->status()) add_link(scrape, link);
     }

@@ -3,6 +3,7 @@
 
 #include "admin-api/documents.hpp"
 #include "admin-api/routes/routes.hpp"
+#include "hsm/device.hpp"
 #include "store/store.hpp"
 
 namespace admin_api {
@@ -55,6 +56,13 @@ JsonObject store_json(const store::Statistics& store) {
           {"disk_full", store.disk_full}};
 }
 
+JsonObject device_json(const hsm::DeviceHealth& device) {
+  return {{"backend", name_of(device.backend)}, {"stuck", device.stuck},
+          {"waiting", device.waiting},          {"calls", device.calls},
+          {"timeouts", device.timeouts},        {"refused", device.refused},
+          {"failures", device.failures}};
+}
+
 Response get_status(Call& call) {
   const Services& services = call.services;
   const ClockAlarm alarm = services.clock_alarm();
@@ -63,6 +71,7 @@ Response get_status(Call& call) {
                          {"clock", JsonObject{{"now", Context::show(base::wall_clock())},
                                               {"paused", alarm.paused},
                                               {"jump_seconds", alarm.jump.count()}}},
+                         {"hsm", device_json(services.device.health())},
                          {"store", store_json(services.store.statistics())}}));
 }
 

@@ -10,5 +10,5 @@ foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
   add_test(NAME system.${name} COMMAND ${PYTHON} -B ${script} --verbose)
   set_tests_properties(system.${name} PROPERTIES LABELS "system,threaded" TIMEOUT 900 ENVIRONMENT
-    "HOLDFAST=$<TARGET_FILE:holdfast>;FAULTS_LIBRARY=$<TARGET_FILE:faults>;PYTHONPATH=${PROJECT_SOURCE_DIR}/bench")
+    "HOLDFAST=$<TARGET_FILE:holdfast>;STALLING_MODULE=$<TARGET_FILE:stalling-pkcs11>;FAULTS_LIBRARY=$<TARGET_FILE:faults>;PYTHONPATH=${PROJECT_SOURCE_DIR}/bench")
 endforeach()
