@@ -23,6 +23,16 @@ class CardImport : public test::ImportTest {
     return total;
   }
 
+  bool has_pin(const workflow::Made& ids, const std::string& pin, const hsm::PinScheme& scheme) {
+    const auto pan =
+        base::Pan::parse(must(secrets_of(node->issuer.keys(), at<CardProfile>(ids[0]))).pan);
+    const auto reference = at<Credentials>(ids[0]).pin;
+    return must(node->issuer.device().call([=](hsm::Session& session) -> base::Result<bool> {
+      return pan && session.verify_pin(hsm::ClearPin(pin), *pan, scheme, reference) ==
+                        hsm::Verdict::passed;
+    }));
+  }
+
   /// Runs `act` once, when the phase begins, and goes on only if it returns true.
   void when(Phase phase, const std::function<bool(const Progress&)>& act) {
     watch = [phase, act, done = false](const Progress& progress) mutable {
@@ -51,6 +61,56 @@ TEST_F(CardImport, MakesEachRowACardOnAWalletOfItsOwn) {
   EXPECT_EQ(credentials[0].id.number, report.ids[0][0]);
   EXPECT_EQ(credentials[0].psn, 1);
   EXPECT_FALSE(credentials[0].pin.empty());
+}
+
+// The keys, PINs, PVVs and offsets of these two are from the published vectors.
+TEST_F(CardImport, BringsPinReferencesKeyVersionsAndCounters) {
+  const Report report = cards(header +
+                              ",pvv,pvki,offset,pvk_version,cvk_version,atc,form\n"
+                              "5555555555554444,3512,MZN,0,A,8065,2,,2,4,17,Single "
+                              "use\n4111111111111111,3512,MZN,0,B,,,51,,,,\n");
+  ASSERT_EQ(report.verdict, Verdict::imported);
+  EXPECT_EQ(at<Credentials>(report.ids[0][0]).cvk_version, 4U);
+  EXPECT_EQ(at<CardActivity>(report.ids[0][0]).counter.highest, 17);
+  EXPECT_EQ(at<Card>(report.ids[0][0]).form, CardForm::single_use);
+  node->issuer.add_key("pvk", hsm::KeyUsage::pvk, "0123456789ABCDEFFEDCBA9876543210");
+  node->issuer.add_key("pvk", hsm::KeyUsage::pvk, "FEDCBA98765432100123456789ABCDEF");
+  EXPECT_TRUE(has_pin(report.ids[0], "7933", {.pvk = "pvk"}));
+  EXPECT_FALSE(has_pin(report.ids[0], "7934", {.pvk = "pvk"}));
+  EXPECT_TRUE(has_pin(report.ids[1], "6980", {.pvk = "pvk"}));
+
+  EXPECT_THAT(places(cards(header + ",pvv,offset,atc,psn,form\n#3,3512,MZN,0,A,1,1,,,\n"
+                                    "#4,3512,MZN,0,A,,,00FF,100,metal\n")),
+              ElementsAre("2 offset", "3 psn", "3 atc", "3 form"));
+}
+
+TEST_F(CardImport, AnOffsetThatMayHaveLostZerosNeedsItsLength) {
+  const std::string start = header +
+                            ",offset,pin_length\n#1,3512,MZN,0,A,902665125642,\n"
+                            "6205500000000000004,3512,MZN,0,B,78539331,";
+  const Report unsure = cards(start + "\n");
+  ASSERT_THAT(places(unsure), ElementsAre("3 offset"));
+  EXPECT_THAT(unsure.faults[0].cause, HasSubstr("leading zeros"));
+  options.dry_run = true;
+  EXPECT_EQ(cards(start + "\n#3,3512,MZN,0,C,0051,\n").verdict, Verdict::checked);
+  options.dry_run = false;
+  node->issuer.add_key("pvk", hsm::KeyUsage::pvk, "89E88CF7931444F334BD7547FC3F380C");
+  EXPECT_TRUE(has_pin(cards(start + "9\n").ids.at(1), "311089232",
+                      {.pvk = "pvk", .ibm3624 = {.pan_start = 3}}));
+}
+
+TEST_F(CardImport, KeepsToTheBinRanges) {
+  change([&](tables::Step& step) {
+    issuing::Tables& tables = node->issuer.issuing;
+    return create_program(tables, "gold",
+                          {.tenant = find_program(tables, "default")->tenant,
+                           .name = "Gold",
+                           .bin_ranges = {{"400000", "400000"}}},
+                          step);
+  });
+  EXPECT_THAT(places(cards(header + ",program\n#1,3512,MZN,0,A,gold\n#2,3512,MZN,0,B,\n"
+                                    "4111111111111111,3512,MZN,0,C,gold\n")),
+              ElementsAre("3 pan", "4 pan"));
 }
 
 TEST_F(CardImport, ListsEveryFaultAndChangesNothing) {

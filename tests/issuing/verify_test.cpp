@@ -37,5 +37,24 @@ TEST_F(Verify, FindsEachKindOfWrongRow) {
   expect_found<wallets::Wallet>({wallet.number}, [](auto& row) { row.tenant = {9}; }, "no account");
 }
 
+TEST_F(Verify, FindsAWrongRangeOrDeviceToken) {
+  store.run([&](tables::Step& step) {
+    Program program = *find_program(tables(), "default");
+    program.bin_ranges = {{"400000", "400000"}};
+    EXPECT_TRUE(update_program(tables(), program, step));
+    const auto made = provision(
+        tables(), {.card = {1}, .details = CardDetails::right, .reference = hash(8)}, step);
+    EXPECT_TRUE(
+        activate_token(tables(), made.value().token, {.hash = hash(9), .masked = "*"}, step));
+  });
+  expect_found<BinDirectory>(0, [](auto& row) { ++row.entries[0].last; }, "BIN directory");
+  expect_found<Program>({1}, [](auto& row) { row.security.cvk = "gone"; }, "names a key");
+  expect_found<CardProfile>({1}, [](auto& row) { row.replaced_by = {1}; }, "its replacement");
+  expect_found<Card>({1}, [](auto& row) { row.status = CardStatus::frozen; }, "out of step");
+  expect_found<CardDevices>({1}, [](auto& row) { row.tokens.clear(); }, "token 1 is not in its");
+  expect_found<DeviceTokenIndex>(hash(9).digest, [](auto& row) { row.token = {7}; }, "not exist");
+  expect_found<DeviceProfile>({1}, [](auto& row) { row.tenant = {9}; }, "in its tenant");
+}
+
 }  // namespace
 }  // namespace issuing

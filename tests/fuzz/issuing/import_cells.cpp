@@ -15,6 +15,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (const auto digits = read_digits(cell, 6)) {
     base::invariant(digits->size() == (cell.empty() ? 0 : 6), "digits have their width");
   }
+  OffsetReader offsets;
+  offsets.learn(cell);
+  if (const auto offset = offsets.read(cell, std::nullopt); offset && size > 0) {
+    base::invariant(offset->size() >= 4 && offset->size() <= 12 && offset->ends_with(cell),
+                    "an offset gains nothing but leading zeros");
+  }
   if (const auto sent = read_transmission_time(cell, DateReader()); sent && size <= 10) {
     base::invariant(read_transmission_time(fmt::format("{:010}", *sent), DateReader()) == *sent,
                     "a transmission time reads back");
