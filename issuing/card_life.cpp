@@ -1,5 +1,7 @@
 #include "issuing/card_life.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "issuing/tables.hpp"

@@ -1,5 +1,7 @@
 #include "issuing/device_life.hpp"
 
+#include <fmt/core.h>
+
 #include "issuing/tables.hpp"
 
 namespace issuing {

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "admin-api/routes/card_json.hpp"
 #include "admin-api/routes/routes.hpp"
 #include "hsm/device.hpp"

@@ -1,5 +1,7 @@
 #include "admin-api/routes/card_json.hpp"
 
+#include <fmt/core.h>
+
 #include "base/text.hpp"
 #include "wallets/wallets.hpp"
 

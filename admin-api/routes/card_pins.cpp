@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <variant>
 
 #include "admin-api/routes/card_json.hpp"

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "admin-api/routes/device_json.hpp"
 #include "admin-api/routes/routes.hpp"
 #include "base/text.hpp"

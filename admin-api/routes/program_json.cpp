@@ -1,5 +1,7 @@
 #include "admin-api/routes/program_json.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "admin-api/routes/card_json.hpp"

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "admin-api/page.hpp"
 #include "admin-api/routes/program_json.hpp"
 #include "admin-api/routes/routes.hpp"
