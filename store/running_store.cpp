@@ -129,12 +129,14 @@ bool RunningStore::check_disk() {
 
 void RunningStore::submit(Works works) {
   Lock lock(mutex_);
-  if (closed_) {
+  const bool are_awaited = !failed_ && !works.empty() && works.front()->errand != nullptr;
+  if (closed_ && !are_awaited) {
     lock.unlock();
     return give_up(std::move(works));
   }
   std::ranges::move(works, std::back_inserter(submitted_));
-  lock.unlock();
+  // Once the last errand is back the store may stop and go, so it is not touched unlocked.
+  if (!closed_) lock.unlock();
   wake_writer_.notify_one();
 }
 
@@ -220,6 +222,7 @@ void RunningStore::decide_forever() {
 }
 
 void RunningStore::pass_on(Decided decided) {
+  send_on_errands(writer_.take_errands());
   std::vector<Load> loads = writer_.take_loads();
   {
     const Lock lock(mutex_);

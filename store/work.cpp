@@ -18,6 +18,20 @@ struct FunctionClient final : Client {
   }
 };
 
+/// Gives each taker all its work in one call.
+template <class Taker>
+void deal_out(Works works, Taker* Work::* taker_of, void (Taker::*take)(Works)) {
+  while (!works.empty()) {
+    Taker* const taker = (*works.front()).*taker_of;
+    Works own;
+    Works others;
+    own.reserve(works.size());
+    for (auto& work : works) ((*work).*taker_of == taker ? own : others).push_back(std::move(work));
+    (taker->*take)(std::move(own));
+    works = std::move(others);
+  }
+}
+
 }  // namespace
 
 base::Result<> to_result(Fate fate) {
@@ -44,16 +58,8 @@ std::unique_ptr<Work> make_work(Decide decide, WhenDone done, Priority priority)
   return work;
 }
 
-void finish(Works works) {
-  while (!works.empty()) {
-    Client* const client = works.front()->client;
-    Works own;
-    Works others;
-    own.reserve(works.size());
-    for (auto& work : works) (work->client == client ? own : others).push_back(std::move(work));
-    client->finished(std::move(own));
-    works = std::move(others);
-  }
-}
+void finish(Works works) { deal_out(std::move(works), &Work::client, &Client::finished); }
+
+void send_on_errands(Works works) { deal_out(std::move(works), &Work::errand, &Errands::take); }
 
 }  // namespace store

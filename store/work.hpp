@@ -37,6 +37,15 @@ class Client {
   virtual void finished(Works works) = 0;
 };
 
+/// Does what a decision needs done first and the writer must not wait for, such as an HSM's check.
+class Errands {
+ public:
+  virtual ~Errands() = default;
+  /// Called on the writer, once for all its work in a turn, so it must not block. Each piece goes
+  /// back by Store::submit within a bounded time: its lane waits for that, and so does Store::stop.
+  virtual void take(Works works) = 0;
+};
+
 /// One decision to be made. The store owns it from `submit` until it goes back to its client.
 class Work {
  public:
@@ -51,9 +60,11 @@ class Work {
   virtual void prefetch(int /*stage*/) {}
 
   Client* client = nullptr;  ///< Must outlive the work.
+  /// `decide` sets it to have its changes undone, and to be run again after that errand.
+  Errands* errand = nullptr;
   Priority priority = Priority::live;
   /// Work in one lane, such as a card's, is decided in the order submitted even when some of it has
-  /// to wait for the disk. Zero is no lane.
+  /// to wait for the disk or an errand. Zero is no lane.
   std::uint64_t lane = 0;
   Fate fate = Fate::stopped;
 };
@@ -67,5 +78,7 @@ using WhenDone = std::function<void(Fate)>;
 
 /// Hands each piece of work back to its client.
 void finish(Works works);
+/// Hands each piece of work to its errand.
+void send_on_errands(Works works);
 
 }  // namespace store

@@ -13,18 +13,17 @@ std::deque<Writer::Queued>& Writer::queue_of(const Work& work) {
 
 void Writer::submit(std::unique_ptr<Work> work) {
   auto& queue = queue_of(*work);
-  queue.push_back({.work = std::move(work)});
+  if (std::exchange(work->errand, nullptr) == nullptr) {
+    return queue.push_back({.work = std::move(work)});
+  }
+  --on_errands_;
+  const bool holds_lane = work->lane != 0;
+  queue.push_front({.work = std::move(work), .holds_lane = holds_lane});
 }
 
 void Writer::loaded(std::uint64_t ticket, const tables::Miss::Install& install) {
   install(turn_);
   Queued resumed = std::move(deferred_.extract(ticket).mapped());
-  // Both go to the front: later work of the same lane may be in the queue already.
-  if (auto lane = blocked_lanes_.extract(resumed.work->lane)) {
-    for (auto& behind = lane.mapped(); !behind.empty(); behind.pop_back()) {
-      queue_of(*behind.back().work).push_front(std::move(behind.back()));
-    }
-  }
   queue_of(*resumed.work).push_front(std::move(resumed));
 }
 
@@ -74,23 +73,29 @@ void Writer::decide_first(std::deque<Queued>& queue, tables::Step& step, bool di
   Queued queued = std::move(queue.front());
   queue.pop_front();
   Work& work = *queued.work;
-  if (!blocked_lanes_.empty()) {
-    const auto lane = blocked_lanes_.find(work.lane);
-    if (lane != blocked_lanes_.end()) return lane->second.push_back(std::move(queued));
+  if (!held_lanes_.empty() && !queued.holds_lane) {
+    const auto lane = held_lanes_.find(work.lane);
+    if (lane != held_lanes_.end()) return lane->second.push_back(std::move(queued));
   }
   try {
     work.decide(step);
   } catch (tables::Miss& miss) {
     step.undo();
+    work.errand = nullptr;
     return defer(std::move(queued), std::move(miss));
+  }
+  stop_waiting(queued);
+  if (work.errand != nullptr) {
+    step.undo();
+    hold_lane(queued);
+    ++on_errands_;
+    return errands_.push_back(std::move(queued.work));
   }
   work.fate = step.changed() && disk_full              ? Fate::disk_full
               : step.bytes() > tables::Step::max_bytes ? Fate::too_large
                                                        : Fate::durable;
   work.fate == Fate::durable ? step.keep() : step.undo();
-  if (queued.waiting_since != 0 && --waiting_since_[queued.waiting_since] == 0) {
-    waiting_since_.erase(queued.waiting_since);
-  }
+  if (queued.holds_lane) pass_lane_on(work.lane);
   decided.push_back(std::move(queued.work));
 }
 
@@ -99,19 +104,43 @@ void Writer::defer(Queued queued, tables::Miss miss) {
     queued.waiting_since = turn_;
     ++waiting_since_[turn_];
   }
-  if (queued.work->lane != 0) blocked_lanes_.try_emplace(queued.work->lane);
+  hold_lane(queued);
   deferred_.emplace(++last_ticket_, std::move(queued));
   loads_.push_back({last_ticket_, std::move(miss)});
 }
 
+void Writer::stop_waiting(const Queued& queued) {
+  if (queued.waiting_since != 0 && --waiting_since_[queued.waiting_since] == 0) {
+    waiting_since_.erase(queued.waiting_since);
+  }
+}
+
+void Writer::hold_lane(Queued& queued) {
+  if (queued.work->lane == 0 || std::exchange(queued.holds_lane, true)) return;
+  held_lanes_.try_emplace(queued.work->lane);
+}
+
+// Only the next one is let go. If all were, a busy card's would queue again at every errand.
+void Writer::pass_lane_on(std::uint64_t lane) {
+  const auto held = held_lanes_.find(lane);
+  std::list<Queued>& behind = held->second;
+  if (behind.empty()) {
+    held_lanes_.erase(held);
+    return;
+  }
+  behind.front().holds_lane = true;
+  queue_of(*behind.front().work).push_front(std::move(behind.front()));
+  behind.pop_front();
+}
+
 Works Writer::abandon() {
   Works works;
-  const auto take = [&](std::deque<Queued>& queue) {
+  const auto take = [&](auto& queue) {
     for (Queued& queued : std::exchange(queue, {})) works.push_back(std::move(queued.work));
   };
   for (auto& [ticket, queued] : std::exchange(deferred_, {}))
     works.push_back(std::move(queued.work));
-  for (auto& [lane, behind] : std::exchange(blocked_lanes_, {})) take(behind);
+  for (auto& [lane, behind] : std::exchange(held_lanes_, {})) take(behind);
   take(live_);
   take(background_);
   return works;

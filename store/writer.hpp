@@ -1,6 +1,8 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
+#include <list>
 #include <map>
 #include <string>
 #include <unordered_map>
@@ -56,10 +58,12 @@ class Writer {
 
   /// Whether a turn would decide anything.
   [[nodiscard]] bool has_work() const { return !live_.empty() || !background_.empty(); }
-  [[nodiscard]] bool is_waiting() const { return !deferred_.empty(); }
+  [[nodiscard]] bool is_waiting() const { return !deferred_.empty() || on_errands_ != 0; }
 
   [[nodiscard]] Decided turn(const Conditions& conditions);
   [[nodiscard]] std::vector<Load> take_loads() { return std::exchange(loads_, {}); }
+  /// For `send_on_errands`.
+  [[nodiscard]] Works take_errands() { return std::exchange(errands_, {}); }
   /// Gives up all work that has not been decided.
   [[nodiscard]] Works abandon();
 
@@ -67,11 +71,15 @@ class Writer {
   struct Queued {
     std::unique_ptr<Work> work;
     tables::Turn waiting_since = 0;  ///< When it first missed; zero if it never has.
+    bool holds_lane = false;         ///< The rest of its lane is waiting for it.
   };
 
   void prefetch();
   void decide_first(std::deque<Queued>& queue, tables::Step& step, bool disk_full, Works& decided);
   void defer(Queued queued, tables::Miss miss);
+  void hold_lane(Queued& queued);
+  void pass_lane_on(std::uint64_t lane);
+  void stop_waiting(const Queued& queued);
   std::deque<Queued>& queue_of(const Work& work);
 
   const tables::Catalog& catalog_;
@@ -85,9 +93,11 @@ class Writer {
   std::size_t prefetched_ = 0;  ///< How many at the front of `live_`.
   std::uint64_t last_ticket_ = 0;
   std::unordered_map<std::uint64_t, Queued> deferred_;
-  std::unordered_map<std::uint64_t, std::deque<Queued>> blocked_lanes_;
+  boost::unordered_flat_map<std::uint64_t, std::list<Queued>> held_lanes_;
   std::map<tables::Turn, std::size_t> waiting_since_;  ///< Counts undecided work that has missed.
   std::vector<Load> loads_;
+  Works errands_;
+  std::size_t on_errands_ = 0;
 };
 
 }  // namespace store

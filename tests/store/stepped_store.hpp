@@ -77,6 +77,7 @@ class SteppedStore {
     journal_bytes += decided.changes.size();
     stored.apply(decided.changes);
     store::finish(std::move(decided.works));
+    store::send_on_errands(writer().take_errands());
   }
 
   void run_all() {

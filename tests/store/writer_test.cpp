@@ -90,6 +90,42 @@ TEST_F(Writer, ALaneKeepsItsOrderAndDelaysNoOther) {
   EXPECT_EQ(order, "x123");
 }
 
+TEST_F(Writer, WorkOnAnErrandChangesNothingAndHoldsOnlyItsLane) {
+  struct Porch final : store::Errands {
+    void take(store::Works works) override { std::ranges::move(works, std::back_inserter(away)); }
+    store::Works away;
+  } porch;
+  std::string order;
+  std::map<char, store::Work*> works;
+  const auto submit_with_errand = [&](char name) {
+    auto work = store::make_work(
+        [&, name, has_been = false](Step& step) mutable {
+          rows().count(step);
+          if (std::exchange(has_been, true)) return order.push_back(name);
+          works[name]->errand = &porch;
+        },
+        [](Fate) {});
+    work->lane = 7;
+    works[name] = work.get();
+    store_.writer().submit(std::move(work));
+  };
+  submit_with_errand('1');
+  submit_with_errand('2');
+  submit([&](Step&) { order += "3"; }, 7);
+  submit([&](Step&) { order += "x"; }, 8);
+  for (const std::string_view expected : {"x", "x1"}) {
+    store_.run_all();
+    EXPECT_EQ(order, expected);
+    EXPECT_EQ(rows().total(), expected.size() - 1);
+    EXPECT_TRUE(store_.writer().is_waiting());
+    ASSERT_EQ(porch.away.size(), 1);
+    store_.writer().submit(std::move(std::exchange(porch.away, {}).front()));
+  }
+  store_.run_all();
+  EXPECT_EQ(order, "x123");
+  EXPECT_FALSE(store_.writer().is_waiting());
+}
+
 TEST_F(Writer, ASlowLoadCannotBringBackAnOldValue) {
   store_.run([&](Step& step) { step.put(rows().notes, Note{"a", "old"}); });
   store_.restart();
