@@ -4,11 +4,13 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/result.hpp"
 #include "net/http_text.hpp"
+#include "net/reach.hpp"
 #include "net/tls.hpp"
 
 namespace net {
@@ -17,7 +19,12 @@ struct HttpClientSettings {
   TlsSettings tls;  ///< For https. Left empty, it trusts the system's authorities.
   std::chrono::milliseconds connect_timeout = std::chrono::seconds(10);
   std::size_t max_reply_bytes = std::size_t{64} << 20U;  ///< Streamed bytes do not count.
+  /// For URLs that users give. It holds at each connection, and no proxy is used.
+  std::optional<Reach> reach;
 };
+
+/// Refuses a URL that is malformed or surely out of reach. It resolves no name.
+[[nodiscard]] base::Result<> check_url(const std::string& url, const Reach& reach);
 
 /// The callbacks run on the calling thread and must not throw.
 struct HttpRequest {
