@@ -49,6 +49,7 @@ Router all_routes() {
            add_card_routes,
            add_customer_routes,
            add_device_token_routes,
+           add_decision_webhook_routes,
            add_import_routes,
            add_key_routes,
            add_link_routes,

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/id.hpp"
+#include "net/reach.hpp"
 
 namespace hsm {
 class Device;
@@ -47,6 +48,7 @@ struct Dependencies {
   switching::Switch* links = nullptr;   ///< Null if there is no link.
   workflow::JobRunner* jobs = nullptr;  ///< Without it, the imports answer 404.
   std::string version;
+  net::Reach webhook_reach;
   /// False while starting or draining.
   std::function<bool()> is_serving = [] { return true; };
   std::function<ClockAlarm()> clock_alarm = [] { return ClockAlarm{}; };

@@ -88,6 +88,18 @@ void read_admin(const Section& section, const path& folder, Config& config) {
   if (http.tls && config.client_tls.ca.empty()) config.client_tls.ca = http.tls->certificate;
 }
 
+admin_api::WebhookSettings read_webhooks(const Section& section, const path& folder) {
+  admin_api::WebhookSettings settings{.tls = read_tls_files(section, folder)};
+  for (const std::string& text : section.texts("allow").value_or(std::vector<std::string>())) {
+    if (const auto range = net::AddressRange::parse(text)) {
+      settings.reach.allowed.push_back(*range);
+    } else {
+      section.refuse("allow", "is not valid: " + range.error().text());
+    }
+  }
+  return settings;
+}
+
 base::Result<base::log::Level> parse_level(std::string_view name) {
   using base::log::Level;
   if (name == "info") return Level::info;
@@ -110,6 +122,7 @@ base::Result<Config> load_config(const path& folder) {
   config.hsm = read_hsm(*file, folder);
   read_store(file->table("store"), folder, config);
   read_admin(file->table("admin"), folder, config);
+  config.webhooks = read_webhooks(file->table("webhooks"), folder);
   config.log_level = file->table("log").parsed("level", parse_level).value_or(config.log_level);
   std::set<std::string> names;
   for (const Section& section : file->tables("link")) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "admin-api/api.hpp"
+#include "admin-api/webhooks/decisions.hpp"
 #include "base/log.hpp"
 #include "hsm/master_key.hpp"
 #include "store/store.hpp"
@@ -20,6 +21,7 @@ struct Config {
   hsm::Settings hsm;
   store::Settings store;
   admin_api::ApiSettings admin;
+  admin_api::WebhookSettings webhooks;
   std::string client_url;  ///< Where commands find the admin API.
   net::TlsSettings client_tls;
   base::log::Level log_level = base::log::Level::info;

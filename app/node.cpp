@@ -65,10 +65,20 @@ base::Result<> Node::open_store(const Config& config) {
   return keep(issuing::imports::start_jobs(*store_, schema_.jobs, schema_.imports, *keys_), jobs_);
 }
 
+base::Result<> Node::open_links(Config& config) {
+  // Whoever was waiting for these went with the last process.
+  abandon_referrals(*store_, schema_, base::Instant::max());
+  const base::PublicIds ids(store_->deployment());
+  return keep(admin_api::DecisionWebhooks::start(config.webhooks, *keys_, ids), referee_)
+      .and_then([&] {
+        const switching::Dependencies parts{*store_,      schema_.issuing, *keys_,
+                                            schema_.keys, *device_,        *referee_};
+        return keep(switching::Switch::start(std::move(config.links), parts), links_);
+      });
+}
+
 base::Result<> Node::open_doors(Config config) {
-  auto linked = keep(
-      switching::Switch::start(std::move(config.links), *store_, schema_.issuing, *keys_), links_);
-  if (!linked) return linked;
+  if (auto linked = open_links(config); !linked) return linked;
   const admin_api::Dependencies parts{
       .store = *store_,
       .keys = *keys_,
@@ -79,6 +89,7 @@ base::Result<> Node::open_doors(Config config) {
       .links = links_.get(),
       .jobs = jobs_.get(),
       .version = std::string(version()),
+      .webhook_reach = config.webhooks.reach,
       .is_serving = [this] { return serving_.load(); },
       .clock_alarm =
           [this] {
@@ -94,6 +105,7 @@ base::Result<> Node::open_doors(Config config) {
 Node::~Node() {
   serving_ = false;
   if (links_) links_->stop();
+  if (referee_) referee_->stop();
   timers_.reset();
   // Before the API, whose import requests would otherwise wait for their jobs to end.
   if (jobs_) jobs_->stop();

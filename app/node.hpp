@@ -25,6 +25,7 @@ class Node {
 
   base::Result<> open_store(const Config& config);
   base::Result<> open_keys(const hsm::Settings& settings, const tables::Reader& stored);
+  base::Result<> open_links(Config& config);
   base::Result<> open_doors(Config config);
 
   ClockGuard clock_;
@@ -35,6 +36,7 @@ class Node {
   std::unique_ptr<hsm::Device> device_;
   std::unique_ptr<workflow::JobRunner> jobs_;
   std::unique_ptr<Timers> timers_;
+  std::unique_ptr<admin_api::DecisionWebhooks> referee_;
   std::unique_ptr<switching::Switch> links_;
   std::unique_ptr<admin_api::Api> api_;
 };

@@ -6,6 +6,41 @@
 
 namespace app {
 
+namespace {
+
+/// Runs one step for each item, and returns whether all were committed.
+template <class Item>
+bool run_for_each(store::Store& store, const std::vector<Item>& items, const auto& decide) {
+  struct Outcome {
+    explicit Outcome(std::ptrdiff_t steps) : done(steps) {}
+    std::latch done;
+    std::atomic<bool> all_durable = true;
+  };
+  const auto outcome = std::make_shared<Outcome>(std::ssize(items));
+  for (const Item& item : items) {
+    store.submit([&decide, &item](tables::Step& step) { decide(item, step); },
+                 [outcome](store::Fate fate) {
+                   if (fate != store::Fate::durable) outcome->all_durable = false;
+                   outcome->done.count_down();
+                 },
+                 store::Priority::background);
+  }
+  outcome->done.wait();
+  return outcome->all_durable;
+}
+
+}  // namespace
+
+void abandon_referrals(store::Store& store, Schema& schema, base::Instant made_by) {
+  std::vector<issuing::Referral::Key> keys;
+  const auto read = store.read(
+      [&](const tables::Reader& stored) { keys = issuing::find_referrals(stored, made_by); });
+  if (!read) return;
+  run_for_each(store, keys, [&](const issuing::Referral::Key& key, tables::Step& step) {
+    issuing::abandon_referral(schema.issuing, key, step);
+  });
+}
+
 Timers::Timers(store::Store& store, Schema& schema, ClockGuard& clock)
     : store_(store),
       schema_(schema),
@@ -27,6 +62,7 @@ void Timers::run(const std::stop_token& stop) {
     }
     was_paused = jump.has_value();
     if (!jump && store_.is_accepting()) {
+      abandon_referrals(store_, schema_, now - issuing::max_referral_age);
       const bool more_holds = expire_holds(now);
       if (expire_idempotency_keys() || more_holds) continue;
     }
@@ -46,24 +82,12 @@ bool Timers::expire_holds(base::Instant now) {
 }
 
 bool Timers::expire(const issuing::DueHolds& due) {
-  struct Outcome {
-    explicit Outcome(std::ptrdiff_t steps) : done(steps) {}
-    std::latch done;
-    std::atomic<bool> all_durable = true;
-  };
-  const auto outcome = std::make_shared<Outcome>(std::ssize(due.events));
-  for (const issuing::EventId event : due.events) {
-    store_.submit(
-        [this, event](tables::Step& step) { issuing::expire(schema_.issuing, event, step); },
-        [outcome](store::Fate fate) {
-          if (fate != store::Fate::durable) outcome->all_durable = false;
-          outcome->done.count_down();
-        },
-        store::Priority::background);
-  }
-  outcome->done.wait();
+  const bool all_durable =
+      run_for_each(store_, due.events, [&](issuing::EventId event, tables::Step& step) {
+        issuing::expire(schema_.issuing, event, step);
+      });
   const auto advance = [&](tables::Step& step) { issuing::advance(schema_.issuing, due, step); };
-  return outcome->all_durable && store_.run(advance, store::Priority::background);
+  return all_durable && store_.run(advance, store::Priority::background);
 }
 
 bool Timers::expire_idempotency_keys() {

@@ -9,8 +9,12 @@
 
 namespace app {
 
-/// Does what time alone makes due, on a thread of its own: it expires holds and idempotency keys.
-/// It pauses while the clock is distrusted. Destroy it before the store stops.
+/// Closes the referrals made by that time as too late, and waits. What the store cannot take now is
+/// left for a later call.
+void abandon_referrals(store::Store& store, Schema& schema, base::Instant made_by);
+
+/// Does what time alone makes due, on a thread of its own: it expires holds, referrals and
+/// idempotency keys. It pauses while the clock is distrusted. Destroy it before the store stops.
 class Timers {
  public:
   Timers(store::Store& store, Schema& schema, ClockGuard& clock);

@@ -29,6 +29,7 @@ class FieldPath {
 
   /// The number that the path starts with.
   [[nodiscard]] int field() const { return field_; }
+  [[nodiscard]] bool is_whole_field() const { return steps_.empty() && first_ == 0; }
   /// The type of what it finds.
   [[nodiscard]] FieldType type() const { return type_; }
   [[nodiscard]] const std::string& text() const { return text_; }

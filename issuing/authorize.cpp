@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "issuing/handlers.hpp"
+#include "issuing/security.hpp"
 
 namespace issuing {
 namespace {
@@ -31,23 +32,6 @@ Refusal check_overtaken(const Events& early) {
   return std::nullopt;
 }
 
-Refusal check_card(const Card& card, const Request& request, base::Instant now) {
-  switch (card.status) {
-    case CardStatus::none:
-    case CardStatus::inactive: return Reason::card_inactive;
-    case CardStatus::frozen: return Reason::card_frozen;
-    case CardStatus::lost: return Reason::card_lost;
-    case CardStatus::stolen: return Reason::card_stolen;
-    case CardStatus::closed: return Reason::card_closed;
-    case CardStatus::active: break;
-  }
-  if (has_expired(card.expiry, now)) return Reason::card_expired;
-  if (request.expiry != 0 && request.expiry != card.expiry) return Reason::expiry_mismatch;
-  if (request.has_pin) return Reason::pin_not_checked;
-  if (request.has_cryptogram) return Reason::cryptogram_not_checked;
-  return std::nullopt;
-}
-
 bool asks_nothing(const Message& message) {
   return message.amount.minor_units == 0 && message.billing.minor_units == 0;
 }
@@ -64,12 +48,20 @@ Refusal check_operation(const CardEvent& event) {
   return std::nullopt;
 }
 
+/// Its payment may still be raised, completed and refunded.
+bool is_second_use(const Case& on, const CardEvent& event) {
+  return on.activity.is_spent && !event.follows && !is_credit(event.message.operation);
+}
+
 /// The first that fails wins. The card comes before the funds, so a dead card reveals no balance.
-Refusal check(const Case& on, const Request& request, const Events& early, const CardEvent& event) {
+Refusal check(const Case& on, const Presented& presented, const Request& request,
+              const Events& early, CardEvent& event) {
   if (request.late) return Reason::deadline_passed;
   if (on.card == nullptr) return Reason::unknown_card;
   if (const Refusal refusal = check_overtaken(early)) return refusal;
-  if (const Refusal refusal = check_card(*on.card, request, on.step.now())) return refusal;
+  if (const Refusal refusal = check_standing(presented, request, on.step.now())) return refusal;
+  if (is_second_use(on, event)) return Reason::single_use_spent;
+  if (const Refusal refusal = check_security(on, presented, request, event)) return refusal;
   return check_operation(event);
 }
 
@@ -155,11 +147,12 @@ ApprovalCode new_approval_code(tables::Step& step) {
   return std::string_view(code.data(), code.size());
 }
 
-void authorize(const Case& on, const Request& request, const Events& early, Draft& draft) {
+void authorize(const Case& on, const Presented& presented, const Request& request,
+               const Events& early, Draft& draft) {
   CardEvent& event = draft.event;
   const Message& message = event.message;
   if (on.card != nullptr) join_open_authorization(on, draft);
-  if (const Refusal refusal = check(on, request, early, event)) {
+  if (const Refusal refusal = check(on, presented, request, early, event)) {
     // So that a reversal of this request reaches what the network's advice did in its place.
     if (refusal == Reason::already_advised && !event.follows) {
       const auto advice =

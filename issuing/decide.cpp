@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "issuing/handlers.hpp"
+#include "issuing/refer.hpp"
+#include "issuing/security.hpp"
 #include "ledger/ledger.hpp"
 
 namespace issuing {
@@ -47,31 +49,61 @@ void apply_early_reversals(Case& on, const Events& early, EventId original) {
   }
 }
 
+/// A token that has moved to a replacement card still has transactions on the card before.
+const Card* card_for(Tables& tables, const Presented& presented, const Message& message,
+                     tables::Step& step) {
+  if (!presented.by_token_number || !presented.token->previous_card) return presented.card;
+  const Case before = open_case(tables, &tables.cards.at(presented.token->previous_card), 0, step);
+  const bool belongs_there =
+      find_repeat(before, message).first_copy != nullptr ||
+      (!is_request(message.name.kind) && find_original(before, message).event != nullptr);
+  return belongs_there ? before.card : presented.card;
+}
+
+Draft draft_for(const Case& on, const Presented& presented, const Request& request) {
+  Draft draft = begin_draft(on, type_of(request.message));
+  CardEvent& event = draft.event;
+  event.message = request.message;
+  event.source = request.source;
+  event.checks = settled_checks(on, presented, request);
+  event.referral = request.referral;
+  if (presented.token != nullptr) event.token = presented.token->id;
+  if (on.card == nullptr) event.last_digits = request.last_digits;
+  return draft;
+}
+
+Decision answer_again(const CardEvent& first_copy) {
+  Answer answer = first_copy.answer;
+  if (answer.reason == Reason::hold_imported) answer.reason = Reason::approved;
+  return {answer, first_copy.transaction(), true};
+}
+
 }  // namespace
 
 Decision decide(Tables& tables, const Request& request, tables::Step& step) {
   const Message& message = request.message;
-  Case on = open_case(tables, find_card(tables, request.card), stranger_of(request.card), step);
+  if (request.referral.id) close_referral(tables, request, step);
+  const Presented presented = find_presented(tables, request);
+  Case on = open_case(tables, card_for(tables, presented, message, step), stranger_of(request.card),
+                      step);
   const Repeat repeat = find_any_repeat(on, request);
-  if (repeat.first_copy != nullptr) {
-    Answer answer = repeat.first_copy->answer;
-    if (answer.reason == Reason::hold_imported) answer.reason = Reason::approved;
-    return {answer, repeat.first_copy->transaction(), true};
-  }
+  if (repeat.first_copy != nullptr) return answer_again(*repeat.first_copy);
+  if (auto waiting = find_open_referral(on, request)) return *std::move(waiting);
 
-  Draft draft = begin_draft(on, type_of(message));
-  draft.event.message = message;
-  draft.event.source = request.source;
-  if (on.card == nullptr) draft.event.last_digits = request.last_digits;
+  Draft draft = draft_for(on, presented, request);
   Events early;
   if (repeat.key_is_taken) {
     answer_without_effect(draft, Reason::duplicate_mismatch);
   } else if (message.undoes()) {
     reverse(on, draft);
+  } else if (early = find_early_follow_ups(on, message); !is_request(message.name.kind)) {
+    apply_advice(on, early, draft);
   } else {
-    early = find_early_follow_ups(on, message);
-    is_request(message.name.kind) ? authorize(on, request, early, draft)
-                                  : apply_advice(on, early, draft);
+    authorize(on, presented, request, early, draft);
+    if (is_approval(draft.event.answer.reason)) {
+      if (auto referred = refer(on, request, draft)) return *std::move(referred);
+    }
+    if (on.card != nullptr) move_counters(on, presented, request, draft.event);
   }
   record(on, draft);
   if (!is_decline(draft.event.answer.reason)) apply_early_reversals(on, early, draft.event.id);
@@ -85,6 +117,7 @@ Decision decide(Tables& tables, const Request& request, tables::Step& step) {
   if (stage == 1) {
     tables.cards.prefetch(entry->card);
     tables.activity.prefetch(entry->card);
+    if (request.checks != Checks{}) tables.credentials.prefetch(entry->card);
   } else {
     tables.ledger.accounts.prefetch(account_of(tables.cards.at(entry->card).wallet));
   }

@@ -1,26 +1,19 @@
 #pragma once
 
+#include <memory>
+
+#include "issuing/request.hpp"
 #include "issuing/tables.hpp"
 
 namespace issuing {
-
-struct Request {
-  hsm::Fingerprint card;  ///< From hsm::CardHasher.
-  SourceId source;        ///< From `register_source`.
-  Expiry expiry = 0;      ///< As the message or its track gave it; zero if neither did.
-  bool has_pin = false;
-  bool has_cryptogram = false;
-  /// The link has already answered it with `deadline_passed`: record that, and move no money.
-  /// Advices and reversals ignore this.
-  bool late = false;
-  base::InlineString<4> last_digits;  ///< Stored only if the card is unknown.
-  Message message;
-};
 
 struct Decision {
   Answer answer;
   TransactionId transaction;
   bool repeat = false;  ///< The answer is an earlier copy's, and nothing has changed.
+  /// If set, there is no answer yet. Once this is durable, ask the program, and decide the request
+  /// again with its ruling. A repeat asks nobody, and is only decided again a little later.
+  std::shared_ptr<const Question> question;
 };
 
 /// Decides any card message, moves its money and records it.

@@ -166,6 +166,10 @@ void start_clock(Draft& draft, int days) {
                           short_of_funds ? Reason::insufficient_funds : Reason::balance_limit);
     event.awaits_original = false;
   }
+  if (on.card != nullptr && on.card->form == CardForm::single_use && !event.position.credit &&
+      event.position.pending + event.position.posted > 0) {
+    on.activity.is_spent = true;
+  }
   on.activity.last_event = event.id;
   on.activity.latest_sent = std::max(event.sent_before, latest_time_in(event));
 

@@ -32,4 +32,11 @@ std::string_view name_of(Status status) {
   return "unknown";
 }
 
+std::string_view name_of(Ruling ruling) {
+  constexpr std::string_view names[] = {"none", "approved", "declined", "approved_by_default",
+                                        "declined_by_default"};
+  const auto number = static_cast<std::size_t>(ruling);
+  return number < std::size(names) ? names[number] : "unknown";
+}
+
 }  // namespace issuing

@@ -93,6 +93,28 @@ struct Answer {
   }
 };
 
+struct ReferralTag {
+  static constexpr std::string_view prefix = "ask";
+};
+/// A question to a program's webhook. It is random, and not counted.
+using ReferralId = base::Id<ReferralTag>;
+
+enum class Ruling : std::uint8_t {
+  none = 0,
+  approved = 1,
+  declined = 2,
+  approved_by_default = 3,  ///< The webhook gave no answer in time, so its fallback applied.
+  declined_by_default = 4,
+};
+[[nodiscard]] std::string_view name_of(Ruling ruling);
+
+struct ProgramRuling {
+  ReferralId id;
+  Ruling ruling{};
+
+  static auto fields(auto& self) { return std::tie(self.id, self.ruling); }
+};
+
 /// One thing that happened on a card. It is never changed: the next event carries the
 /// transaction's new position.
 struct CardEvent {
@@ -116,6 +138,7 @@ struct CardEvent {
   base::InlineString<4> last_digits;  ///< Of an unknown card.
   DeviceTokenId token;                ///< If a phone or a watch paid.
   Checks checks;
+  ProgramRuling referral;
   Answer answer;
   Position position;  ///< After this event.
   Message message;    ///< Empty if none caused it.
@@ -128,7 +151,7 @@ struct CardEvent {
     return std::tie(self.at, self.card, self.previous, self.sent_before, self.tenant, self.source,
                     self.type, self.answer, self.position, self.message, self.hold_days,
                     self.follows, self.original, self.posting, self.awaits_original, self.stranger,
-                    self.last_digits, self.amends, self.checks, self.token);
+                    self.last_digits, self.amends, self.checks, self.token, self.referral);
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include "issuing/decide.hpp"
 #include "issuing/matching.hpp"
+#include "issuing/presented.hpp"
 
 // Inside issuing/: one function for each class of message. Each fills in a draft that already has
 // its message, and changes no balance.
@@ -14,7 +15,8 @@ struct Amounts {
 };
 
 /// An authorization or a financial request: the only messages that can be declined.
-void authorize(const Case& on, const Request& request, const Events& early, Draft& draft);
+void authorize(const Case& on, const Presented& presented, const Request& request,
+               const Events& early, Draft& draft);
 
 /// The advice of something that the network or the terminal approved.
 void apply_advice(const Case& on, const Events& early, Draft& draft);

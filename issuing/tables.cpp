@@ -20,6 +20,8 @@ Tables::Tables(tables::Catalog& catalog, wallets::Tables& funds)
       sources_by_name(catalog),
       open_totals(catalog),
       expiry_queues(catalog),
+      decision_webhooks(catalog),
+      referrals(catalog),
       credentials(catalog),
       device_tokens(catalog),
       device_token_index(catalog),

@@ -3,6 +3,7 @@
 #include "issuing/device_life.hpp"
 #include "issuing/expiry.hpp"
 #include "issuing/history.hpp"
+#include "issuing/referral.hpp"
 #include "issuing/totals.hpp"
 
 namespace issuing {
@@ -28,6 +29,8 @@ struct Tables {
   tables::Table<SourceByName> sources_by_name;
   tables::Table<OpenTotals> open_totals;
   tables::Table<ExpiryQueue> expiry_queues;
+  tables::Table<DecisionWebhook> decision_webhooks;
+  tables::Table<Referral> referrals;
   tables::Table<Credentials> credentials;
   tables::Table<DeviceToken> device_tokens;
   tables::Table<DeviceTokenIndex> device_token_index;

@@ -1,5 +1,6 @@
 #include <unordered_map>
 
+#include "issuing/referral.hpp"
 #include "issuing/transactions.hpp"
 #include "issuing/verify_cards.hpp"
 
@@ -47,6 +48,7 @@ void verify(const Reader& stored, ledger::ClaimedHolds& holds, Findings& finding
   verify_cards(stored, findings);
   std::unordered_map<CardId, EventId, tables::KeyHash> heads;
   std::int64_t postings = 0;
+  claim_reserved_funds(stored, holds);
   stored.all<CardEvent>([&](const CardEvent& event) {
     findings.expect(std::exchange(heads[event.card], event.id) == event.previous,
                     "event {} does not carry on from its card's last event", event.id.number);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "iso8583/tlv.hpp"
+#include "switch/card_security.hpp"
 #include "switch/mti.hpp"
 
 namespace switching {
@@ -12,7 +12,6 @@ namespace {
 using issuing::Kind;
 using issuing::Operation;
 
-constexpr iso8583::Tag cryptogram_tag = 0x9F26;
 constexpr std::size_t amount_digits = 12;
 constexpr std::string_view missing = "it is required";
 
@@ -45,7 +44,7 @@ class CardReader {
              issuing::Request& request)
       : profile_(profile), in_(message), kind_(kind), request_(request), out_(request.message) {}
 
-  base::Result<void, BadField> read(CardName& card) {
+  base::Result<void, BadField> read(CardData& card) {
     out_ = {};
     request_.late = false;
     read_card(card);
@@ -53,7 +52,8 @@ class CardReader {
     read_meanings();
     read_amounts();
     read_texts();
-    read_security();
+    read_country();
+    if (!bad_) bad_ = read_security(profile_, in_, card, request_);
     if (bad_) return tl::unexpected(*bad_);
     return {};
   }
@@ -69,26 +69,21 @@ class CardReader {
 
   bool is_set(const Flag& flag) { return flag.find(in_, scratch_); }
 
-  /// Track 2 up to its separator, and what follows it.
-  [[nodiscard]] std::pair<std::string_view, std::string_view> track() const {
-    std::string_view text = in_.get(35);
-    if (text.starts_with(';')) text.remove_prefix(1);
-    const std::size_t separator = std::min(text.find_first_of("=D"), text.size());
-    return {text.substr(0, separator), part(text, separator + 1, text.size())};
-  }
-
-  void read_card(CardName& card) {
+  void read_card(CardData& card) {
+    request_.has_pan = !profile_.processor_id;
     if (profile_.processor_id) {
       const std::string_view id = base::trim(find(*profile_.processor_id));
       if (id.empty() || id.size() > issuing::max_processor_id_bytes) {
         refuse(profile_.processor_id->field(), "it must hold the processor's id for the card");
       }
-      card = {.processor_id = id};
+      card.pan.reset();
+      card.processor_id = id;
       request_.last_digits = {};
       return;
     }
     const bool in_track = in_.get(2).empty() && in_.has(35);
-    const std::string_view digits = in_track ? track().first : base::trim(in_.get(2));
+    const std::string_view digits =
+        in_track ? split_track2(in_.get(35)).pan : base::trim(in_.get(2));
     card.pan = base::Pan::parse(digits);
     if (!card.pan) return refuse(in_track ? 35 : 2, "it must hold a card number of 8 to 19 digits");
     request_.last_digits = digits.substr(digits.size() - 4);
@@ -224,26 +219,18 @@ class CardReader {
     out_.trace_id = base::trim({joined.data(), size});
   }
 
-  [[nodiscard]] std::uint64_t expiry() const {
-    if (const auto given = number_or_zero(part(in_.get(14), 0, 4)); given != 0) return given;
-    if (in_.has(35)) return number_or_zero(part(track().second, 0, 4));
-    const std::string_view track1 = in_.get(45);  // The number, ^, the name, ^, the expiry.
-    const std::size_t name_end = track1.find('^', track1.find('^') + 1);
-    return name_end == std::string_view::npos ? 0 : number_or_zero(part(track1, name_end + 1, 4));
-  }
-
-  void read_security() {
-    request_.expiry = static_cast<issuing::Expiry>(expiry());
-    request_.has_pin = !in_.get(52).empty();
-    request_.has_cryptogram = false;
-    if (!profile_.chip_data) return;
-    const int field = profile_.chip_data->field();
-    if (in_.get(field).empty()) return;
-    const auto chip = profile_.chip_data->find(in_, scratch_);
-    const bool readable = chip ? iso8583::check_tlv(*chip).has_value()
-                               : check_subfields(*profile_.dialect, in_, field).has_value();
-    if (!readable && issuing::is_request(kind_)) refuse(field, "the chip data is not BER-TLV");
-    request_.has_cryptogram = chip && iso8583::find_tag(*chip, cryptogram_tag).has_value();
+  void read_country() {
+    for (const iso8583::FieldPath& path : profile_.merchant_country) {
+      const std::string_view value = find(path);
+      if (value.empty()) continue;
+      const std::string text(path.type() == iso8583::FieldType::binary ? base::to_hex(value)
+                                                                       : base::trim(value));
+      const auto number = base::parse_digits(text);
+      out_.merchant_country = number && *number <= 999
+                                  ? static_cast<base::Country>(*number)
+                                  : base::parse_country(text).value_or(base::Country::none);
+      if (out_.merchant_country != base::Country::none) return;
+    }
   }
 
   const Profile& profile_;
@@ -278,7 +265,7 @@ base::Currency read_currency(const iso8583::Message& message, int field) {
 
 [[gnu::flatten]] base::Result<void, BadField> read_card_message(const Profile& profile,
                                                                 const iso8583::Message& message,
-                                                                Kind kind, CardName& card,
+                                                                Kind kind, CardData& card,
                                                                 issuing::Request& request) {
   return CardReader(profile, message, kind, request).read(card);
 }

@@ -4,10 +4,10 @@
 #include <string_view>
 
 #include "base/pan.hpp"
-#include "issuing/decide.hpp"
+#include "issuing/examination.hpp"
 #include "switch/profile.hpp"
 
-// From ISO fields to what they mean. Pure, and nothing here allocates.
+// From ISO fields to what they mean. Pure.
 namespace switching {
 
 /// A field that decodes, but is missing or makes no sense.
@@ -18,10 +18,12 @@ struct BadField {
   friend bool operator==(const BadField&, const BadField&) = default;
 };
 
-/// How a message names its card, in the clear: one of the two.
-struct CardName {
+/// What a message has of its card in the clear. One of the first two names it.
+struct CardData {
   std::optional<base::Pan> pan;
   base::InlineString<issuing::max_processor_id_bytes> processor_id;
+  std::optional<base::Pan> token;
+  issuing::Evidence evidence;
 };
 
 /// A message's own trace number, time and acquirer, with the kind `none`.
@@ -31,11 +33,11 @@ struct CardName {
 /// `none` if the field is absent or holds no currency. It may be in digits or letters.
 [[nodiscard]] base::Currency read_currency(const iso8583::Message& message, int field);
 
-/// Fills in `card`, and all of `request` but its `card` and `source`. An advice or a reversal is
-/// refused only if its card or its amount cannot be told.
+/// Fills in `card`, and all of `request` but its hashes, its source and its verdicts. An advice or
+/// a reversal is refused only if its card or its amount cannot be told.
 [[nodiscard]] base::Result<void, BadField> read_card_message(const Profile& profile,
                                                              const iso8583::Message& message,
-                                                             issuing::Kind kind, CardName& card,
+                                                             issuing::Kind kind, CardData& card,
                                                              issuing::Request& request);
 
 }  // namespace switching

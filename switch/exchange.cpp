@@ -4,16 +4,12 @@
 
 #include <cstring>
 
-#include "iso8583/codec.hpp"
+#include "switch/card_security.hpp"
 
 namespace switching {
 namespace {
 
 using issuing::Reason;
-using Task = LinkWork::Task;
-
-/// Idle work beyond this much is freed after a burst.
-constexpr std::size_t max_pooled_work = 4'096;
 
 /// A large read goes to the writer in parts, so that it decides while this thread decodes.
 constexpr std::size_t max_batch = 128;
@@ -36,7 +32,10 @@ Exchange::Exchange(const LinkSettings& settings, Services& services, Monitor& mo
       profile_(settings.profile),
       services_(services),
       monitor_(monitor),
-      deadline_timer_(services.reactor, [this] { on_deadline(); }) {
+      sender_(settings, services, monitor),
+      deadline_timer_(services.reactor, [this] { on_deadline(); }),
+      repeat_timer_(services.reactor,
+                    [this] { services_.store.submit(std::exchange(waiting_repeats_, {})); }) {
   pool_.push_back(std::make_unique<CardWork>(services_.tables));
 }
 
@@ -46,6 +45,11 @@ void Exchange::on_frame(Connection& connection, const iso8583::Frame& frame, Mom
   const Arrival arrival{connection, frame, inbound, now};
   ++monitor_.counters.received[static_cast<std::size_t>(inbound.kind)];
   if (inbound.is_broken() || monitor_.is_watched()) observe(arrival);
+  const bool takes_effect = inbound.intent != Intent::drop && inbound.intent != Intent::refuse;
+  if (takes_effect && mac_demanded_of(inbound) != nullptr && !mac_of(arrival)) {
+    monitor_.error(connection.peer() + " sent a message without a MAC");
+    return refuse(arrival, Reason::mac_wrong);
+  }
   switch (inbound.intent) {
     case Intent::decide: return take_card_message(arrival);
     case Intent::reconcile:
@@ -71,6 +75,20 @@ void Exchange::observe(const Arrival& arrival) {
   monitor_.show({Way::in, connection.id(), connection.peer(), arrival.frame.body, note});
 }
 
+const MacSettings* Exchange::mac_demanded_of(const Inbound& inbound) const {
+  if (!settings_.mac || inbound.kind == MessageKind::response) return nullptr;
+  const bool is_exempt =
+      inbound.kind == MessageKind::network && inbound.function != NetworkFunction::cutover &&
+      (inbound.function != NetworkFunction::key_exchange || !settings_.mac->on_key_exchange);
+  return is_exempt ? nullptr : &*settings_.mac;
+}
+
+std::optional<MacParts> Exchange::mac_of(const Arrival& arrival) const {
+  const MacSettings* mac = mac_demanded_of(arrival.inbound);
+  if (mac == nullptr) return std::nullopt;
+  return find_mac(*mac, *profile_.dialect, services_.incoming, arrival.frame.body);
+}
+
 void Exchange::take_card_message(const Arrival& arrival) {
   const bool is_request = issuing::is_request(card_kind(arrival.inbound.kind));
   if (is_request && !arrival.connection.session().takes_requests()) {
@@ -82,7 +100,14 @@ void Exchange::take_card_message(const Arrival& arrival) {
 
   work->request.card = card_.pan ? services_.hasher.of_pan(*card_.pan)
                                  : services_.hasher.of_processor_id(card_.processor_id.view());
+  work->request.token = card_.token ? services_.hasher.of_pan(*card_.token) : hsm::Fingerprint{};
   work->request.source = source_;
+  if (settings_.mac || issuing::has_evidence(work->request)) {
+    auto examination =
+        std::make_shared<Examination>(services_.keys, std::exchange(card_.evidence, {}));
+    examination->answer = chip_answer(profile_, Reason::approved);
+    work->device_task = std::move(examination);
+  }
   work->lane = lane_of(work->request.card);
   work->claim.store(CardWork::Claim::open, std::memory_order_relaxed);
   if (is_request) deadlines_.push_back(*work);
@@ -97,6 +122,7 @@ void Exchange::manage(const Arrival& arrival) {
         std::make_unique<CutoverWork>(services_.tables, source_, profile_, services_.incoming),
         arrival);
   }
+  if (function == NetworkFunction::key_exchange) return take_key_change(arrival);
   if (function == NetworkFunction::sign_on) {
     connection.session().peer_signed_on();
     monitor_.event(connection.peer() + " signed on");
@@ -105,6 +131,22 @@ void Exchange::manage(const Arrival& arrival) {
     monitor_.event(connection.peer() + " signed off");
   }
   reply_at_once(arrival, profile_.response_codes.network_accepted.view());
+}
+
+void Exchange::take_key_change(const Arrival& arrival) {
+  if (!settings_.key_exchange) return refuse(arrival, Reason::unsupported_message);
+  if (!arrival.connection.session().takes_requests()) return refuse(arrival, Reason::not_signed_on);
+  auto change = read_key_change(*settings_.key_exchange, profile_,
+                                settings_.mac ? &*settings_.mac : nullptr, services_.incoming);
+  if (!change) {
+    monitor_.error(fmt::format("{} sent a broken key exchange: field {}: {}",
+                               arrival.connection.peer(), change.error().field,
+                               change.error().cause));
+    return refuse(arrival, Reason::format_error);
+  }
+  submit(
+      std::make_unique<KeyChangeWork>(services_.tables, services_.key_tables, *std::move(change)),
+      arrival);
 }
 
 void Exchange::take_response(Connection& connection) {
@@ -116,22 +158,34 @@ void Exchange::take_response(Connection& connection) {
   if (ours && !accepted) monitor_.error(connection.peer() + " refused our sign-on or echo");
 }
 
-void Exchange::submit(std::unique_ptr<LinkWork> work, const Arrival& arrival) {
-  if (!work->keeps_client) {
-    work->keeps_client = services_.client;
-    work->client = services_.client.get();
-    work->exchange = this;
+void Exchange::begin_work(LinkWork& work, Connection& connection) {
+  if (!work.keeps_client) {
+    work.keeps_client = services_.client;
+    work.client = services_.client.get();
+    work.device_queue = services_.device_queue;
+    work.exchange = this;
   }
-  work->connection = &arrival.connection;
+  work.connection = &connection;
+  connection.begin_work();
+  ++in_flight_;
+}
+
+void Exchange::submit(std::unique_ptr<LinkWork> work, const Arrival& arrival) {
+  begin_work(*work, arrival.connection);
   work->received = arrival.now;
   work->address.keep(profile_, arrival.inbound.kind, services_.incoming, arrival.frame.header);
-  arrival.connection.begin_work();
-  ++in_flight_;
+  const std::optional<MacParts> parts = mac_of(arrival);
+  work->has_mac = parts.has_value();
+  if (parts && settings_.mac) {
+    if (!work->device_task) work->device_task = std::make_shared<DeviceTask>();
+    work->device_task->mac = {settings_.mac->scheme, std::string(parts->covered), parts->mac};
+  }
   batch_.push_back(std::move(work));
   if (batch_.size() == max_batch) on_frames_done();
 }
 
 void Exchange::on_frames_done() {
+  if (!for_device_.empty()) services_.device_queue->take_for_reply(std::exchange(for_device_, {}));
   if (batch_.empty()) return;
   const std::size_t size = batch_.size();
   services_.store.submit(std::exchange(batch_, {}));
@@ -142,7 +196,7 @@ void Exchange::on_frames_done() {
 void Exchange::reply_at_once(const Arrival& arrival, std::string_view code) {
   address_.keep(profile_, arrival.inbound.kind, services_.incoming, arrival.frame.header);
   write_reply(address_, code, services_.outgoing);
-  send(arrival.connection, arrival.frame.header);
+  send(arrival.connection, arrival.frame.header, mac_demanded_of(arrival.inbound) != nullptr, 0);
 }
 
 void Exchange::refuse(const Arrival& arrival, Reason reason) {
@@ -151,99 +205,12 @@ void Exchange::refuse(const Arrival& arrival, Reason reason) {
   reply_at_once(arrival, profile_.response_codes.of(reason, reversal));
 }
 
-void Exchange::write_refusal(const ReturnAddress& address, Reason reason) {
-  monitor_.count(reason);
-  write_reply(address, profile_.response_codes.of(reason, address.is_reversal()),
-              services_.outgoing);
-}
-
-void Exchange::write_outcome(const LinkWork& work) {
-  iso8583::Message& reply = services_.outgoing;
-  if (work.fate != store::Fate::durable) {
-    write_refusal(work.address, Reason::store_unavailable);
-  } else if (work.task == Task::card) {
-    const auto& card = static_cast<const CardWork&>(work);
-    monitor_.count(card.decision.answer.reason);
-    monitor_.counters.repeats += card.decision.repeat ? 1 : 0;
-    write_answer(profile_, work.address, card.request.message, card.decision.answer, reply);
-  } else if (work.task == Task::totals) {
-    write_totals(profile_, work.address, static_cast<const TotalsWork&>(work).outcome, reply);
-  } else {
-    write_reply(work.address, profile_.response_codes.network_accepted.view(), reply);
-  }
-}
-
-void Exchange::send_outcome(const LinkWork& work, Moment now) {
-  monitor_.counters.latency.add(now - work.received);
-  send(*work.connection, work.address.frame_header());
-}
-
-void Exchange::complete(std::unique_ptr<LinkWork> work, Moment now) {
-  auto* const card = work->task == Task::card ? static_cast<CardWork*>(work.get()) : nullptr;
-  const bool answered = card != nullptr && card->claim.load() == CardWork::Claim::timed_out;
-  if (!answered && work->fate != store::Fate::stopped) {
-    write_outcome(*work);
-    send_outcome(*work, now);
-  }
-  work->connection->end_work();
-  touch(*work->connection);
-  --in_flight_;
-  if (card == nullptr) return;
-  if (card->deadline_hook.is_linked()) deadlines_.erase(deadlines_.iterator_to(*card));
-  if (pool_.size() < max_pooled_work) pool_.emplace_back(static_cast<CardWork*>(work.release()));
-}
-
-void Exchange::on_deadline() {
-  const Moment now = std::chrono::steady_clock::now();
-  while (!deadlines_.empty() && deadlines_.front().received + settings_.deadline <= now) {
-    CardWork& work = deadlines_.front();
-    deadlines_.pop_front();
-    if (!work.time_out()) continue;
-    write_refusal(work.address, Reason::deadline_passed);
-    send_outcome(work, now);
-    touch(*work.connection);
-  }
-  send_replies(now);
-  if (!deadlines_.empty()) deadline_timer_.set(deadlines_.front().received + settings_.deadline);
-}
-
-void Exchange::touch(Connection& connection) {
-  if (!std::exchange(connection.touched, true)) touched_.push_back(&connection);
-}
-
-void Exchange::send_replies(Moment now) {
-  for (Connection* connection : touched_) {
-    connection->touched = false;
-    connection->advance(now);
-  }
-  touched_.clear();
-}
-
-void Exchange::send(Connection& connection, std::string_view request_header) {
-  if (!connection.takes_output()) return;
-  std::string& out = connection.output();
-  const std::size_t start = begin_frame(settings_.framing, out, request_header);
-  const std::size_t body = out.size();
-  const auto encoded = encode(*profile_.dialect, services_.outgoing, out);
-  if (!encoded || !finish_frame(settings_.framing, out, start)) [[unlikely]] {
-    out.resize(start);
-    ++monitor_.counters.dropped;
-    return monitor_.error(fmt::format("cannot write a message to {}: {}", connection.peer(),
-                                      encoded ? "it is too long" : encoded.error().text()));
-  }
-  ++monitor_.counters.sent;
-  if (monitor_.is_watched()) {
-    monitor_.show(
-        {Way::out, connection.id(), connection.peer(), std::string_view(out).substr(body)});
-  }
-}
-
 void Exchange::perform(Connection& connection, Session::Action action) {
   if (action == Session::Action::none) return;
   if (action == Session::Action::drop) return connection.close("the peer does not answer echoes");
   if (write_network_request(profile_, function_of(action), connection.session().stan(),
                             base::wall_clock(), services_.outgoing)) {
-    send(connection, {});
+    sender_.send(connection, {});
   }
 }
 

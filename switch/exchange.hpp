@@ -4,28 +4,13 @@
 #include <memory>
 #include <vector>
 
-#include "hsm/keyring.hpp"
-#include "store/store.hpp"
-#include "switch/connection.hpp"
 #include "switch/inbound.hpp"
-#include "switch/link_work.hpp"
-#include "switch/monitor.hpp"
+#include "switch/sender.hpp"
 
 namespace switching {
 
-/// What all links share. For the network thread.
-struct Services {
-  Reactor& reactor;
-  store::Store& store;
-  issuing::Tables& tables;
-  hsm::CardHasher hasher;
-  std::shared_ptr<store::Client> client;
-  std::vector<char> read_buffer = std::vector<char>(Connection::read_buffer_bytes);
-  iso8583::Message incoming;
-  iso8583::Message outgoing;
-};
-
 /// One link's messages, from a frame through the store to the reply. For the network thread.
+/// exchange.cpp takes them in, and exchange_replies.cpp answers them.
 class Exchange final : public Connection::Receiver {
  public:
   /// The references must outlive it.
@@ -38,13 +23,14 @@ class Exchange final : public Connection::Receiver {
   void on_frames_done() override;
   [[nodiscard]] bool has_room() const override { return in_flight_ < settings_.limits.in_flight; }
 
-  /// Queues the reply to work that has come back. Call `send_replies` after the last.
+  /// Queues the reply to work that has come back, or sends it on if it needs more. Call
+  /// `send_replies` after the last.
   void complete(std::unique_ptr<LinkWork> work, Moment now);
   void send_replies(Moment now);
 
   /// Queues the message that a session asked for, or closes its connection.
   void perform(Connection& connection, Session::Action action);
-  /// Lets go of the work that the store still has.
+  /// Lets go of the work that is elsewhere.
   void abandon() { deadlines_.clear(); }
 
   [[nodiscard]] std::size_t in_flight() const { return in_flight_; }
@@ -63,17 +49,27 @@ class Exchange final : public Connection::Receiver {
   };
 
   void observe(const Arrival& arrival);
+  [[nodiscard]] const MacSettings* mac_demanded_of(const Inbound& inbound) const;
+  [[nodiscard]] std::optional<MacParts> mac_of(const Arrival& arrival) const;
   void take_card_message(const Arrival& arrival);
   void manage(const Arrival& arrival);
+  void take_key_change(const Arrival& arrival);
   void take_response(Connection& connection);
   void submit(std::unique_ptr<LinkWork> work, const Arrival& arrival);
+  void begin_work(LinkWork& work, Connection& connection);
   void reply_at_once(const Arrival& arrival, std::string_view code);
   void refuse(const Arrival& arrival, issuing::Reason reason);
 
+  void refer(std::unique_ptr<CardWork> work, Moment now);
+  [[nodiscard]] bool must_answer_chip_again(CardWork& work) const;
   void write_outcome(const LinkWork& work);
+  void write_card_outcome(const CardWork& work);
+  void write_key_outcome(const KeyChangeWork& work);
   void write_refusal(const ReturnAddress& address, issuing::Reason reason);
-  void send_outcome(const LinkWork& work, Moment now);
-  void send(Connection& connection, std::string_view request_header);
+  void send_outcome(const LinkWork& work, hsm::VersionNumber mac_version, Moment now);
+  void send(Connection& connection, std::string_view request_header, bool with_mac,
+            hsm::VersionNumber mac_version);
+  void end_work(std::unique_ptr<LinkWork> work);
   void touch(Connection& connection);
   void on_deadline();
 
@@ -81,17 +77,21 @@ class Exchange final : public Connection::Receiver {
   const Profile& profile_;
   Services& services_;
   Monitor& monitor_;
+  Sender sender_;
   issuing::SourceId source_;
   std::size_t in_flight_ = 0;
   /// Never empty. The last is the one that the next message is read into.
   std::vector<std::unique_ptr<CardWork>> pool_;
-  CardName card_;
+  CardData card_;
   ReturnAddress address_;  ///< Of a message that is answered at once.
   store::Works batch_;
+  store::Works for_device_;  ///< Decided, but their replies need the HSM.
   std::vector<Connection*> touched_;
   /// Unanswered requests. All have the same time to live, so the oldest is first.
   Deadlines deadlines_;
   Timer deadline_timer_;
+  store::Works waiting_repeats_;  ///< Their first copies are with a program.
+  Timer repeat_timer_;
 };
 
 }  // namespace switching

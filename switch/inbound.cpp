@@ -30,7 +30,7 @@ std::string Inbound::problem() const {
 }
 
 Inbound read_inbound(const Profile& profile, std::string_view bytes, iso8583::Message& message,
-                     CardName& card, issuing::Request& request) {
+                     CardData& card, issuing::Request& request) {
   Inbound inbound;
   if (const auto decoded = iso8583::decode(*profile.dialect, bytes, message); !decoded) {
     inbound.fault = decoded.error();

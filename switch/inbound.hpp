@@ -34,9 +34,9 @@ struct Inbound {
 };
 
 /// Decodes one message into `message` and says what to do with it. For `decide`, it also fills in
-/// `card` and `request` as `read_card_message` does. Pure, and it does not allocate.
+/// `card` and `request` as `read_card_message` does. Pure.
 [[nodiscard]] Inbound read_inbound(const Profile& profile, std::string_view bytes,
-                                   iso8583::Message& message, CardName& card,
+                                   iso8583::Message& message, CardData& card,
                                    issuing::Request& request);
 
 }  // namespace switching

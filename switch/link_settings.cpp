@@ -110,6 +110,27 @@ base::Result<Profile> read_profile(const Section& section, const path& folder) {
   return profile;
 }
 
+base::Result<hsm::PinFormat> parse_pin_format(std::string_view name) {
+  using enum hsm::PinFormat;
+  for (const hsm::PinFormat format : {iso0, iso1, iso3, iso4}) {
+    if (name == name_of(format)) return format;
+  }
+  return base::fail(base::ErrorCode::invalid_value, "", "must be iso0, iso1, iso3 or iso4");
+}
+
+void read_keys(const Section& section, LinkSettings& link) {
+  SecurityFields& security = link.profile.security;
+  const std::string pin_key = section.text("pin_key").value_or("");
+  if (!pin_key.empty() && !base::is_slug(pin_key)) section.refuse("pin_key", base::slug_rule);
+  security.pin_key = std::string_view(pin_key);
+  security.pin_format =
+      section.parsed("pin_format", parse_pin_format).value_or(hsm::PinFormat::iso0);
+  if (section.has("mac")) link.mac = read_mac_settings(section.table("mac"), *link.profile.dialect);
+  if (!section.has("key_exchange")) return;
+  link.key_exchange = read_key_exchange_settings(section.table("key_exchange"), link.profile);
+  if (link.key_exchange->field) security.secret.insert(link.key_exchange->field->field());
+}
+
 }  // namespace
 
 base::Result<LinkSettings> parse_link(const Section& section, const path& folder) {
@@ -117,13 +138,13 @@ base::Result<LinkSettings> parse_link(const Section& section, const path& folder
   section.require("name");
   link.name = section.text("name").value_or("");
   if (section.has("name") && !base::is_slug(link.name)) section.refuse("name", base::slug_rule);
-  link.pin_key = section.text("pin_key").value_or("");
   read_time(section, "deadline", link.deadline);
   read_connection(section, folder, link);
 
   auto profile = read_profile(section, folder);
   if (!profile) return base::fail(profile);
   link.profile = *std::move(profile);
+  read_keys(section, link);
   if (auto checked = section.check(); !checked) return base::fail(checked);
   if (auto fits = check_profile(link.profile); !fits) {
     return base::fail(fits.error().code, "link " + link.name, fits.error().message);

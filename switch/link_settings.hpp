@@ -11,6 +11,8 @@
 #include "iso8583/frame.hpp"
 #include "net/address.hpp"
 #include "net/tls.hpp"
+#include "switch/key_exchange.hpp"
+#include "switch/mac.hpp"
 #include "switch/profile.hpp"
 #include "switch/status.hpp"
 
@@ -36,8 +38,9 @@ struct LinkSettings {
   std::vector<net::AddressRange> allowed;  ///< Empty allows every address.
   std::optional<net::TlsSettings> tls;
   iso8583::Framing framing;
-  Profile profile;      ///< With the dialect.
-  std::string pin_key;  ///< The name of the key of its PIN blocks. May be empty.
+  Profile profile;  ///< With the dialect.
+  std::optional<MacSettings> mac;
+  std::optional<KeyExchangeSettings> key_exchange;
   std::chrono::milliseconds deadline{4'000};
   /// The wait before dialling again doubles from the first to the second.
   std::chrono::milliseconds reconnect_min{250};

@@ -4,14 +4,60 @@
 
 namespace switching {
 
+using issuing::Reason;
+
+bool LinkWork::awaits_mac_check() const {
+  return has_mac && !device_failed && device_task->mac &&
+         device_task->mac->result.verdict == hsm::Verdict::none;
+}
+
+bool LinkWork::is_authentic() {
+  if (!has_mac || mac_version != 0) return true;
+  if (awaits_mac_check()) {
+    errand = device_queue.get();
+    return false;
+  }
+  const hsm::MacVerdict result =
+      !device_failed && device_task->mac ? device_task->mac->result : hsm::MacVerdict{};
+  if (result.verdict == hsm::Verdict::passed) {
+    mac_version = result.key_version;
+    return true;
+  }
+  refusal = result.verdict == hsm::Verdict::failed ? Reason::mac_wrong : Reason::mac_not_checked;
+  return false;
+}
+
+// The references are found again each time, so verdicts count only against what still stands.
+bool CardWork::has_verdicts(tables::Step& step) {
+  if (request.late || !issuing::has_evidence(request)) return true;
+  auto references = issuing::find_references(tables, request, step);
+  Examination* const asked = examination();
+  if (!references || asked == nullptr) {
+    request.verdicts = references ? issuing::Verdicts::unknown() : issuing::Verdicts{};
+    return true;
+  }
+  if (asked->references && asked->references->same_as(*references)) {
+    request.verdicts = asked->result.verdicts;
+    return true;
+  }
+  asked->references = std::move(references);
+  errand = device_queue.get();
+  return false;
+}
+
 // The claim comes after the decision, since that may throw tables::Miss and wait for the disk while
 // the deadline runs on.
 void CardWork::decide(tables::Step& step) {
   request.late = claim.load() == Claim::timed_out;
+  if (device_task) {
+    // It has had its answer, and must not keep its card's later messages waiting for the device.
+    if (request.late && awaits_mac_check()) device_failed = true;
+    if (!has_verdicts(step) || !is_authentic()) return;
+  }
   decision = issuing::decide(tables, request, step);
+  if (request.late || decision.question) return;
   Claim seen = Claim::open;
-  if (request.late || claim.compare_exchange_strong(seen, Claim::decided)) return;
-  if (seen == Claim::decided) return;
+  if (claim.compare_exchange_strong(seen, Claim::decided) || seen == Claim::decided) return;
   step.undo();
   request.late = true;
   decision = issuing::decide(tables, request, step);
@@ -20,6 +66,16 @@ void CardWork::decide(tables::Step& step) {
 bool CardWork::time_out() {
   Claim seen = Claim::open;
   return claim.compare_exchange_strong(seen, Claim::timed_out);
+}
+
+void CardWork::reset() {
+  device_task.reset();
+  device_failed = false;
+  refusal = {};
+  mac_version = 0;
+  request.verdicts = {};
+  request.referral = {};
+  decision.question.reset();
 }
 
 TotalsWork::TotalsWork(issuing::Tables& own_tables, issuing::SourceId own_source,
@@ -31,6 +87,7 @@ TotalsWork::TotalsWork(issuing::Tables& own_tables, issuing::SourceId own_source
       closes_period(profile.totals_close_period) {}
 
 void TotalsWork::decide(tables::Step& step) {
+  if (!is_authentic()) return;
   const auto agrees = [&](const issuing::Totals& ours) { return peer.agrees_with(ours); };
   outcome = issuing::reconcile(tables, source, name, peer.currency(), closes_period, agrees, step);
 }
@@ -39,6 +96,36 @@ CutoverWork::CutoverWork(issuing::Tables& own_tables, issuing::SourceId own_sour
                          const Profile& profile, const iso8583::Message& message)
     : LinkWork(Task::cutover, own_tables), source(own_source), name(read_name(profile, message)) {}
 
-void CutoverWork::decide(tables::Step& step) { issuing::cut_over(tables, source, name, step); }
+void CutoverWork::decide(tables::Step& step) {
+  if (is_authentic()) issuing::cut_over(tables, source, name, step);
+}
+
+KeyChangeWork::KeyChangeWork(issuing::Tables& own_tables, hsm::Tables& own_keys, KeyChange change)
+    : LinkWork(Task::key_change, own_tables), keys(own_keys) {
+  // So that two changes of one key take effect in the order that they were sent.
+  lane = std::hash<std::string_view>()(change.name.view()) | 1U;
+  device_task = std::make_shared<KeyChangeTask>(std::move(change));
+}
+
+void KeyChangeWork::decide(tables::Step& step) {
+  if (!is_authentic()) return;
+  if (device_failed) {
+    refusal = Reason::hsm_unavailable;
+    return;
+  }
+  const auto& asked = static_cast<const KeyChangeTask&>(*device_task);
+  if (!asked.result) {
+    errand = device_queue.get();
+    return;
+  }
+  stored = asked.result->and_then([&](const ChangedKey& key) {
+    changed = key;
+    return hsm::add_key_version(keys, asked.change.name, key.key, hsm::Rotation::keep_previous,
+                                step);
+  });
+  if (stored) return;
+  const bool is_passing = stored.error().code == base::ErrorCode::unavailable;
+  refusal = is_passing ? Reason::hsm_unavailable : Reason::key_refused;
+}
 
 }  // namespace switching

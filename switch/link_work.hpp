@@ -5,6 +5,7 @@
 
 #include "issuing/decide.hpp"
 #include "store/work.hpp"
+#include "switch/device_task.hpp"
 #include "switch/reconciliation.hpp"
 #include "switch/session.hpp"
 
@@ -16,18 +17,29 @@ class Connection;
 class Exchange;
 
 struct LinkWork : store::Work {
-  enum class Task : std::uint8_t { card, totals, cutover };
+  enum class Task : std::uint8_t { card, totals, cutover, key_change, signing };
 
   LinkWork(Task own_task, issuing::Tables& own_tables) : task(own_task), tables(own_tables) {}
 
   const Task task;
   issuing::Tables& tables;
   std::shared_ptr<store::Client> keeps_client;
+  std::shared_ptr<store::Errands> device_queue;
+  std::shared_ptr<DeviceTask> device_task;  ///< Null if it needs nothing of the HSM.
+  bool device_failed = false;               ///< The task may still be running: do not read it.
+  issuing::Reason refusal{};                ///< If set, it was not decided at all.
+  hsm::VersionNumber mac_version = 0;       ///< Of the key that its reply should have.
   // The rest is the network thread's, also while the store has the work.
   Exchange* exchange = nullptr;
   Connection* connection = nullptr;
   Moment received;
   ReturnAddress address;
+  bool has_mac = false;
+
+ protected:
+  /// Whether the message may take effect. If not, it has an errand or a refusal.
+  [[nodiscard]] bool is_authentic();
+  [[nodiscard]] bool awaits_mac_check() const;
 };
 
 struct CardWork final : LinkWork {
@@ -40,11 +52,20 @@ struct CardWork final : LinkWork {
   void prefetch(int stage) override { issuing::prefetch(tables, request, stage); }
   /// For the network thread, at the deadline. False if the writer has decided already.
   [[nodiscard]] bool time_out();
+  /// Null if it has none, or that may not be read.
+  [[nodiscard]] Examination* examination() const {
+    return device_failed ? nullptr : static_cast<Examination*>(device_task.get());
+  }
+  /// Forgets its message's secrets and state, for the next.
+  void reset();
 
   std::atomic<Claim> claim = Claim::open;
   boost::intrusive::list_member_hook<> deadline_hook;
   issuing::Request request;
   issuing::Decision decision;
+
+ private:
+  [[nodiscard]] bool has_verdicts(tables::Step& step);
 };
 
 struct TotalsWork final : LinkWork {
@@ -68,6 +89,25 @@ struct CutoverWork final : LinkWork {
 
   issuing::SourceId source;
   issuing::MessageName name;
+};
+
+struct KeyChangeWork final : LinkWork {
+  KeyChangeWork(issuing::Tables& own_tables, hsm::Tables& own_keys, KeyChange change);
+
+  void decide(tables::Step& step) override;
+
+  hsm::Tables& keys;
+  ChangedKey changed;
+  base::Result<hsm::Key> stored;  ///< Or why it has a refusal.
+};
+
+/// A reply on its way to get its MAC. The writer never sees it.
+struct SigningWork final : LinkWork {
+  explicit SigningWork(issuing::Tables& own_tables) : LinkWork(Task::signing, own_tables) {}
+
+  void decide(tables::Step& /*step*/) override {}
+
+  std::string frame_header;
 };
 
 }  // namespace switching

@@ -27,8 +27,35 @@ constexpr std::pair<std::string_view, Flag Flags::*> flag_names[] = {
     {"partial_reversal", &Flags::partial_reversal}};
 
 std::string_view name_of(NetworkFunction function) {
-  constexpr std::string_view names[] = {"unknown", "sign_on", "sign_off", "echo", "cutover"};
+  constexpr std::string_view names[] = {"unknown", "sign_on", "sign_off",
+                                        "echo",    "cutover", "key_exchange"};
   return names[static_cast<std::size_t>(function)];
+}
+
+std::string_view name_of(CheckResult result) {
+  constexpr std::string_view names[] = {"unlisted", "passed", "failed", "absent", "attempted"};
+  return names[static_cast<std::size_t>(result)];
+}
+
+constexpr std::pair<std::string_view, issuing::Check issuing::Checks::*> check_names[] = {
+    {"pin", &issuing::Checks::pin},
+    {"cryptogram", &issuing::Checks::cryptogram},
+    {"cvv", &issuing::Checks::cvv},
+    {"cvv2", &issuing::Checks::cvv2},
+    {"authentication", &issuing::Checks::authentication}};
+
+void gather_security_fields(Profile& profile) {
+  SecurityFields& security = profile.security;
+  security.secret = {};
+  for (const auto& path : {security.pin_block, security.cvv2, security.device_token}) {
+    if (path) security.secret.insert(path->field());
+  }
+  for (const int field : security.secret) profile.echoed.erase(field);
+  security.all = security.secret | iso8583::FieldSet{35, 45};
+  if (profile.chip_data) security.all.insert(profile.chip_data->field());
+  for (const ProcessorCheck& check : security.processor_checks) {
+    if (check.results.path) security.all.insert(check.results.path->field());
+  }
 }
 
 class ProfileReader {
@@ -40,6 +67,8 @@ class ProfileReader {
     read_path(section, "processor_id", profile_.processor_id);
     read_path(section, "chip_data", profile_.chip_data);
     read_trace_id(section);
+    read_merchant_country(section);
+    read_security(section);
     read_reply_fields(section);
     read_repeats(section);
     read_boolean(section, "totals_close_period", profile_.totals_close_period);
@@ -50,9 +79,17 @@ class ProfileReader {
                 issuing::Operation::balance_inquiry);
     read_lookup(section.table("entry_modes"), profile_.entry_modes, issuing::EntryMode::on_file);
     read_lookup(section.table("network_codes"), profile_.network_functions,
-                NetworkFunction::cutover);
+                NetworkFunction::key_exchange);
     if (auto codes = section.texts("approval_codes")) profile_.approval_codes = *std::move(codes);
     amend_response_codes(profile_, section.table("response_codes"));
+    gather_security_fields(profile_);
+  }
+
+  void read_flag(const Section& section, Flag& flag) const {
+    read_path(section, "field", flag.path);
+    read_values(section, "values", flag, true);
+    if (section.has("field") && flag.path) section.require("values");
+    if (section.has("values") && !flag.path) section.require("field");
   }
 
  private:
@@ -88,6 +125,41 @@ class ProfileReader {
       }
       profile_.trace_id.push_back(*std::move(path));
     }
+  }
+
+  void read_merchant_country(const Section& section) {
+    const auto places = section.texts("merchant_country");
+    if (!places) return;
+    profile_.merchant_country.clear();
+    for (const std::string& text : *places) {
+      auto path = parse_path(section, "merchant_country", text);
+      if (path) profile_.merchant_country.push_back(*std::move(path));
+    }
+  }
+
+  void read_security(const Section& section) {
+    SecurityFields& security = profile_.security;
+    read_path(section, "pin_block", security.pin_block);
+    read_path(section, "ksn", security.ksn);
+    read_path(section, "cvv2", security.cvv2);
+    read_path(section, "device_token", security.device_token);
+    const Section checks = section.table("processor_checks");
+    for (const auto& [name, check] : check_names) {
+      if (checks.has(name)) read_processor_check(checks.table(name), check);
+    }
+  }
+
+  void read_processor_check(const Section& section, issuing::Check issuing::Checks::* check) {
+    std::vector<ProcessorCheck>& all = profile_.security.processor_checks;
+    std::erase_if(all, [&](const ProcessorCheck& earlier) { return earlier.check == check; });
+    ProcessorCheck declared{check};
+    const bool may_be_attempted = check == &issuing::Checks::authentication;
+    section.require("field");
+    read_lookup(section, declared.results,
+                may_be_attempted ? CheckResult::attempted : CheckResult::absent);
+    if (!declared.results.path) return;
+    section.require("passed");
+    all.push_back(std::move(declared));
   }
 
   [[nodiscard]] bool holds_card_data(int field) const {
@@ -145,13 +217,6 @@ class ProfileReader {
     }
   }
 
-  void read_flag(const Section& section, Flag& flag) const {
-    read_path(section, "field", flag.path);
-    read_values(section, "values", flag, true);
-    if (section.has("field") && flag.path) section.require("values");
-    if (section.has("values") && !flag.path) section.require("field");
-  }
-
   /// The keys are the names of the meanings from 1 to `last`.
   template <class Meaning>
   void read_lookup(const Section& section, Lookup<Meaning>& lookup, Meaning last) const {
@@ -178,6 +243,13 @@ Profile default_profile(std::shared_ptr<const iso8583::Dialect> dialect) {
   base::invariant(section.has_value(), "a built-in profile is TOML");
   ProfileReader(profile, true).read(*section);
   return profile;
+}
+
+Flag parse_flag(const Profile& profile, const base::Section& section) {
+  Profile scratch{.dialect = profile.dialect};
+  Flag flag;
+  ProfileReader(scratch, false).read_flag(section, flag);
+  return flag;
 }
 
 void amend_profile(Profile& profile, const base::Section& section) {

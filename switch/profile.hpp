@@ -12,7 +12,9 @@
 #include "base/inline_string.hpp"
 #include "base/settings.hpp"
 #include "base/text.hpp"
+#include "hsm/pin.hpp"
 #include "iso8583/field_path.hpp"
+#include "issuing/checks.hpp"
 #include "issuing/message.hpp"
 #include "issuing/reason.hpp"
 
@@ -43,7 +45,7 @@ struct Lookup {
 
   /// The value to send for a meaning. Empty if it has none, or the path is only part of a field.
   [[nodiscard]] std::optional<std::string_view> value_of(Meaning meaning) const {
-    if (!path || !base::all_digits(path->text())) return std::nullopt;
+    if (!path || !path->is_whole_field()) return std::nullopt;
     for (const Entry& entry : entries) {
       if (entry.meaning == meaning) return entry.value;
     }
@@ -63,7 +65,35 @@ struct Flags {
   Flag partial_reversal;  ///< Field 4 is the amount to take off, and field 30 the original.
 };
 
-enum class NetworkFunction : std::uint8_t { unknown, sign_on, sign_off, echo, cutover };
+enum class NetworkFunction : std::uint8_t {
+  unknown,
+  sign_on,
+  sign_off,
+  echo,
+  cutover,
+  key_exchange
+};
+
+/// What a processor says of a check that it made.
+enum class CheckResult : std::uint8_t { unlisted, passed, failed, absent, attempted };
+
+struct ProcessorCheck {
+  issuing::Check issuing::Checks::* check = nullptr;
+  Lookup<CheckResult> results;
+};
+
+/// Where a message has its security data, beside its tracks and its chip data.
+struct SecurityFields {
+  hsm::KeyName pin_key;  ///< Empty if the link has none.
+  hsm::PinFormat pin_format = hsm::PinFormat::iso0;
+  std::optional<iso8583::FieldPath> pin_block;
+  std::optional<iso8583::FieldPath> ksn;  ///< With it, `pin_key` is a DUKPT base key.
+  std::optional<iso8583::FieldPath> cvv2;
+  std::optional<iso8583::FieldPath> device_token;
+  std::vector<ProcessorCheck> processor_checks;
+  iso8583::FieldSet all;     ///< A message with none of these has no security data.
+  iso8583::FieldSet secret;  ///< Neither echoed nor shown, whatever the dialect says.
+};
 
 using ResponseCode = base::InlineString<4>;
 
@@ -101,6 +131,8 @@ struct Profile {
   std::optional<iso8583::FieldPath> processor_id;
   std::optional<iso8583::FieldPath> chip_data;
   std::vector<iso8583::FieldPath> trace_id;
+  std::vector<iso8583::FieldPath> merchant_country;  ///< The first that names one counts.
+  SecurityFields security;
   Flags flags;
   Lookup<issuing::Operation> operations;
   Lookup<issuing::EntryMode> entry_modes;
@@ -124,6 +156,9 @@ struct Profile {
 /// Both replace what the section gives, and leave any fault for its `check`.
 void amend_profile(Profile& profile, const base::Section& section);
 void amend_response_codes(Profile& profile, const base::Section& codes);
+
+/// A table of `field` and `values`. It leaves any fault for the section's `check`.
+[[nodiscard]] Flag parse_flag(const Profile& profile, const base::Section& section);
 
 /// Once all is amended: fails, with an empty place, unless the dialect can carry every reply.
 [[nodiscard]] base::Result<> check_profile(const Profile& profile);

@@ -25,11 +25,20 @@ tl::unexpected<base::Error> link_error(std::string_view name, const base::Error&
   return base::fail(error.code, "link " + std::string(name), error.text());
 }
 
+std::shared_ptr<const iso8583::Dialect> dialect_to_show(const Profile& profile) {
+  auto dialect = std::make_shared<iso8583::Dialect>(*profile.dialect);
+  for (const int field : profile.security.secret) {
+    dialect->fields[static_cast<std::size_t>(field)].secrecy = iso8583::Secrecy::secret;
+  }
+  return dialect;
+}
+
 class RunningSwitch final : public Switch {
  public:
-  RunningSwitch(store::Store& store, issuing::Tables& tables, const hsm::Keyring& keys)
+  explicit RunningSwitch(const Dependencies& parts)
       : mailbox_(std::make_shared<Mailbox>(reactor_, [this](auto& works) { deliver(works); })),
-        services_{reactor_, store, tables, keys.card_hasher(), mailbox_} {}
+        services_{parts, reactor_, parts.keys.card_hasher(), mailbox_,
+                  std::make_shared<DeviceQueue>(parts.device, parts.store)} {}
 
   ~RunningSwitch() override { RunningSwitch::stop(default_drain_time); }
 
@@ -77,7 +86,7 @@ class RunningSwitch final : public Switch {
   base::Result<std::shared_ptr<Watch>> watch(std::string_view name) override {
     Link* link = find(name);
     if (link == nullptr) return base::fail(base::ErrorCode::not_found, "", "there is no such link");
-    auto watch = std::make_shared<Watch>(link->settings().profile.dialect);
+    auto watch = std::make_shared<Watch>(dialect_to_show(link->settings().profile));
     bool added = false;
     on_network_thread([&] { added = link->monitor().add_watcher(watch); });
     if (added) return watch;
@@ -152,10 +161,9 @@ class RunningSwitch final : public Switch {
 }  // namespace
 
 base::Result<std::unique_ptr<Switch>> Switch::start(std::vector<LinkSettings> links,
-                                                    store::Store& store, issuing::Tables& tables,
-                                                    const hsm::Keyring& keys) {
+                                                    const Dependencies& dependencies) {
   raise_descriptor_limit();
-  auto running = std::make_unique<RunningSwitch>(store, tables, keys);
+  auto running = std::make_unique<RunningSwitch>(dependencies);
   for (LinkSettings& link : links) {
     if (auto added = running->add(std::move(link)); !added) return base::fail(added);
   }

@@ -8,11 +8,12 @@
 
 #include "base/result.hpp"
 #include "switch/link_settings.hpp"
+#include "switch/referee.hpp"
 #include "switch/status.hpp"
 #include "switch/watch.hpp"
 
 namespace hsm {
-class Keyring;
+class Device;
 }
 namespace issuing {
 struct Tables;
@@ -23,18 +24,26 @@ class Store;
 
 namespace switching {
 
+/// All of it must outlive the switch, and the store's threads too.
+struct Dependencies {
+  store::Store& store;
+  issuing::Tables& tables;
+  const hsm::Keyring& keys;
+  hsm::Tables& key_tables;
+  hsm::Device& device;
+  Referee& referee;
+};
+
 /// Runs every link on one network thread of its own. Any other thread may call it.
 class Switch {
  public:
   static constexpr std::chrono::seconds default_drain_time{10};
 
   /// Binds every listening link, registers each link with the store and starts; links that dial
-  /// out connect afterwards. An error names the link, and then nothing is left running. The store
-  /// and its tables must outlive the switch. Raises the process's soft limit on open files.
-  [[nodiscard]] static base::Result<std::unique_ptr<Switch>> start(std::vector<LinkSettings> links,
-                                                                   store::Store& store,
-                                                                   issuing::Tables& tables,
-                                                                   const hsm::Keyring& keys);
+  /// out connect afterwards. An error names the link, and then nothing is left running. Raises the
+  /// process's soft limit on open files.
+  [[nodiscard]] static base::Result<std::unique_ptr<Switch>> start(
+      std::vector<LinkSettings> links, const Dependencies& dependencies);
 
   virtual ~Switch() = default;
 

@@ -12,6 +12,7 @@ void add_card_routes(Router& router);
 void add_customer_routes(Router& router);
 void add_device_token_routes(Router& router);
 void add_key_routes(Router& router);
+void add_decision_webhook_routes(Router& router);
 void add_link_routes(Router& router);
 void add_metrics_route(Router& router);
 void add_pin_routes(Router& router);

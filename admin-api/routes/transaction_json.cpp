@@ -13,19 +13,6 @@ using issuing::Message;
 /// A network's free text is any bytes, and may hold anything.
 Json free_text(std::string_view bytes) { return Context::show(base::mask_pans_in(bytes)); }
 
-Json merchant_json(const Message& message) {
-  if (message.merchant_id.empty() && message.merchant_name.empty() && message.terminal.empty() &&
-      message.merchant_category == 0) {
-    return {};
-  }
-  const std::string category =
-      message.merchant_category == 0 ? "" : fmt::format("{:04}", message.merchant_category);
-  return JsonObject{{"id", Context::show(message.merchant_id.view())},
-                    {"name", free_text(message.merchant_name.view())},
-                    {"category", Context::show(category)},
-                    {"terminal", Context::show(message.terminal.view())}};
-}
-
 Json posting_json(const View& view, ledger::PostingId id) {
   if (!id) return {};
   const auto posting = view.stored.at<ledger::Posting>(id);
@@ -58,6 +45,11 @@ void add_message(JsonObject& json, const View& view, const CardEvent& event) {
   json["billing"] = Context::show(message.billing);
   json["merchant"] = merchant_json(message);
   json["reference"] = Context::show(message.reference.view());
+  json["checks"] = checks_json(event.checks);
+  json["device_token_id"] = view.show(event.token);
+  json["webhook"] = event.referral.id ? Json(JsonObject{{"id", view.show(event.referral.id)},
+                                                        {"ruling", name_of(event.referral.ruling)}})
+                                      : Json();
   json["link"] =
       event.source ? Context::show(view.stored.at<issuing::Source>(event.source).name) : Json();
 }
@@ -77,7 +69,49 @@ Json masked_pan(const View& view, const CardEvent& event) {
   return Context::show(std::string("****").append(event.last_digits.view()));
 }
 
+Json check_json(issuing::Check check) {
+  using enum issuing::Check;
+  const auto outcome = [](std::string_view result, Json by) {
+    return JsonObject{{"result", result}, {"by", std::move(by)}};
+  };
+  switch (check) {
+    case passed: return outcome("passed", "holdfast");
+    case failed: return outcome("failed", "holdfast");
+    case not_checked: return outcome("not_checked", nullptr);
+    case passed_by_processor: return outcome("passed", "processor");
+    case failed_by_processor: return outcome("failed", "processor");
+    case attempted_by_processor: return outcome("attempted", "processor");
+    case passed_by_chip: return outcome("passed", "chip");
+    case none: break;
+  }
+  return {};
+}
+
 }  // namespace
+
+Json merchant_json(const Message& message) {
+  if (message.merchant_id.empty() && message.merchant_name.empty() && message.terminal.empty() &&
+      message.merchant_category == 0 && message.merchant_country == base::Country::none) {
+    return {};
+  }
+  const std::string category =
+      message.merchant_category == 0 ? "" : fmt::format("{:04}", message.merchant_category);
+  return JsonObject{{"id", Context::show(message.merchant_id.view())},
+                    {"name", free_text(message.merchant_name.view())},
+                    {"category", Context::show(category)},
+                    {"country", message.merchant_country == base::Country::none
+                                    ? Json()
+                                    : Json(base::country_code(message.merchant_country))},
+                    {"terminal", Context::show(message.terminal.view())}};
+}
+
+JsonObject checks_json(const issuing::Checks& checks) {
+  return {{"pin", check_json(checks.pin)},
+          {"cryptogram", check_json(checks.cryptogram)},
+          {"cvv", check_json(checks.cvv)},
+          {"cvv2", check_json(checks.cvv2)},
+          {"authentication", check_json(checks.authentication)}};
+}
 
 JsonObject transaction_json(const View& view, const issuing::Transaction& transaction) {
   const CardEvent& first = transaction.first;

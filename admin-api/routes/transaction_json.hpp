@@ -10,4 +10,7 @@ namespace admin_api {
                                           const issuing::Transaction& transaction);
 [[nodiscard]] JsonObject event_json(const View& view, const issuing::CardEvent& event);
 
+[[nodiscard]] Json merchant_json(const issuing::Message& message);
+[[nodiscard]] JsonObject checks_json(const issuing::Checks& checks);
+
 }  // namespace admin_api

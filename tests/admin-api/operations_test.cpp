@@ -5,6 +5,7 @@
 #include "switch/switch.hpp"
 #include "tests/admin-api/live_api.hpp"
 #include "tests/net/test_socket.hpp"
+#include "tests/switch/link_dependencies.hpp"
 
 namespace admin_api {
 namespace {
@@ -75,8 +76,7 @@ class Links : public LiveApi {
     const auto section =
         must(base::Section::parse("name = 'processor'\nlisten = '127.0.0.1:0'", "holdfast.toml"));
     links = must(switching::Switch::start({must(switching::parse_link(section, folder.path()))},
-                                          *node->issuer.store, node->issuer.issuing,
-                                          node->issuer.keys()));
+                                          test::link_dependencies(node->issuer)));
     start_api();
     processor.connect(links->port("processor").value_or(0));
   }

@@ -217,7 +217,8 @@ TEST_F(Reversals, APartialOneThatComesFirstEndsAsItWouldHaveInOrder) {
 TEST_F(Advices, AStandInApprovalAppliesToABlockedCardAndIntoOverdraft) {
   set_status(CardStatus::stolen);
   Request advice = make(Kind::authorization_advice, 1200);
-  advice.has_pin = advice.late = true;
+  advice.late = true;
+  advice.checks = {.pin = Check::not_checked, .cryptogram = Check::failed_by_processor};
   EXPECT_EQ(send(advice), advice_accepted);
   EXPECT_EQ(balances(), "1000/1200/-200");
   EXPECT_EQ(send(follow(Kind::financial_advice, advice, 1300)), advice_accepted);

@@ -25,6 +25,11 @@ class LiveIssuer {
  public:
   explicit LiveIssuer(std::filesystem::path folder) { settings.folder = std::move(folder); }
 
+  /// Work that is with the device comes back to the store, so that stops first.
+  ~LiveIssuer() {
+    if (store) store->stop();
+  }
+
   void open() {
     const auto key_file = settings.folder / "master.key";
     const bool fresh = !exists(key_file);

@@ -181,7 +181,8 @@ TEST_F(Requests, CardsOnOneWalletShareItsMoney) {
 
 TEST_F(Requests, TheFirstFailingCheckWins) {
   Request request = make(Kind::authorization, 5000, Operation::unknown);
-  request.late = request.has_pin = request.has_cryptogram = true;
+  request.late = true;
+  request.checks = {.pin = Check::not_checked, .cryptogram = Check::not_checked};
   request.expiry = 3511;
   request.card = hash(99);
   request.message.cashback = 5001;
@@ -196,8 +197,8 @@ TEST_F(Requests, TheFirstFailingCheckWins) {
   expect_then(unknown_card, [&] { request.card = card; });
   expect_then(card_frozen, [&] { set_status(CardStatus::active); });
   expect_then(expiry_mismatch, [&] { request.expiry = 3512; });
-  expect_then(pin_not_checked, [&] { request.has_pin = false; });
-  expect_then(cryptogram_not_checked, [&] { request.has_cryptogram = false; });
+  expect_then(cryptogram_not_checked, [&] { request.checks.cryptogram = Check::none; });
+  expect_then(pin_not_checked, [&] { request.checks.pin = Check::none; });
   expect_then(unsupported_operation, [&] { request.message.operation = Operation::cashback; });
   expect_then(invalid_amount, [&] { request.message.cashback = 10; });
   expect_then(currency_mismatch, [&] { request.message.amount = mzn(5000); });

@@ -28,7 +28,7 @@ Fields reversal(const Fields& changes = {}) {
   return with(follow_up("0420", sale_of_100(), 124), changes);
 }
 std::string bytes(std::string_view hex) { return base::from_hex(hex).value_or(""); }
-std::string pan_of(const CardName& card) { return card.pan ? std::string(card.pan->reveal()) : ""; }
+std::string pan_of(const CardData& card) { return card.pan ? std::string(card.pan->reveal()) : ""; }
 
 TEST(Inbound, TellsEachMtiInBothEditions) {
   using enum MessageKind;
@@ -77,7 +77,7 @@ TEST(Inbound, ReadsAPurchaseInEveryDialect) {
     EXPECT_EQ(message.merchant_name.view(), "MERCADO CENTRAL          MAPUTO       MZ");
     EXPECT_EQ(message.amendment, Amendment::usual);
     EXPECT_FALSE(message.original || message.takes_partial_approval || message.preauthorization ||
-                 link.request.has_pin || link.request.has_cryptogram);
+                 link.request.checks != issuing::Checks{});
   }
 }
 
@@ -208,9 +208,10 @@ TEST(Inbound, SecurityDataIsNeverOverlooked) {
   Translator link;
   link.meaning(
       sale_of_100({{52, bytes("C008076CCF9845FA")}, {55, bytes("9F26083DAA2B9CFD0D8A87")}}));
-  EXPECT_TRUE(link.request.has_pin && link.request.has_cryptogram);
+  EXPECT_EQ(link.request.checks, (issuing::Checks{.pin = issuing::Check::not_checked,
+                                                  .cryptogram = issuing::Check::not_checked}));
   link.meaning(sale_of_100({{55, bytes("9F270180")}}));
-  EXPECT_FALSE(link.request.has_pin || link.request.has_cryptogram);
+  EXPECT_FALSE(link.request.checks != issuing::Checks{});
 
   const Fields cut_short{{55, bytes("9F2701809F26083DAA")}};
   EXPECT_EQ(link.bad_field(sale_of_100(cut_short)), 55);
@@ -239,7 +240,7 @@ TEST(Inbound, AnswersOnlyWhatCanBeAddressed) {
   EXPECT_EQ(outcome(link.read_bytes(whole.substr(0, whole.size() - 1))), malformed);
   EXPECT_EQ(outcome(link.read_bytes(whole + "x")), malformed);
   EXPECT_EQ(outcome(link.read(sale_of_100({{0, "0300"}}))), unsupported);
-  EXPECT_EQ(outcome(link.read(network_request("161", 1))), unsupported);
+  EXPECT_EQ(outcome(link.read(network_request("999", 1))), unsupported);
   EXPECT_EQ(link.read_bytes(whole.substr(0, 30)).intent, Intent::drop);
   EXPECT_EQ(link.read_bytes("01").intent, Intent::drop);
   EXPECT_EQ(link.read(sale_of_100({{11, ""}})).intent, Intent::drop);

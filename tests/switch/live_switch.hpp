@@ -7,6 +7,7 @@
 #include "switch/switch.hpp"
 #include "tests/issuing/live_issuer.hpp"
 #include "tests/switch/iso_client.hpp"
+#include "tests/switch/link_dependencies.hpp"
 #include "tests/switch/link_text.hpp"
 
 namespace test {
@@ -53,8 +54,7 @@ class LiveSwitch : public testing::Test {
   }
 
   base::Result<std::unique_ptr<switching::Switch>> try_start(const std::string& toml) {
-    return switching::Switch::start(parse_links(toml, folder.path()), *issuer.store, issuer.issuing,
-                                    issuer.keys());
+    return switching::Switch::start(parse_links(toml, folder.path()), link_dependencies(issuer));
   }
   void start(const std::string& toml = listening()) { running = must(try_start(toml)); }
 

@@ -162,8 +162,7 @@ TEST_F(Messages, AFullDiskIsASystemFault) {
   LiveIssuer full(folder.path());
   full.settings.reserve_bytes = std::uint64_t{1} << 62U;
   full.open();
-  const auto links =
-      must(Switch::start(parse_links(listening()), *full.store, full.issuing, full.keys()));
+  const auto links = must(Switch::start(parse_links(listening()), link_dependencies(full)));
   EXPECT_EQ(IsoClient(links->port("processor").value_or(0)).ask(purchase(pan, 1, 1)).at(39), "96");
   EXPECT_EQ(full.account(card).held, 0);
 }

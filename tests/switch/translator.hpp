@@ -47,7 +47,7 @@ struct Translator {
 
   switching::Profile profile;
   iso8583::Message message;
-  switching::CardName card;
+  switching::CardData card;
   issuing::Request request;
   switching::ReturnAddress address;
 };

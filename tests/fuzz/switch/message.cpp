@@ -53,7 +53,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const Profile& profile = profile_for(data[0]);
   static iso8583::Message message;
   static iso8583::Message reply;
-  CardName card;
+  CardData card;
   issuing::Request request;
   const std::string_view bytes(reinterpret_cast<const char*>(data) + 1, size - 1);
   const Inbound inbound = read_inbound(profile, bytes, message, card, request);

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "issuing/examination.hpp"
+#include "switch/key_exchange.hpp"
+
+// What links ask of the HSM. A device that is stuck may keep a task long after its message has been
+// answered, so a task owns all that it touches.
+namespace switching {
+
+struct MacCheck {
+  hsm::MacScheme scheme;
+  std::string covered;
+  hsm::Mac mac;
+  hsm::MacVerdict result;
+};
+
+/// By itself it only checks a MAC.
+class DeviceTask {
+ public:
+  virtual ~DeviceTask() = default;
+
+  /// The rest is done only for a message whose MAC is right.
+  void run(hsm::Session& session);
+
+  std::optional<MacCheck> mac;
+
+ private:
+  virtual void run_rest(hsm::Session& /*session*/) {}
+};
+
+struct Examination final : DeviceTask {
+  Examination(hsm::Keyring own_keys, const issuing::Evidence& presented)
+      : keys(std::move(own_keys)), evidence(presented) {}
+
+  hsm::Keyring keys;
+  issuing::Evidence evidence;
+  std::optional<issuing::References> references;
+  hsm::ChipAnswer answer;
+  issuing::Examined result;
+
+ private:
+  void run_rest(hsm::Session& session) override;
+};
+
+struct KeyChangeTask final : DeviceTask {
+  explicit KeyChangeTask(KeyChange asked) : change(std::move(asked)) {}
+
+  KeyChange change;
+  std::optional<base::Result<ChangedKey>> result;
+
+ private:
+  void run_rest(hsm::Session& session) override { result = change_key(session, change); }
+};
+
+/// Makes the MAC of a reply.
+struct Signing final : DeviceTask {
+  hsm::MacScheme scheme;
+  hsm::VersionNumber key_version = 0;
+  std::string bytes;  ///< The reply, with room for its MAC.
+  std::size_t covered = 0;
+  base::Result<hsm::Mac> result;
+
+ private:
+  void run_rest(hsm::Session& session) override;
+};
+
+}  // namespace switching

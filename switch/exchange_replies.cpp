@@ -1,0 +1,179 @@
+#include <fmt/core.h>
+
+#include "switch/card_security.hpp"
+#include "switch/exchange.hpp"
+
+namespace switching {
+namespace {
+
+using namespace std::chrono_literals;
+using issuing::Reason;
+using Task = LinkWork::Task;
+
+/// Idle work beyond this much is freed after a burst.
+constexpr std::size_t max_pooled_work = 4'096;
+
+/// How often a repeat looks whether its first copy has been decided.
+constexpr auto repeat_interval = 10ms;
+
+/// A program's time ends this long before the link's, so that its fallback can still be stored.
+constexpr auto time_to_conclude = 100ms;
+
+}  // namespace
+
+void Exchange::complete(std::unique_ptr<LinkWork> work, Moment now) {
+  if (work->task == Task::signing) {
+    if (settings_.mac) sender_.send_signed(*settings_.mac, static_cast<SigningWork&>(*work));
+    return end_work(std::move(work));
+  }
+  bool is_answered = work->fate == store::Fate::stopped;
+  if (work->task == Task::card) {
+    auto& card = static_cast<CardWork&>(*work);
+    const bool is_decided = card.fate == store::Fate::durable && card.refusal == Reason::none;
+    if (is_decided && card.decision.question) {
+      return refer(std::unique_ptr<CardWork>(static_cast<CardWork*>(work.release())), now);
+    }
+    is_answered = is_answered || card.claim.load() == CardWork::Claim::timed_out;
+    if (is_decided && !is_answered && must_answer_chip_again(card)) {
+      return for_device_.push_back(std::move(work));
+    }
+  }
+  if (!is_answered) {
+    write_outcome(*work);
+    send_outcome(*work, work->mac_version, now);
+  }
+  end_work(std::move(work));
+}
+
+void Exchange::refer(std::unique_ptr<CardWork> work, Moment now) {
+  const std::shared_ptr<const issuing::Question> question = std::move(work->decision.question);
+  if (work->decision.repeat) {
+    waiting_repeats_.push_back(std::move(work));
+    return repeat_timer_.set(now + repeat_interval);
+  }
+  const auto time_left = std::chrono::floor<std::chrono::milliseconds>(
+      work->received + settings_.deadline - time_to_conclude - now);
+  work->request.referral.id = question->referral;
+  issuing::Ruling& ruling = work->request.referral.ruling;
+  const auto held = std::make_shared<store::Works>();
+  held->push_back(std::move(work));
+  services_.referee.ask(*question, time_left,
+                        [held, &ruling, &store = services_.store](issuing::Ruling given) {
+                          ruling = given;
+                          store.submit(std::move(*held));
+                        });
+}
+
+// The examination made the ARPC of an approval, which is what nearly every chip gets.
+bool Exchange::must_answer_chip_again(CardWork& work) const {
+  Examination* const examination = work.examination();
+  if (examination == nullptr || !examination->references || examination->result.for_chip.empty()) {
+    return false;
+  }
+  const hsm::ChipAnswer answer = chip_answer(profile_, work.decision.answer.reason);
+  if (std::exchange(examination->answer, answer) == answer) return false;
+  issuing::References& references = *examination->references;
+  references.check_pin = references.check_cvv = references.check_cvv2 = false;
+  return true;
+}
+
+void Exchange::write_refusal(const ReturnAddress& address, Reason reason) {
+  monitor_.count(reason);
+  write_reply(address, profile_.response_codes.of(reason, address.is_reversal()),
+              services_.outgoing);
+}
+
+void Exchange::write_card_outcome(const CardWork& work) {
+  monitor_.count(work.decision.answer.reason);
+  monitor_.counters.repeats += work.decision.repeat ? 1 : 0;
+  write_answer(profile_, work.address, work.request.message, work.decision.answer,
+               services_.outgoing);
+  if (const Examination* examination = work.examination()) {
+    write_chip_reply(profile_, examination->result.for_chip, services_.outgoing);
+  }
+}
+
+void Exchange::write_key_outcome(const KeyChangeWork& work) {
+  if (!work.stored || !settings_.key_exchange) return;
+  services_.device.learn(*work.stored);
+  monitor_.event(fmt::format("{} changed the key {}; its check value is {}",
+                             work.connection->peer(), work.stored->id.view(),
+                             base::to_hex(work.changed.key.check_value)));
+  write_key(*settings_.key_exchange, work.changed, services_.outgoing);
+}
+
+void Exchange::write_outcome(const LinkWork& work) {
+  iso8583::Message& reply = services_.outgoing;
+  if (work.fate != store::Fate::durable)
+    return write_refusal(work.address, Reason::store_unavailable);
+  if (work.refusal != Reason::none) {
+    const auto* key =
+        work.refusal == Reason::key_refused ? &static_cast<const KeyChangeWork&>(work) : nullptr;
+    monitor_.error(fmt::format("refused a message of {}: {}", work.connection->peer(),
+                               key != nullptr ? key->stored.error().text()
+                                              : std::string(text_of(work.refusal).explanation)));
+    return write_refusal(work.address, work.refusal);
+  }
+  if (work.task == Task::card) return write_card_outcome(static_cast<const CardWork&>(work));
+  if (work.task == Task::totals) {
+    return write_totals(profile_, work.address, static_cast<const TotalsWork&>(work).outcome,
+                        reply);
+  }
+  write_reply(work.address, profile_.response_codes.network_accepted.view(), reply);
+  if (work.task == Task::key_change) write_key_outcome(static_cast<const KeyChangeWork&>(work));
+}
+
+void Exchange::send_outcome(const LinkWork& work, hsm::VersionNumber mac_version, Moment now) {
+  monitor_.counters.latency.add(now - work.received);
+  send(*work.connection, work.address.frame_header(), work.has_mac, mac_version);
+}
+
+void Exchange::send(Connection& connection, std::string_view request_header, bool with_mac,
+                    hsm::VersionNumber mac_version) {
+  if (!with_mac || !settings_.mac) return sender_.send(connection, request_header);
+  auto signing = sender_.prepare_signing(*settings_.mac, connection, request_header, mac_version);
+  if (!signing) return;
+  begin_work(*signing, connection);
+  for_device_.push_back(std::move(signing));
+}
+
+void Exchange::end_work(std::unique_ptr<LinkWork> work) {
+  work->connection->end_work();
+  touch(*work->connection);
+  --in_flight_;
+  if (work->task != Task::card) return;
+  auto& card = static_cast<CardWork&>(*work);
+  if (card.deadline_hook.is_linked()) deadlines_.erase(deadlines_.iterator_to(card));
+  if (pool_.size() == max_pooled_work) return;
+  card.reset();
+  pool_.emplace_back(static_cast<CardWork*>(work.release()));
+}
+
+void Exchange::on_deadline() {
+  const Moment now = std::chrono::steady_clock::now();
+  while (!deadlines_.empty() && deadlines_.front().received + settings_.deadline <= now) {
+    CardWork& work = deadlines_.front();
+    deadlines_.pop_front();
+    if (!work.time_out()) continue;
+    write_refusal(work.address, Reason::deadline_passed);
+    send_outcome(work, 0, now);
+    touch(*work.connection);
+  }
+  send_replies(now);
+  if (!deadlines_.empty()) deadline_timer_.set(deadlines_.front().received + settings_.deadline);
+}
+
+void Exchange::touch(Connection& connection) {
+  if (!std::exchange(connection.touched, true)) touched_.push_back(&connection);
+}
+
+void Exchange::send_replies(Moment now) {
+  if (!for_device_.empty()) services_.device_queue->take_for_reply(std::exchange(for_device_, {}));
+  for (Connection* connection : touched_) {
+    connection->touched = false;
+    connection->advance(now);
+  }
+  touched_.clear();
+}
+
+}  // namespace switching
