@@ -57,6 +57,8 @@ Router all_routes() {
            add_pin_routes,
            add_program_routes,
            add_provisioning_routes,
+           add_rule_report_routes,
+           add_rule_routes,
            add_status_routes,
            add_tenant_routes,
            add_token_routes,

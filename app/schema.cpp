@@ -2,6 +2,7 @@
 
 #include "hsm/master_keys.hpp"
 #include "issuing/transactions.hpp"
+#include "risk/rulebook.hpp"
 #include "wallets/wallets.hpp"
 
 namespace app {
@@ -25,6 +26,7 @@ base::Result<Verified> verify_store(const std::filesystem::path& folder,
     if (keys != nullptr) verified.key_fits = try_master_key(*keys, stored);
     ledger::ClaimedHolds holds;
     workflow::verify_jobs(stored, findings);
+    risk::verify(stored, findings);
     wallets::verify(stored, findings);
     issuing::verify(stored, holds, findings);
     ledger::verify(stored, holds, findings);

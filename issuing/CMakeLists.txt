@@ -1,1 +1,1 @@
-holdfast_folder(PUBLIC holdfast::wallets holdfast::workflow)
+holdfast_folder(PUBLIC holdfast::risk holdfast::wallets holdfast::workflow)

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "issuing/handlers.hpp"
+#include "issuing/rules.hpp"
 #include "issuing/security.hpp"
 
 namespace issuing {
@@ -160,6 +161,10 @@ void authorize(const Case& on, const Presented& presented, const Request& reques
       join(draft, **advice, latest_in_transaction(on, **advice));
     }
     return answer_without_effect(draft, *refusal);
+  }
+  if (on.tables.risk.in_use() != nullptr) {
+    if (const Refusal refusal = check_rules(on, draft))
+      return answer_without_effect(draft, *refusal);
   }
   const bool is_inquiry =
       message.operation == Operation::balance_inquiry || (asks_nothing(message) && !event.follows);

@@ -6,6 +6,7 @@
 #include "issuing/refer.hpp"
 #include "issuing/security.hpp"
 #include "ledger/ledger.hpp"
+#include "risk/engine.hpp"
 
 namespace issuing {
 namespace {
@@ -114,11 +115,14 @@ Decision decide(Tables& tables, const Request& request, tables::Step& step) {
   if (stage == 0) return tables.card_index.prefetch(request.card.digest);
   const CardIndex* entry = tables.card_index.find(request.card.digest);
   if (entry == nullptr) return;
+  const bool has_rules = tables.risk.in_use() != nullptr;
   if (stage == 1) {
+    if (has_rules) risk::prefetch_counters(tables.risk, entry->card.number);
     tables.cards.prefetch(entry->card);
     tables.activity.prefetch(entry->card);
     if (request.checks != Checks{}) tables.credentials.prefetch(entry->card);
   } else {
+    if (has_rules) risk::prefetch_buckets(tables.risk, entry->card.number);
     tables.ledger.accounts.prefetch(account_of(tables.cards.at(entry->card).wallet));
   }
 }

@@ -1,5 +1,6 @@
 #include "issuing/draft.hpp"
 
+#include "issuing/rules.hpp"
 #include "ledger/ledger.hpp"
 
 namespace issuing {
@@ -174,6 +175,7 @@ void start_clock(Draft& draft, int days) {
   on.activity.latest_sent = std::max(event.sent_before, latest_time_in(event));
 
   Tables& tables = on.tables;
+  if (on.card != nullptr && tables.risk.in_use() != nullptr) count_for_rules(on, draft);
   on.step.put(tables.events, event);
   if (on.card != nullptr) {
     on.step.put(tables.activity, on.activity);

@@ -24,6 +24,7 @@ struct Case {
 struct Draft {
   CardEvent event;
   Position before;
+  risk::Failures failed_rules;
 };
 
 /// For a new transaction.

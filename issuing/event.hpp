@@ -5,6 +5,7 @@
 #include "issuing/device_token.hpp"
 #include "issuing/message.hpp"
 #include "issuing/reason.hpp"
+#include "risk/assessment.hpp"
 
 namespace issuing {
 
@@ -139,6 +140,7 @@ struct CardEvent {
   DeviceTokenId token;                ///< If a phone or a watch paid.
   Checks checks;
   ProgramRuling referral;
+  risk::Assessment rules;
   Answer answer;
   Position position;  ///< After this event.
   Message message;    ///< Empty if none caused it.
@@ -151,7 +153,8 @@ struct CardEvent {
     return std::tie(self.at, self.card, self.previous, self.sent_before, self.tenant, self.source,
                     self.type, self.answer, self.position, self.message, self.hold_days,
                     self.follows, self.original, self.posting, self.awaits_original, self.stranger,
-                    self.last_digits, self.amends, self.checks, self.token, self.referral);
+                    self.last_digits, self.amends, self.checks, self.token, self.referral,
+                    self.rules);
   }
 };
 

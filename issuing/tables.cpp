@@ -30,7 +30,8 @@ Tables::Tables(tables::Catalog& catalog, wallets::Tables& funds)
       card_device_tokens(catalog),
       card_devices(catalog),
       devices_by_reference(catalog),
-      history(events) {}
+      history(events),
+      risk(catalog) {}
 
 Tables::~Tables() = default;
 

@@ -5,6 +5,7 @@
 #include "issuing/history.hpp"
 #include "issuing/referral.hpp"
 #include "issuing/totals.hpp"
+#include "risk/tables.hpp"
 
 namespace issuing {
 
@@ -40,6 +41,8 @@ struct Tables {
   tables::Table<CardDevices> card_devices;
   tables::Table<DeviceByReference> devices_by_reference;
   History history;
+  risk::Tables risk;
+  std::map<std::string, risk::Calendar> calendars;  ///< By time zone. Only a cache.
 };
 
 }  // namespace issuing

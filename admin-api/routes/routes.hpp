@@ -18,6 +18,8 @@ void add_metrics_route(Router& router);
 void add_pin_routes(Router& router);
 void add_program_routes(Router& router);
 void add_provisioning_routes(Router& router);
+void add_rule_report_routes(Router& router);
+void add_rule_routes(Router& router);
 void add_status_routes(Router& router);
 void add_tenant_routes(Router& router);
 void add_token_routes(Router& router);

@@ -97,6 +97,8 @@ class Access : public LiveApi {
             {"device-tokens", device["/device_token/id"]},
             {"programs", "default"},
             {"jobs", job},
+            {"rules", post("/v1/rules", R"({"scope":{"tenant_id":"default"},"name":"r",
+                "kind":"two_countries","window":"1h"})")["/id"]},
             {"customers", customer},
             {"wallets", show(card.wallet)},
             {"cards", show(card.id)},

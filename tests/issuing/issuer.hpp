@@ -4,6 +4,7 @@
 
 #include "issuing/decide.hpp"
 #include "issuing/transactions.hpp"
+#include "risk/rulebook.hpp"
 #include "tests/store/stepped_store.hpp"
 #include "wallets/wallets.hpp"
 
@@ -149,6 +150,7 @@ class Issuer : public testing::Test {
   [[nodiscard]] std::vector<std::string> faults() const {
     tables::Findings findings;
     ledger::ClaimedHolds holds;
+    risk::verify(store.stored, findings);
     wallets::verify(store.stored, findings);
     verify(store.stored, holds, findings);
     ledger::verify(store.stored, holds, findings);

@@ -85,6 +85,23 @@ TEST(Filters, ListsMayOverlapAndComeInAnyOrder) {
   EXPECT_EQ(check_filter(filter, {.category = 3000, .merchant = "A"}), Skip::none);
 }
 
+TEST(DeviceTokens, NeedNoPinAndLeaveTheCardsTapsAlone) {
+  const Rule rule = prepare({.test = {.kind = Kind::pin_after_taps, .max_count = 1}}).value();
+  const Facts card{.traits = trait::contactless, .total = 5};
+  const Facts phone{.traits = trait::contactless | trait::device_token, .total = 5};
+  EXPECT_EQ(check_concern(rule, card), Skip::none);
+  EXPECT_EQ(check_concern(rule, phone), Skip::verified);
+  EXPECT_EQ(check_concern({.test = {Kind::pin_above, mzn(1)}}, phone), Skip::verified);
+
+  Calendar utc;
+  const auto calendar = [&]() -> Calendar& { return utc; };
+  const Shift tap{.event = 1, .to = 5};
+  Buckets buckets;
+  EXPECT_TRUE(tally(rule, card, {.shifts = {&tap, 1}}, calendar, buckets));
+  EXPECT_FALSE(tally(rule, phone, {.shifts = {&tap, 1}}, calendar, buckets));
+  EXPECT_EQ(read(rule, card, {}, buckets).count, 1U);
+}
+
 class Rulebook : public testing::Test {
  protected:
   void TearDown() override { EXPECT_THAT(faults(), IsEmpty()); }

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "issuing/draft.hpp"
+
+// Inside issuing/: where risk/ joins a decision. Call these for a known card, and only while
+// `risk::Tables::in_use`.
+namespace issuing {
+
+/// For a request that has passed every check but the funds. Notes in the draft what the rules saw.
+[[nodiscard]] std::optional<Reason> check_rules(const Case& on, Draft& draft);
+
+/// For any event, once its answer and its position are final and before it is stored.
+void count_for_rules(const Case& on, Draft& draft);
+
+}  // namespace issuing
