@@ -118,6 +118,9 @@ void print_key(const json::object& key, std::ostream& out) {
 ExitStatus print_key_reply(const KeyOptions& options, const base::Result<json::object>& reply,
                            std::string_view member, const Streams& streams) {
   if (!reply) return report(streams, reply.error());
+  if (const std::string_view warning = text_in(*reply, "warning"); !warning.empty()) {
+    fmt::print(streams.err, "holdfast: warning: {}\n", warning);
+  }
   if (options.json) {
     streams.out << serialize(*reply) << '\n';
   } else if (member.empty()) {

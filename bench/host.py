@@ -123,9 +123,10 @@ class Host:
         self.kill()
         shutil.rmtree(self.scratch)
 
-    def run(self, *words: object, check: bool = True) -> subprocess.CompletedProcess[str]:
+    def run(self, *words: object, check: bool = True,
+            typed: str = "") -> subprocess.CompletedProcess[str]:
         done = subprocess.run([self.binary, *map(str, words), "--dir", str(self.dir)],
-                              capture_output=True, text=True)
+                              input=typed, capture_output=True, text=True)
         if check and done.returncode:
             raise RuntimeError(f"holdfast {words[0]} failed: {done.stderr.strip()[-2000:]}")
         return done

@@ -39,24 +39,20 @@ void forget_retired(Tables& tables, Key& key, std::size_t keep, tables::Step& st
   step.put(tables.key_histories, history);
 }
 
-base::Result<> refuse_known_value(const Tables& tables, const Key& row, const WrappedKey& key) {
-  const auto has_value = [&](const Key& holder) {
-    return std::ranges::any_of(holder.versions,
-                               [&](const Key::Version& old) { return same_value(old.key, key); });
-  };
+bool has_value(const Key& holder, const WrappedKey& key) {
+  return std::ranges::any_of(holder.versions,
+                             [&](const Key::Version& old) { return same_value(old.key, key); });
+}
+
+base::Result<> refuse_known_value(const Tables& tables, const Key& row, const WrappedKey& key,
+                                  Rotation rotation) {
   const KeyHistory* history = tables.key_histories.find(row.id);
-  if (has_value(row) || (history != nullptr && key.fingerprint != Digest{} &&
-                         std::ranges::count(history->values, key.fingerprint) > 0)) {
+  if (has_value(row, key) || (history != nullptr && key.fingerprint != Digest{} &&
+                              std::ranges::count(history->values, key.fingerprint) > 0)) {
     return base::fail(base::ErrorCode::conflict, "", "an earlier version had this value");
   }
-  for (const KeyName name : key_names(tables)) {
-    const Key& other = tables.keys.at(name);
-    if (other.usage != key.usage && has_value(other)) {
-      return base::fail(base::ErrorCode::conflict, "usage",
-                        fmt::format("the {} key `{}` has this value, and a value has one usage",
-                                    name_of(other.usage), name.view()));
-    }
-  }
+  auto shared = rotation == Rotation::keep_previous ? find_other_usage(tables, key) : std::nullopt;
+  if (shared) return base::fail(base::ErrorCode::conflict, "usage", *std::move(shared));
   return {};
 }
 
@@ -107,6 +103,16 @@ std::span<const KeyName> key_names(const Tables& tables) {
   return list != nullptr ? list->names : std::span<const KeyName>();
 }
 
+std::optional<std::string> find_other_usage(const Tables& tables, const WrappedKey& key) {
+  for (const KeyName name : key_names(tables)) {
+    const Key& other = tables.keys.at(name);
+    if (other.usage == key.usage || !has_value(other, key)) continue;
+    return fmt::format("the {} key `{}` has this value too, and a real key has one usage",
+                       name_of(other.usage), name.view());
+  }
+  return std::nullopt;
+}
+
 base::Result<Key> add_key_version(Tables& tables, KeyName name, const WrappedKey& key,
                                   Rotation rotation, tables::Step& step) {
   const Key* stored = tables.keys.find(name);
@@ -114,7 +120,7 @@ base::Result<Key> add_key_version(Tables& tables, KeyName name, const WrappedKey
   if (auto fits = check_newcomer(tables, row, key); !fits) return base::fail(fits);
   const Key::Version* current = row.current();
   if (current != nullptr && same_value(current->key, key)) return row;
-  if (auto fresh = refuse_known_value(tables, row, key); !fresh) return base::fail(fresh);
+  if (auto fresh = refuse_known_value(tables, row, key, rotation); !fresh) return base::fail(fresh);
 
   for (Key::Version& old : row.versions) {
     if (rotation == Rotation::keep_previous && old.in_use() && &old != current) {

@@ -141,9 +141,13 @@ enum class Rotation : std::uint8_t {
 
 struct Tables;
 
+/// A warning, if a key of another usage has this value. Published test keys often do.
+[[nodiscard]] std::optional<std::string> find_other_usage(const Tables& tables,
+                                                          const WrappedKey& key);
+
 /// Makes the key, or gives it a new current version, and returns its row for Device::learn. The
 /// current version again changes nothing. It refuses another usage, an earlier version's value, and
-/// a version too many. It also refuses a value that a key of another usage has; and, as
+/// a version too many. In a key exchange it also refuses a value of another usage; and always, as
 /// `unavailable`, a key that was wrapped before the master key's last rotation.
 [[nodiscard]] base::Result<Key> add_key_version(Tables& tables, KeyName name, const WrappedKey& key,
                                                 Rotation rotation, tables::Step& step);

@@ -121,7 +121,11 @@ Preparation store_new_key(hsm::KeyName name, MakeKey make) {
                                             hsm::Rotation::keep_all, change.step);
       if (!row) return base::fail(row);
       change.after_commit = [&device = change.services.device, row = *row] { device.learn(row); };
-      return created(key_json(*row));
+      JsonObject json = key_json(*row);
+      if (const auto shared = hsm::find_other_usage(change.services.key_tables, key)) {
+        json["warning"] = *shared;
+      }
+      return created(std::move(json));
     };
   };
 }

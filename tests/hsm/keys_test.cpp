@@ -209,11 +209,12 @@ TEST_F(InSoftware, WeakAndUnfitKeysAreRefused) {
   EXPECT_THAT(refusal(wrap(KeyUsage::pvk, first_key, Algorithm::aes)), HasSubstr("cannot be aes"));
 }
 
-TEST_F(InSoftware, AValueHasOneUsageHoweverItIsWritten) {
+TEST_F(InSoftware, AnExchangedValueHasOneUsageHoweverItIsWritten) {
   got(keep("zone", got(wrap(KeyUsage::pin, first_key))));
   for (const char* same : {first_key, "0023456789ABCDEFFEDCBA9876543211",
                            "0123456789ABCDEFFEDCBA98765432100123456789ABCDEF"}) {
-    EXPECT_THAT(refusal(keep("mac", got(wrap(KeyUsage::mac, same)))), HasSubstr("one usage"));
+    EXPECT_THAT(refusal(keep("mac", got(wrap(KeyUsage::mac, same)), Rotation::keep_previous)),
+                HasSubstr("one usage"));
     EXPECT_EQ(got(keep("zone", got(wrap(KeyUsage::pin, same)))).revision, 1U);
   }
   EXPECT_THAT(refusal(keep("zone", generate(KeyUsage::mac))), HasSubstr("belongs to a pin key"));

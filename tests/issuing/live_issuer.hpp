@@ -53,24 +53,16 @@ class LiveIssuer {
   [[nodiscard]] const hsm::Keyring& keys() const { return *keys_; }
   [[nodiscard]] hsm::Device& device() { return *device_; }
 
-  /// Makes the key, or gives it a new version. As in the published vectors, and unlike in the
-  /// product, one value may serve under several usages.
+  /// Makes the key, or gives it a new version.
   void add_key(std::string_view name, hsm::KeyUsage usage, std::string_view hex,
                hsm::Algorithm algorithm = hsm::Algorithm::tdes) {
     const hsm::ClearKey clear(base::from_hex(hex).value_or(""));
-    hsm::WrappedKey key = must(device_->call([=](hsm::Session& session) {
+    const hsm::WrappedKey key = must(device_->call([=](hsm::Session& session) {
       return session.import_clear_key(usage, algorithm, clear, "");
     }));
-    const auto add = [&] {
-      return store->attempt([&](tables::Step& step) {
-        return hsm::add_key_version(hsm, name, key, hsm::Rotation::keep_all, step);
-      });
-    };
-    auto row = add();
-    if (!row && row.error().field == "usage") {
-      key.fingerprint = {};
-      row = add();
-    }
+    const auto row = store->attempt([&](tables::Step& step) {
+      return hsm::add_key_version(hsm, name, key, hsm::Rotation::keep_all, step);
+    });
     device_->learn(must(row));
   }
 

@@ -78,7 +78,7 @@ class Keys(SystemTest):
         self.load()
         self.assertEqual(self.exported(), ZONE)
         self.assertIn("line 2", self.keys("import", "a", "--usage", "mac", typed=f"{ZONE}\nx", status=1))
-        self.assertIn("one usage", self.keys("import", "a", "--usage", "mac", typed=ZONE, status=1))
+        self.assertIn("one usage", self.host.run("keys", "import", "b", "--usage", "mac", typed=ZONE).stderr)
         self.keys("import", "a", "--usage", "other", typed=ZONE, status=2)
         self.assertIn("only one", self.keys("retire", "zone", "1", status=1))
         self.keys("import", "zone", "--usage", "pin", "--kek", "kek", typed=BLOCK + "\n")
