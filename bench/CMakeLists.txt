@@ -5,6 +5,7 @@ foreach(tool load floor)
   add_executable(${tool} ${tool}.cpp)
   target_include_directories(${tool} PRIVATE ${PROJECT_SOURCE_DIR})
 endforeach()
+target_link_libraries(load PRIVATE OpenSSL::Crypto)
 target_link_libraries(floor PRIVATE PkgConfig::LMDB Threads::Threads)
 
 add_executable(microbenchmarks micro.cpp)

@@ -1,5 +1,7 @@
 // An ISO 8583 load generator (iso87-ascii, 2-byte length).
-// usage: load PORT CARDS SECONDS WINDOW [RATE]
+// usage: load [--chip] PORT CARDS SECONDS WINDOW [RATE]
+//        load --chip-cards CARDS
+// The second prints a file of cards for the first's --chip, which is good for one run.
 // Without RATE it keeps WINDOW requests in flight. With RATE it sends on a fixed schedule and
 // counts latency from the scheduled time, so a stall is charged to every request that it delays.
 #include <fcntl.h>
@@ -7,14 +9,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <chrono>
 #include <ctime>
-#include <random>
-#include <utility>
 #include <vector>
 
+#include "bench/purchases.hpp"
 #include "bench/wire.hpp"
 
 namespace {
@@ -25,78 +25,17 @@ using std::size_t;
 using std::uint64_t;
 
 constexpr int64_t second = 1'000'000'000;
-
-// The reference is R, the run, and a scrambled sequence number, which finds a reply's request
-// without a full parse. As on a real link, no key arrives in order.
-constexpr uint64_t billion = 1'000'000'000;
-constexpr uint64_t scramble = 387'420'489;
-constexpr uint64_t unscramble = 513'180'409;
-static_assert(scramble * unscramble % billion == 1);
+/// A run with chips ends early if it gets through more.
+constexpr int64_t most_chips_a_second = 200'000;
 
 int64_t now_ns() { return std::chrono::steady_clock::now().time_since_epoch().count(); }
-
-/// One purchase, rewritten in place for each request.
-class Purchase {
- public:
-  explicit Purchase(uint64_t run) : run_(run) {
-    const auto add = [&](std::string_view text) { return (bytes_ += text).size() - text.size(); };
-    add("..0100723C440108E0800016");  // Fields 2-4, 7, 11-14, 18, 22, 32, 37, 41-43 and 49.
-    pan_ = add("4000000000000000");
-    add("000000000000000100");
-    sent_ = add("MMDDhhmmss");
-    stan_ = add("000000");
-    local_ = add("hhmmssMMDD");
-    add("3512541101206123456");
-    reference_ = add("R00000000000");
-    terminal_ = add("00000000");
-    add("MERCHANT0000001MERCADO CENTRAL          MAPUTO       MZ943");
-    bytes_[0] = static_cast<char>((bytes_.size() - 2) >> 8U);
-    bytes_[1] = static_cast<char>(bytes_.size() - 2);
-    put(reference_ + 1, 2, run);
-  }
-
-  [[nodiscard]] std::string marker() const { return bytes_.substr(reference_, 3); }
-
-  void stamp(std::time_t time) {
-    if (std::exchange(stamped_, time) == time) return;
-    std::tm parts{};
-    std::array<char, 11> text{};
-    std::strftime(text.data(), text.size(), "%m%d%H%M%S", ::gmtime_r(&time, &parts));
-    std::copy_n(text.begin(), 10, &bytes_[sent_]);
-    std::rotate_copy(text.begin(), text.begin() + 4, text.begin() + 10, &bytes_[local_]);
-  }
-
-  const std::string& make(uint64_t sequence, uint64_t card) {
-    put(pan_ + 6, 9, card);
-    uint64_t sum = 0;
-    for (size_t i = 0; i < 15; ++i) {
-      const uint64_t digit = static_cast<uint64_t>(bytes_[pan_ + i] - '0') * (2 - i % 2);
-      sum += digit > 9 ? digit - 9 : digit;
-    }
-    put(pan_ + 15, 1, 10 - sum % 10);
-    const uint64_t scrambled = sequence * scramble % billion;
-    put(stan_, 6, scrambled % 100'000 + 1);
-    put(reference_ + 3, 9, scrambled);
-    put(terminal_, 8, run_ * 10'000 + scrambled / 100'000);
-    return bytes_;
-  }
-
- private:
-  void put(size_t at, size_t width, uint64_t value) {
-    for (; width > 0; value /= 10) bytes_[at + --width] = static_cast<char>('0' + value % 10);
-  }
-
-  uint64_t run_;
-  std::time_t stamped_ = 0;
-  std::string bytes_;
-  size_t pan_, sent_, stan_, local_, reference_, terminal_;
-};
 
 struct Plan {
   uint64_t cards = 0;
   int64_t duration = 0;
   size_t window = 0;
   int64_t rate = 0;
+  bool chips = false;
 };
 
 class Run {
@@ -107,9 +46,10 @@ class Run {
   }
 
   void play() {
-    const int64_t stop = start_ + plan_.duration;
+    int64_t stop = start_ + plan_.duration;
     for (int64_t now = start_; now < stop || in_flight() > 0; now = now_ns()) {
       must(now < stop + 10 * second, "requests were left unanswered");
+      if (!purchases_.has(due_.size())) stop = std::min(stop, now);
       if (now < stop) queue_requests(now);
       const ssize_t written =
           output_.empty() ? 0 : ::write(socket_, output_.data(), output_.size());
@@ -144,9 +84,9 @@ class Run {
   }
 
   void queue_requests(int64_t now) {
-    purchase_.stamp(std::time(nullptr));
-    while (in_flight() < plan_.window && next_due(now) <= now) {
-      output_ += purchase_.make(due_.size(), random_() % plan_.cards);
+    purchases_.stamp(std::time(nullptr));
+    while (in_flight() < plan_.window && next_due(now) <= now && purchases_.has(due_.size())) {
+      output_ += purchases_.make(due_.size());
       due_.push_back(next_due(now));
     }
   }
@@ -163,18 +103,23 @@ class Run {
            "a reply lacks field 37 or 39");
       uint64_t scrambled = 0;
       std::from_chars(&reply[found + 3], &reply[found + 12], scrambled);
-      latencies_.push_back(now - due_.at(scrambled * unscramble % billion));
+      const uint64_t sequence = scrambled * bench::unscramble % bench::billion;
+      latencies_.push_back(now - due_.at(sequence));
       const bool has_field_38 =
           std::string_view("4567CDEF").find(reply[13]) != std::string_view::npos;
-      if (has_field_38 && reply.substr(found + 18, 2) == "00") ++approved_;
+      if (has_field_38 && reply.substr(found + 18, 2) == "00" &&
+          purchases_.satisfies_chip(sequence, reply)) {
+        ++approved_;
+      }
     });
   }
 
   int socket_;
   Plan plan_;
-  Purchase purchase_{static_cast<uint64_t>(std::time(nullptr)) % 100};
-  std::string marker_ = purchase_.marker();
-  std::mt19937_64 random_{std::random_device()()};
+  bench::Purchases purchases_{
+      plan_.cards,
+      plan_.chips ? static_cast<size_t>(plan_.duration / second * most_chips_a_second) : 0};
+  std::string marker_ = purchases_.marker();
   std::vector<char> buffer_ = std::vector<char>(size_t{1} << 18U);
   std::string input_;
   std::string output_;
@@ -184,10 +129,27 @@ class Run {
   int64_t start_ = now_ns();
 };
 
+void print_chip_cards(uint64_t cards) {
+  bench::Chips chips;
+  std::puts("pan,expiry,currency,balance,holder,psn,pvki,pvv");
+  for (uint64_t card = 0; card < cards; ++card) {
+    const std::string pan = bench::pan_of(card);
+    std::printf("%s,3512,MZN,10000000,Holder,01,1,%s\n", pan.c_str(), chips.pvv(pan).c_str());
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
-  must(argc == 5 || argc == 6, "usage: load PORT CARDS SECONDS WINDOW [RATE]");
+  const std::string_view option = argc > 1 ? argv[1] : "";
+  if (option == "--chip-cards" && argc == 3) {
+    print_chip_cards(std::stoull(argv[2]));
+    return 0;
+  }
+  const bool chips = option == "--chip";
+  argc -= chips ? 1 : 0;
+  argv += chips ? 1 : 0;
+  must(argc == 5 || argc == 6, "usage: load [--chip] PORT CARDS SECONDS WINDOW [RATE]");
   const int socket = ::socket(AF_INET, SOCK_STREAM, 0);
   const sockaddr_in address = bench::loopback(argv[1]);
   must(::connect(socket, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0,
@@ -195,7 +157,7 @@ int main(int argc, char** argv) try {
   bench::enable(socket, IPPROTO_TCP, TCP_NODELAY);
   ::fcntl(socket, F_SETFL, O_NONBLOCK);
   Run run(socket, {std::stoull(argv[2]), std::stoll(argv[3]) * second, std::stoull(argv[4]),
-                   argc == 6 ? std::stoll(argv[5]) : 0});
+                   argc == 6 ? std::stoll(argv[5]) : 0, chips});
   run.play();
   run.report();
 } catch (const std::exception& error) {
