@@ -152,6 +152,7 @@ name = "processor"
 listen = "127.0.0.1:{}"
 dialect = "iso87-ascii"  # or iso87-binary, iso87-ebcdic, iso93-ascii, or a dialect file
 framing = "binary2"      # two length bytes, big-endian, that don't count themselves
+pin_key = "zone"         # once you have run: holdfast keys import zone --usage pin
 )",
                   ports.admin, ports.link);
   if (master_key.empty()) return text;

@@ -1,1 +1,1 @@
-holdfast_tests(holdfast::switch Threads::Threads LABELS threaded)
+holdfast_tests(holdfast::switch Boost::json Threads::Threads LABELS threaded)
