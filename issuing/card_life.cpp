@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "issuing/tables.hpp"
+#include "risk/rulebook.hpp"
 
 namespace issuing {
 namespace {
@@ -27,6 +28,19 @@ void edit_profile(Tables& tables, CardId id, tables::Step& step, Edit edit) {
 CardStatus status_after(ReplacementReason reason) {
   if (reason == ReplacementReason::lost) return CardStatus::lost;
   return reason == ReplacementReason::stolen ? CardStatus::stolen : CardStatus::closed;
+}
+
+/// The copies are new rules, so they count from nothing.
+base::Result<> copy_card_rules(risk::Tables& tables, CardId from, CardId to, tables::Step& step) {
+  const risk::RuleSet* set = tables.sets.find({risk::Level::card, from.number});
+  const std::vector<risk::RuleId> rules = set != nullptr ? set->rules : std::vector<risk::RuleId>();
+  for (const risk::RuleId id : rules) {
+    risk::Rule copy = tables.rules.at(id);
+    copy.scope.number = to.number;
+    const auto made = risk::create_rule(tables, std::move(copy), step);
+    if (!made) return base::fail(made);
+  }
+  return {};
 }
 
 base::Result<> check_renewable(const Card& card, base::Instant now) {
@@ -124,6 +138,8 @@ base::Result<CardId> replace_card(Tables& tables, CardId old, ReplacementReason 
   if (!id) return id;
   edit_profile(tables, old, step, [&](CardProfile& profile) { profile.replaced_by = *id; });
   edit_profile(tables, *id, step, [&](CardProfile& profile) { profile.replaces = old; });
+  if (const auto copied = copy_card_rules(tables.risk, old, *id, step); !copied)
+    return base::fail(copied);
   const bool is_suspect = reason >= ReplacementReason::stolen || card.status == CardStatus::stolen;
   move_tokens(tables, old, *id, is_suspect, step);
   const auto ended =

@@ -42,8 +42,8 @@ struct CardOrder {
 enum class ReplacementReason : std::uint8_t { damaged = 0, lost, stolen, compromised };
 [[nodiscard]] std::string_view name_of(ReplacementReason reason);
 
-/// Ends the old card and issues another on its wallet, which gets its device tokens. If a stranger
-/// may have used the old card, they are suspended.
+/// Ends the old card and issues another on its wallet, which gets its rules and device tokens. If a
+/// stranger may have used the old card, the tokens are suspended.
 [[nodiscard]] base::Result<CardId> replace_card(Tables& tables, CardId old,
                                                 ReplacementReason reason, const CardBlank& blank,
                                                 tables::Step& step);

@@ -120,6 +120,20 @@ TEST_F(CardIssuing, AReplacementTakesOverAndTheOldHoldsStand) {
             409);
 }
 
+TEST_F(CardIssuing, AReplacementGetsTheCardsOwnRules) {
+  add_range();
+  const Answer old = try_issue();
+  const std::string rule = create("/v1/rules", {{"scope", JsonObject{{"card_id", old["/id"]}}},
+                                                {"name", "Daily"},
+                                                {"kind", "velocity"},
+                                                {"window", "24h"},
+                                                {"max_count", 2}});
+  const Answer fresh = post(path_of(old) + "/replace", R"({"reason":"lost"})");
+  const Answer rules = get("/v1/rules?card_id=" + fresh["/id"]);
+  EXPECT_EQ(rules.each("max_count"), Texts{"2"});
+  EXPECT_NE(rules["/data/0/id"], rule);
+}
+
 TEST_F(CardIssuing, ARenewalKeepsTheOldCardUntilItIsActivated) {
   const std::string card = registered(R"({"expiry":"9003","atc":41,"cvk_version":1})");
   node->issuer.add_key("cvk", hsm::KeyUsage::cvk, second_key);
