@@ -4,7 +4,7 @@
 
 #include <sstream>
 
-#include "app/demo/processor.hpp"
+#include "app/demo/chip_card.hpp"
 #include "app/import_commands.hpp"
 #include "base/money.hpp"
 #include "base/pan.hpp"
@@ -17,6 +17,7 @@ using iso8583::Message;
 
 constexpr std::string_view travel_pan = "4000000000000010";
 constexpr std::string_view frozen_pan = "4000000000000028";
+constexpr std::string_view chip_pan = "4000000000000036";
 
 std::string sample_cards() {
   const std::string expiry =
@@ -25,12 +26,16 @@ std::string sample_cards() {
       "pan,expiry,currency,balance,holder,status\n"
       "{1},{0},MZN,5000.00,Everyday card,active\n"
       "{2},{0},MZN,20000.00,Travel card,active\n"
-      "{3},{0},MZN,750.00,Frozen card,frozen\n",
-      expiry, demo_pan, travel_pan, frozen_pan);
+      "{3},{0},MZN,750.00,Frozen card,frozen\n"
+      "{4},{0},MZN,3000.00,Chip card,active\n",
+      expiry, demo_pan, travel_pan, frozen_pan, chip_pan);
 }
 
 std::string in_words(std::string_view code) {
   if (code == "51") return "declined, not enough funds";
+  if (code == "55") return "declined, wrong PIN";
+  if (code == "61") return "declined, over a limit";
+  if (code == "82") return "declined, bad chip data";
   return code == "62" ? "declined, restricted card" : "accepted";
 }
 
@@ -48,13 +53,12 @@ class Narrator {
       outcome_ = base::fail(base::ErrorCode::unavailable, "the sample cards", errors.str());
       return;
     }
-    out_ << "Loaded three sample cards:\n";
+    out_ << "Loaded four sample cards:\n";
     std::istringstream lines(rows.str());
-    for (const std::string_view pan : {demo_pan, travel_pan, frozen_pan}) {
+    for (const std::string_view pan : {demo_pan, travel_pan, frozen_pan, chip_pan}) {
       std::string line;
       std::getline(lines, line);
-      wallets_[std::string(pan)] =
-          text_in(parse_object(line).value_or(boost::json::object()), "wallet_id");
+      imported_[std::string(pan)] = parse_object(line).value_or(boost::json::object());
       show_balances(pan);
     }
   }
@@ -81,11 +85,35 @@ class Narrator {
     return message;
   }
 
+  /// Runs a step that is not a message.
+  void arrange(const std::function<base::Result<>(ApiClient&)>& step) {
+    if (outcome_) outcome_ = step(api_);
+  }
+
+  /// Prints what the first rule of the newest transaction says.
+  base::Result<> explain() {
+    const auto text_at = [](const boost::json::value& reply, std::string_view pointer) {
+      boost::json::error_code absent;
+      const boost::json::value* found = reply.find_pointer(pointer, absent);
+      return std::string(found != nullptr && found->is_string() ? found->get_string() : "");
+    };
+    return api_.get("/v1/transactions?limit=1")
+        .and_then([&](const boost::json::object& list) {
+          return api_.get("/v1/transactions/" + text_at(list, "/data/0/id") + "/explanation");
+        })
+        .map([&](const boost::json::object& reply) {
+          fmt::print(out_, "  why: {}\n", text_at(reply, "/events/0/rules/0/explanation"));
+        });
+  }
+
+  [[nodiscard]] std::string id_of(std::string_view pan, std::string_view member) {
+    return std::string(text_in(imported_[std::string(pan)], member));
+  }
   [[nodiscard]] const base::Result<>& outcome() const { return outcome_; }
 
  private:
   void show_balances(std::string_view pan) {
-    const auto wallet = api_.get("/v1/wallets/" + wallets_[std::string(pan)]);
+    const auto wallet = api_.get("/v1/wallets/" + id_of(pan, "wallet_id"));
     if (!wallet) {
       outcome_ = base::fail(wallet);
       return;
@@ -101,7 +129,7 @@ class Narrator {
   ApiClient& api_;
   Processor& processor_;
   std::ostream& out_;
-  std::map<std::string, std::string> wallets_;
+  std::map<std::string, boost::json::object> imported_;
   base::Result<> outcome_;
 };
 
@@ -140,6 +168,34 @@ void play_travel_card(Narrator& day, Processor& processor) {
                               {43, "AIRPORT BOOKS            NEW YORK     US"}}));
 }
 
+void play_chip_card(Narrator& day, Processor& processor) {
+  ChipCard chip(chip_pan);
+  const std::string card = day.id_of(chip_pan, "card_id");
+  const auto purchase = [&](std::int64_t centavos, const Processor::Fields& fields) {
+    return processor.request("0100", chip_pan, centavos, fields);
+  };
+  day.arrange([&](ApiClient& api) { return chip.enrol(api, card, "2580"); });
+  day.tell("The chip card's holder mistypes the PIN at a pharmacy.",
+           purchase(70'000, chip.pay(70'000, "2589")), "55");
+  const Processor::Fields paid = chip.pay(70'000, "2580");
+  day.tell("The second try is right, and so is the chip's cryptogram, for MZN 700.00.",
+           purchase(70'000, paid));
+  day.tell("A thief sends a copy of that chip data and PIN block as a new purchase.",
+           purchase(70'000, paid), "82");
+
+  const boost::json::object rule{{"scope", boost::json::object{{"card_id", card}}},
+                                 {"name", "Pocket money"},
+                                 {"kind", "velocity"},
+                                 {"window", "24h"},
+                                 {"max_amount", {{"amount", 50'000}, {"currency", "MZN"}}}};
+  day.arrange(
+      [&](ApiClient& api) { return api.send("POST", "/v1/rules", rule).map([](auto&&) {}); });
+  day.tell("A new rule limits the card to MZN 500.00 in 24 hours. It pays MZN 300.00.",
+           purchase(30'000, chip.pay(30'000, "2580")));
+  day.tell("Then it tries MZN 250.00 more.", purchase(25'000, chip.pay(25'000, "2580")), "61");
+  day.arrange([&](ApiClient& /*api*/) { return day.explain(); });
+}
+
 }  // namespace
 
 base::Result<> play_day(ApiClient& api, const net::Endpoint& link, std::ostream& out) {
@@ -149,6 +205,7 @@ base::Result<> play_day(ApiClient& api, const net::Endpoint& link, std::ostream&
   day.load_cards();
   play_everyday_card(day, *processor);
   play_travel_card(day, *processor);
+  play_chip_card(day, *processor);
   day.tell("Someone tries the frozen card for MZN 100.00.",
            processor->request("0100", frozen_pan, 10'000), "62");
   return day.outcome();

@@ -27,6 +27,8 @@ class Operations(SystemTest):
         # 5000 less 500 in cash, with 1250 held; 20000 less the hotel's 11200, with 1278 held.
         self.assertIn("posted MZN 4500.00, held MZN 1250.00, available MZN 3250.00", done.stdout)
         self.assertIn("posted MZN 8800.00, held MZN 1278.00, available MZN 7522.00", done.stdout)
+        self.assertIn("posted MZN 3000.00, held MZN 1000.00, available MZN 2000.00", done.stdout)
+        self.assertRegex(done.stdout, "why: .*MZN 550.00, over the limit of MZN 500.00")
 
     def test_a_folder_is_made_once_and_served_once(self):
         host = self.serve([100])
