@@ -21,6 +21,16 @@ std::optional<Reason> check_status(CardStatus status) {
   return std::nullopt;
 }
 
+/// A renewal may be stolen on its way to the holder. Merchants with the card on file are given its
+/// new expiry by the network, so only the plastic waits.
+bool awaits_activation(const Presented& presented, const Request& request) {
+  const EntryMode entry = request.message.entry_mode;
+  const bool is_read = entry == EntryMode::chip || entry == EntryMode::contactless ||
+                       entry == EntryMode::stripe || entry == EntryMode::fallback;
+  return presented.card->previous_expiry != 0 && request.expiry == presented.card->expiry &&
+         presented.token == nullptr && is_read;
+}
+
 }  // namespace
 
 Presented find_presented(const Tables& tables, const Request& request) {
@@ -60,6 +70,7 @@ std::optional<Reason> check_standing(const Presented& presented, const Request& 
   if (request.expiry != 0 && expected != 0 && request.expiry != expected) {
     return Reason::expiry_mismatch;
   }
+  if (awaits_activation(presented, request)) return Reason::card_inactive;
   return std::nullopt;
 }
 

@@ -245,6 +245,9 @@ TEST_F(Security, ARenewedCardsOldChipHasItsOwnCounterUntilItExpires) {
   EXPECT_EQ(send(dated(2603, 900)), Reason::approved);
   EXPECT_EQ(send(dated(3512, 1)), Reason::approved);
   EXPECT_EQ(send(dated(2603, 900)), Reason::counter_replayed);
+  Request in_the_post = dated(3512, 2);
+  in_the_post.message.entry_mode = EntryMode::contactless;
+  EXPECT_EQ(send(in_the_post), Reason::card_inactive);
   wait(std::chrono::days(18));
   EXPECT_EQ(send(dated(2603, 901)), Reason::card_expired);
 }
