@@ -57,7 +57,8 @@ void Link::start(issuing::SourceId source) {
   if (!listens()) return dial_timer_.set(Clock::now());
   monitor_.event("listening on " + settings_.address.text());
   const bool mutual_tls = settings_.tls && !settings_.tls->ca.empty();
-  if (!settings_.address.is_loopback() && settings_.allowed.empty() && !mutual_tls) {
+  if (!settings_.address.is_loopback() && settings_.allowed.empty() && !mutual_tls &&
+      !settings_.mac) {
     base::log::warning("link {}: anyone who can reach it can move money; set allow, or tls.ca",
                        settings_.name);
   }
