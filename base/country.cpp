@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.hpp"
 
@@ -15,7 +16,7 @@ struct CountryCodes {
   std::uint16_t number = 0;
 };
 
-// ISO 3166-1, in the order of the two letters.
+// ISO 3166-1.
 constexpr CountryCodes countries[] = {
     {"AD", "AND", 20},  {"AE", "ARE", 784}, {"AF", "AFG", 4},   {"AG", "ATG", 28},
     {"AI", "AIA", 660}, {"AL", "ALB", 8},   {"AM", "ARM", 51},  {"AO", "AGO", 24},
@@ -82,20 +83,32 @@ constexpr CountryCodes countries[] = {
     {"ZW", "ZWE", 716},
 };
 
+constexpr unsigned letters_in_alphabet = 26;
+
+constexpr unsigned place_of(char letter) { return static_cast<unsigned>((letter | 0x20) - 'a'); }
+
+/// Nearly every authorization ends its merchant's name with two letters.
+constexpr auto by_two_letters = [] {
+  std::array<std::array<Country, letters_in_alphabet>, letters_in_alphabet> table{};
+  for (const CountryCodes& codes : countries) {
+    table[place_of(codes.two_letters[0])][place_of(codes.two_letters[1])] =
+        static_cast<Country>(codes.number);
+  }
+  return table;
+}();
+
 }  // namespace
 
 std::optional<Country> parse_country(std::string_view text) {
-  if (text.size() > 3) return std::nullopt;
-  const std::string letters = to_upper(text);
-  const CountryCodes* found = nullptr;
-  if (const auto number = parse_digits(text)) {
-    found = std::ranges::find(countries, *number, &CountryCodes::number);
-  } else if (text.size() == 3) {
-    found = std::ranges::find(countries, letters, &CountryCodes::three_letters);
-  } else {
-    found = std::ranges::lower_bound(countries, letters, {}, &CountryCodes::two_letters);
-    if (found != std::end(countries) && found->two_letters != letters) return std::nullopt;
+  if (text.size() == 2 && std::max(place_of(text[0]), place_of(text[1])) < letters_in_alphabet) {
+    const Country country = by_two_letters[place_of(text[0])][place_of(text[1])];
+    return country != Country::none ? std::optional(country) : std::nullopt;
   }
+  if (text.size() > 3) return std::nullopt;
+  const auto number = parse_digits(text);
+  const CountryCodes* found =
+      number ? std::ranges::find(countries, *number, &CountryCodes::number)
+             : std::ranges::find(countries, to_upper(text), &CountryCodes::three_letters);
   if (found == std::end(countries)) return std::nullopt;
   return static_cast<Country>(found->number);
 }

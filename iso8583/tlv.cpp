@@ -51,8 +51,10 @@ base::Result<std::size_t, FaultKind> take_length(std::string_view& rest) {
 }
 
 /// Walks depth first until it meets `wanted`. Offsets count from the start of `whole`.
-Parsed<std::optional<std::string_view>> search(std::string_view bytes, std::optional<Tag> wanted,
-                                               std::string_view whole, std::size_t depth) {
+[[gnu::flatten]] Parsed<std::optional<std::string_view>> search(std::string_view bytes,
+                                                                std::optional<Tag> wanted,
+                                                                std::string_view whole,
+                                                                std::size_t depth) {
   const auto start = static_cast<std::size_t>(bytes.data() - whole.data());
   if (depth > max_tlv_depth) return fault(FaultKind::too_deep, Fault::end, start);
   for (TlvReader reader(bytes); !reader.done();) {
@@ -88,7 +90,7 @@ void TlvReader::skip_padding() {
   while (at_ < bytes_.size() && bytes_[at_] == '\0') ++at_;
 }
 
-Parsed<Tlv> TlvReader::next() {
+[[gnu::flatten]] Parsed<Tlv> TlvReader::next() {
   const std::size_t start = std::exchange(at_, bytes_.size());
   std::string_view rest = bytes_.substr(start);
   const auto tag = take_tag(rest);

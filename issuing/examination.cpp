@@ -88,8 +88,8 @@ bool has_evidence(const Request& request) {
           checks.cvv == Check::not_checked || checks.cvv2 == Check::not_checked);
 }
 
-std::optional<References> find_references(Tables& tables, const Request& request,
-                                          tables::Step& step) {
+[[gnu::flatten]] std::optional<References> find_references(Tables& tables, const Request& request,
+                                                           tables::Step& step) {
   const Presented presented = find_presented(tables, request);
   if (presented.card == nullptr) return std::nullopt;
   const SecurityPolicy& policy = tables.programs.at(presented.card->program).security;

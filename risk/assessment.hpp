@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/container/small_vector.hpp>
+#include <string>
 #include <tuple>
 
 #include "base/id.hpp"
@@ -22,7 +23,8 @@ struct Assessment {
   RevisionId version;
   RuleId declined_by;
   /// What the counters showed: one or two numbers for each rule that looked, in the rules' order.
-  boost::container::small_vector<std::uint64_t, 8> readings;
+  /// They are packed as in a row, which keeps every event small.
+  std::string readings;
   std::int64_t amount = 0;  ///< What was asked for, only if the caller cannot work that out again.
 
   static auto fields(auto& self) {

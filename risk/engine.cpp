@@ -19,8 +19,12 @@ std::span<const Bucket> stored_buckets(const Tables& tables, Subject subject) {
 }
 
 void keep_reading(const Test& test, Reading reading, Assessment& assessment) {
-  if (reads_count(test)) assessment.readings.push_back(reading.count);
-  if (reads_amount(test)) assessment.readings.push_back(static_cast<std::uint64_t>(reading.amount));
+  const auto keep = [&](std::uint64_t number) {
+    for (; number >= 0x80; number >>= 7U) assessment.readings += static_cast<char>(number | 0x80U);
+    assessment.readings += static_cast<char>(number);
+  };
+  if (reads_count(test)) keep(reading.count);
+  if (reads_amount(test)) keep(static_cast<std::uint64_t>(reading.amount));
 }
 
 /// Each new merchant pays for a look at the two that have waited longest, so stale rows leave at
@@ -155,17 +159,14 @@ void prefetch_buckets(const Tables& tables, std::uint64_t card) {
 
 std::vector<Finding> reassess(std::span<const Rule> rules, const Facts& facts,
                               const Assessment& assessment) {
-  std::size_t taken = 0;
-  const auto take = [&] {
-    tables::Source::expect(taken < assessment.readings.size(), "a payment lacks a rule's reading");
-    return assessment.readings[taken++];
-  };
+  tables::Source readings(assessment.readings);
   std::vector<Finding> findings;
   for (const Rule& rule : rules) {
     Finding& finding = findings.emplace_back(Finding{check_concern(rule, facts)});
     if (finding.skip != Skip::none) continue;
-    if (reads_count(rule.test)) finding.reading.count = take();
-    if (reads_amount(rule.test)) finding.reading.amount = static_cast<std::int64_t>(take());
+    if (reads_count(rule.test)) finding.reading.count = readings.take_number();
+    if (reads_amount(rule.test))
+      finding.reading.amount = static_cast<std::int64_t>(readings.take_number());
     finding.verdict = judge(rule, facts, finding.reading);
   }
   return findings;

@@ -193,8 +193,9 @@ Track split_track2(std::string_view text) {
   return {text.substr(0, separator), after(text, separator + 1)};
 }
 
-std::optional<BadField> read_security(const Profile& profile, const iso8583::Message& message,
-                                      CardData& card, issuing::Request& request) {
+[[gnu::flatten]] std::optional<BadField> read_security(const Profile& profile,
+                                                       const iso8583::Message& message,
+                                                       CardData& card, issuing::Request& request) {
   return SecurityReader(profile, message, card, request).read();
 }
 

@@ -2,15 +2,37 @@
 
 #include <limits>
 
+#include "base/country.hpp"
 #include "base/money.hpp"
 #include "base/pan.hpp"
 #include "base/text.hpp"
 #include "base/time.hpp"
+#include "base/zone.hpp"
 
 namespace base {
 namespace {
 
 using namespace std::chrono_literals;
+
+TEST(Country, IsReadFromAnyOfItsCodes) {
+  for (const char* code : {"MZ", "mz", "MOZ", "Moz", "508"}) {
+    EXPECT_EQ(parse_country(code), Country::mz);
+  }
+  EXPECT_EQ(parse_country("4"), parse_country("AF"));
+  for (const char* code : {"", "ZZ", "M", "M[", "@Z", "999", "MZN"})
+    EXPECT_FALSE(parse_country(code));
+  EXPECT_EQ(country_code(Country::za), "ZA");
+  EXPECT_EQ(country_code(static_cast<Country>(999)), "999");
+}
+
+TEST(Zone, GivesTheDayThatItsClocksShow) {
+  using namespace std::chrono;
+  const Date day = 2026y / 3 / 14;
+  const Zone maputo = find_zone("Africa/Maputo").value_or(Zone());  // Two hours ahead, all year.
+  EXPECT_EQ(maputo.date_at(day + 22h - 1us), day);
+  EXPECT_EQ(maputo.date_at(day + 22h), day + days(1));
+  EXPECT_FALSE(find_zone("Africa/Nowhere"));
+}
 
 TEST(Currency, IsReadAsLettersOrDigits) {
   EXPECT_EQ(parse_currency("mzn"), Currency::mzn);
