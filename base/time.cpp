@@ -78,6 +78,12 @@ std::string format_instant(Instant instant) {
                      time.minutes().count(), time.seconds().count(), time.subseconds().count());
 }
 
+std::string format_stamp(Instant instant) {
+  std::string digits = format_instant(instant);
+  std::erase_if(digits, [](char c) { return !is_digit(c); });
+  return digits.substr(2, 12);
+}
+
 std::optional<Instant> parse_instant(std::string_view text) {
   const auto date = take_date(text);
   if (!date) return std::nullopt;

@@ -18,6 +18,9 @@ using Date = std::chrono::sys_days;
 /// Such as 2026-03-14.
 [[nodiscard]] std::string format_date(Date date);
 
+/// YYMMDDhhmmss in UTC, as card networks write it.
+[[nodiscard]] std::string format_stamp(Instant instant);
+
 /// Takes a date, year first, with an optional time and an optional offset; UTC if it has none.
 [[nodiscard]] std::optional<Instant> parse_instant(std::string_view text);
 

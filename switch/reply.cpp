@@ -78,13 +78,6 @@ void add_partial_approval(const Profile& profile, const issuing::Message& reques
   }
 }
 
-/// YYMMDDhhmmss.
-std::string stamp_of(base::Instant now) {
-  std::string digits = base::format_instant(now);
-  std::erase_if(digits, [](char c) { return !base::is_digit(c); });
-  return digits.substr(2, 12);
-}
-
 }  // namespace
 
 [[gnu::flatten]] void ReturnAddress::keep(const Profile& profile, MessageKind kind,
@@ -145,7 +138,7 @@ bool write_network_request(const Profile& profile, NetworkFunction function, std
   const auto& functions = profile.network_functions;
   const auto code = functions.value_of(function);
   if (!code || !functions.path) return false;
-  const std::string stamp = stamp_of(now);
+  const std::string stamp = base::format_stamp(now);
   request.reset();
   request.set_mti(profile.is_1993() ? "1804" : "0800");
   if (profile.dialect->find(7) != nullptr) request.set(7, std::string_view(stamp).substr(2));

@@ -29,10 +29,8 @@ base::Result<Processor> Processor::connect(const net::Endpoint& link) {
 }
 
 void Processor::stamp(iso8583::Message& message, std::string_view mti, const Fields& more) {
-  std::string sent = base::format_instant(base::wall_clock()).substr(5, 14);
-  std::erase_if(sent, [](char c) { return !base::is_digit(c); });
   message.set_mti(mti);
-  message.set(7, sent);
+  message.set(7, base::format_stamp(base::wall_clock()).substr(2));
   message.set_number(11, ++stan_, 6);
   for (const auto& [field, value] : more) message.set(field, value);
 }

@@ -55,9 +55,7 @@ class Issuer : public testing::Test {
 
   /// MMDDhhmmss.
   [[nodiscard]] std::uint64_t clock_digits() const {
-    std::string digits = base::format_instant(store.now).substr(5, 14);
-    std::erase_if(digits, [](char c) { return c < '0' || c > '9' || c == ':'; });
-    return std::stoull(digits);
+    return std::stoull(base::format_stamp(store.now).substr(2));
   }
 
   /// A new message, with a trace number and a reference of its own.

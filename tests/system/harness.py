@@ -59,6 +59,10 @@ class SystemTest(unittest.TestCase):
         self.assertEqual(status, 200)
         return wallet["posted"], wallet["held"]
 
+    def everything_on_disk(self):
+        files = (path for path in self.host.scratch.rglob("*") if path.is_file())
+        return b"".join(path.read_bytes() for path in files)
+
     def stop(self):
         self.host.process.terminate()
         self.assertEqual(self.host.process.wait(120), 0, self.host.log.read_text())

@@ -41,16 +41,18 @@ class Keys(SystemTest):
         return (done.stderr if status else done.stdout).strip()
 
     def load(self):
-        typed = f"\ufeff{COMPONENTS[0][:16]} {COMPONENTS[0][16:]}\r\n\r\n{COMPONENTS[1].lower()}\r\n"
+        first, second = COMPONENTS
+        typed = f"\ufeff{first[:16]} {first[16:]}\r\n\r\n{second.lower()}\r\n"
         self.assertEqual(self.keys("import", "zone", "--usage", "pin", typed=typed), ZONE_CHECK)
         self.keys("import", "kek", "--usage", "kek", "--algorithm", "aes", typed=KEK)
 
     def exported(self):
         block = self.keys("export", "zone", "--kek", "kek")
-        return calc([json.dumps({"op": "tr31_unwrap_d", "kbpk": KEK, "block": block})])[1][0]["result"]
+        line = json.dumps({"op": "tr31_unwrap_d", "kbpk": KEK, "block": block})
+        return calc([line])[1][0]["result"]
 
     def expect_no_clear_keys(self):
-        disk = b"".join(path.read_bytes() for path in self.host.scratch.rglob("*") if path.is_file())
+        disk = self.everything_on_disk()
         self.assertIn(bytes.fromhex(ZONE_CHECK), disk)  # So the search does see what is stored.
         for key in (ZONE, KEK, IN_BLOCK, *COMPONENTS):
             for form in (bytes.fromhex(key), key.encode(), key.lower().encode()):
@@ -77,8 +79,10 @@ class Keys(SystemTest):
         self.serve([100])
         self.load()
         self.assertEqual(self.exported(), ZONE)
-        self.assertIn("line 2", self.keys("import", "a", "--usage", "mac", typed=f"{ZONE}\nx", status=1))
-        self.assertIn("one usage", self.host.run("keys", "import", "b", "--usage", "mac", typed=ZONE).stderr)
+        self.assertIn("line 2",
+                      self.keys("import", "a", "--usage", "mac", typed=f"{ZONE}\nx", status=1))
+        self.assertIn("one usage",
+                      self.host.run("keys", "import", "b", "--usage", "mac", typed=ZONE).stderr)
         self.keys("import", "a", "--usage", "other", typed=ZONE, status=2)
         self.assertIn("only one", self.keys("retire", "zone", "1", status=1))
         self.keys("import", "zone", "--usage", "pin", "--kek", "kek", typed=BLOCK + "\n")

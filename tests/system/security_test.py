@@ -38,7 +38,8 @@ class Security(SystemTest):
         file = host.scratch / "chips.csv"
         file.write_text("pan,expiry,currency,balance,holder,psn,pvki,pvv\n"
                         f"{PAN},3010,GBP,900,Holder,02,1,{self.pvv}\n")
-        self.wallets.append(json.loads(host.run("cards", "import", file, "--json").stdout)["wallet_id"])
+        imported = json.loads(host.run("cards", "import", file, "--json").stdout)
+        self.wallets.append(imported["wallet_id"])
         file.unlink()
         (host.scratch / "cards.csv").unlink()
         for name, usage in (("zone", "pin"), ("pvk", "pvk"), ("cvk", "cvk"), ("imk", "imk-ac")):
@@ -96,7 +97,7 @@ class Security(SystemTest):
         self.assertRegex(limits, r"Max core file size +0 +0 ")
         self.stop()
 
-        files = b"".join(path.read_bytes() for path in self.host.scratch.rglob("*") if path.is_file())
+        files = self.everything_on_disk()
         everything = files + json.dumps(shown).encode()
         self.assertIn(b"MERCADO CENTRAL", files)  # So the search does see what is stored.
         self.assertIn(b"broken message", files)
@@ -124,7 +125,8 @@ class Security(SystemTest):
             self.assertEqual(link.ask("0420", follow_up("0100", stuck))[39], "00")
             self.assertEqual(link.ask("0220", payment({52: PIN_BLOCK}))[39], "00")
             fault.unlink()
-            self.eventually(lambda: link.ask("0100", payment({4: "0" * 12, 52: PIN_BLOCK}))[39] == "00")
+            verification = {4: "0" * 12, 52: PIN_BLOCK}
+            self.eventually(lambda: link.ask("0100", payment(verification))[39] == "00")
         self.assertEqual(link.ask("0100", chip_and_pin())[55], "910ABAB3ACDC21516B493030")
         self.assertEqual(self.balances(1), (90000 - 2 * 5334, 2 * 5334))
 

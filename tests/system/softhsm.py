@@ -15,7 +15,8 @@ class Token:
         pin.write_text("4321\n")
         pin.chmod(0o600)
         self.environment = {"SOFTHSM2_CONF": str(config), "STALLING_PKCS11_FOLDER": str(folder)}
-        self.settings = (f'\n[hsm]\nbackend = "pkcs11"\nmodule = "{os.environ["STALLING_MODULE"]}"\n'
+        module = os.environ["STALLING_MODULE"]
+        self.settings = (f'\n[hsm]\nbackend = "pkcs11"\nmodule = "{module}"\n'
                          f'token = "test"\npin_file = "{pin}"\ntimeout = "{timeout}"\n')
         self.hang, self.fail = folder / "hang", folder / "fail"  # Touch or unlink them.
         subprocess.run(["softhsm2-util", "--init-token", "--free", "--label", "test", "--pin",

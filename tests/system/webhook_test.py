@@ -129,7 +129,8 @@ class Webhook(SystemTest):
             link.send("0100", request(pan(0), 1))
             self.asked()
             self.assertEqual(link.receive()[39], code)
-            self.assertEqual(self.last_transaction()["webhook"]["ruling"], fallback + "d_by_default")
+            ruling = self.last_transaction()["webhook"]["ruling"]
+            self.assertEqual(ruling, fallback + "d_by_default")
         self.assertEqual(self.balances(), (1000, 4))
         self.assertEqual(self.host.log.read_text().count("decision webhook failed"), 1)
 
