@@ -5,7 +5,7 @@
 #include "base/time.hpp"
 
 namespace date {
-class time_zone;
+class time_zone;  // NOLINT(readability-identifier-naming): it is the library's.
 }
 
 namespace base {

@@ -52,15 +52,16 @@ class Device {
 
   /// Submits a function that returns a Result, and waits. It too must own all that it touches.
   template <class Function>
-  [[nodiscard]] auto call(Function function) {
+  [[nodiscard]] auto call(const Function& function) {
     using Outcome = std::invoke_result_t<Function, Session&>;
     const auto outcome = std::make_shared<std::optional<Outcome>>();
     const auto in_time = std::make_shared<std::promise<bool>>();
     std::future<bool> finished = in_time->get_future();
     submit([outcome, function](Session& session) { outcome->emplace(function(session)); },
            [in_time](bool ran) { in_time->set_value(ran); });
-    if (finished.get() && outcome->has_value()) return std::move(**outcome);
-    return Outcome(base::fail(base::ErrorCode::unavailable, "", "the HSM did not answer in time"));
+    const Outcome too_late =
+        base::fail(base::ErrorCode::unavailable, "", "the HSM did not answer in time");
+    return finished.get() ? std::move(*outcome).value_or(too_late) : too_late;
   }
 
   /// How many messages' checks to put in one `use`. A hand-over costs more than a check in

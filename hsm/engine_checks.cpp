@@ -174,7 +174,7 @@ base::Result<Cvv> Engine::make_cvv(const CvvInput& input, const base::Pan& pan) 
     if (cvk == nullptr || !cvk->key->limits.allows(KeyMode::outbound)) {
       return no_key(input.cvk, KeyUsage::cvk);
     }
-    const Cvv cvv = cvv_of(keys_.cipher(*cvk), pan, input.expiry.view(), input.service_code.view());
+    Cvv cvv = cvv_of(keys_.cipher(*cvk), pan, input.expiry.view(), input.service_code.view());
     if (!cvv.empty()) return cvv;
     return base::fail(base::ErrorCode::invalid_value, "",
                       "the expiry must be four digits, and the service code three");

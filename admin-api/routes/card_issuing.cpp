@@ -31,8 +31,7 @@ base::Result<issuing::Program, Refusal> program_to_issue_in(const View& view, st
                                                             base::TenantId tenant) {
   const auto named =
       view.stored.find<issuing::ProgramBySlug>(slug.empty() ? wallets::default_slug : slug);
-  const auto program =
-      named ? view.stored.at<issuing::Program>(named->program) : issuing::Program{};
+  auto program = named ? view.stored.at<issuing::Program>(named->program) : issuing::Program{};
   const auto fits = program_for(&program, slug, tenant);
   if (!fits) return base::fail(fits);
   return program;

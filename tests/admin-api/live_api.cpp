@@ -1,14 +1,12 @@
 #include "tests/admin-api/live_api.hpp"
 
-#include <spawn.h>
-#include <sys/wait.h>
-
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 #include <set>
 
 #include "admin-api/tokens.hpp"
 #include "base/text.hpp"
+#include "tests/base/run_program.hpp"
 
 namespace admin_api {
 namespace {
@@ -57,17 +55,9 @@ std::string Answer::header(std::string_view name) const {
 
 bool agrees_with_openapi(std::string_view exchanges) {
   const base::TempFolder folder;
-  Texts words{"/usr/bin/python3", HOLDFAST_SOURCE_DIR "/tests/admin-api/check_replies.py",
-              HOLDFAST_SOURCE_DIR "/config/openapi", folder.write("exchanges", exchanges)};
-  std::vector<char*> arguments;
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  pid_t child = 0;
-  int status = -1;
-  if (::posix_spawn(&child, arguments[0], nullptr, nullptr, arguments.data(), environ) == 0) {
-    ::waitpid(child, &status, 0);
-  }
-  return status == 0;
+  return base::run_program(
+      {"/usr/bin/python3", HOLDFAST_SOURCE_DIR "/tests/admin-api/check_replies.py",
+       HOLDFAST_SOURCE_DIR "/config/openapi", folder.write("exchanges", exchanges)});
 }
 
 LiveApi::LiveApi() {

@@ -70,7 +70,7 @@ TEST_F(InToken, StoppingLeavesAStuckThreadAndAnswersEveryone) {
   for (int i = 0; i < 5; ++i) {
     device().submit(
         [](Session& session) {
-          static_cast<void>(session.make_mac({"mac", MacAlgorithm::cmac}, 0, ""));
+          std::ignore = session.make_mac({"mac", MacAlgorithm::cmac}, 0, "");
         },
         [&](bool in_time) { failed += in_time ? 0 : 1; });
   }

@@ -6,6 +6,7 @@
 #include "hsm/calculator.hpp"
 #include "hsm/master_keys.hpp"
 #include "store/store.hpp"
+#include "tests/base/run_program.hpp"
 #include "tests/base/temp_folder.hpp"
 #include "tests/hsm/vectors.hpp"
 
@@ -48,10 +49,8 @@ class Rig : public testing::Test {
     create_directory(folder / "tokens");
     ::setenv("SOFTHSM2_CONF", config.c_str(), 1);
     ::setenv("STALLING_PKCS11_FOLDER", folder.path().c_str(), 1);
-    ASSERT_EQ(
-        std::system(
-            "softhsm2-util --init-token --free --label test --pin 4321 --so-pin 8765 >/dev/null"),
-        0);
+    ASSERT_TRUE(base::run_program({"softhsm2-util", "--init-token", "--free", "--label", "test",
+                                   "--pin", "4321", "--so-pin", "8765"}));
     got(base::create_private_file(folder / "pin", "4321\r\n"));
     settings.backend = Backend::pkcs11;
     settings.module = STALLING_MODULE;

@@ -375,7 +375,8 @@ struct NaiveVelocity {
       for (std::int64_t owed = total - next; owed > 0;) {
         const std::int64_t given = std::min(owed, rises.back().amount);
         owed -= given;
-        if ((rises.back().amount -= given) == 0) rises.pop_back();
+        rises.back().amount -= given;
+        if (rises.back().amount == 0) rises.pop_back();
       }
       total = next;
     }
