@@ -19,8 +19,8 @@ Fields = dict[int, str]
 # iso87-ascii: a fixed length, or minus the digits of the prefix.
 LENGTHS = {
     2: -2, 3: 6, 4: 12, 6: 12, 7: 10, 11: 6, 12: 6, 13: 4, 14: 4, 15: 4, 18: 4, 22: 3, 32: -2,
-    35: -2, 37: 12, 38: 6, 39: 2, 41: 8, 42: 15, 43: 40, 49: 3, 50: 3, 51: 3, 52: 16, 54: -3,
-    55: -3, 63: -3, 66: 1, 70: 3, 90: 42, 95: 42, 97: 17,
+    35: -2, 37: 12, 38: 6, 39: 2, 41: 8, 42: 15, 43: 40, 48: -3, 49: 3, 50: 3, 51: 3, 52: 16,
+    54: -3, 55: -3, 63: -3, 66: 1, 70: 3, 90: 42, 95: 42, 97: 17,
 } | dict.fromkeys(range(74, 82), 10) | dict.fromkeys(range(86, 90), 16)
 _stans = itertools.count(1)
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))

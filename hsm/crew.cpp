@@ -169,12 +169,23 @@ Crew::Crew(std::size_t threads, std::chrono::milliseconds timeout, const MakeSes
   timekeeper_ = std::thread([this] { queue_->keep_time(); });
 }
 
+namespace {
+std::atomic<bool> any_abandoned = false;
+}
+
+void abandon(std::thread& thread) {
+  any_abandoned = true;
+  thread.detach();
+}
+
+bool has_abandoned_thread() { return any_abandoned; }
+
 void Crew::stop() {
   if (!timekeeper_.joinable()) return;
   queue_->stop();
   timekeeper_.join();
   for (std::size_t place = 0; place < workers_.size(); ++place) {
-    queue_->has_left(place) ? workers_[place].join() : workers_[place].detach();
+    queue_->has_left(place) ? workers_[place].join() : abandon(workers_[place]);
   }
 }
 

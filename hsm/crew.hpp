@@ -7,6 +7,9 @@
 // Inside hsm/ only.
 namespace hsm {
 
+/// Lets go of a thread that is stuck in the device.
+void abandon(std::thread& thread);
+
 /// The threads that wait for a back end, and one more that keeps their deadlines. A call into a
 /// device cannot be interrupted, so a thread that is stuck in one is left behind at the end.
 class Crew {

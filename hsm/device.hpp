@@ -80,4 +80,8 @@ class Device {
   virtual void use_master(const MasterKey& master) = 0;
 };
 
+/// Whether a thread was ever left behind in a call that did not return. If so, end the process
+/// without running destructors: the module's own would pull its state from under that thread.
+[[nodiscard]] bool has_abandoned_thread();
+
 }  // namespace hsm

@@ -76,7 +76,7 @@ class Engine final : public Session {
     });
   }
 
-  enum class IfZero { oldest, newest };
+  enum class IfZero { first, newest };
   [[nodiscard]] Entry* find(KeyName name, KeyUsage usage, VersionNumber number, IfZero if_zero);
   [[nodiscard]] static tl::unexpected<base::Error> no_key(KeyName name, KeyUsage usage);
 

@@ -15,12 +15,6 @@ bool may_use_pvk(const KeyCache::Entry* pvk, KeyMode mode, PinMethod method) {
          pvk->key->limits.block_usage != (method == PinMethod::pvv ? "V1" : "V2");
 }
 
-bool may_use_mac_key(const WrappedKey& key, KeyMode mode, MacAlgorithm algorithm) {
-  const bool is_cmac = algorithm == MacAlgorithm::cmac;
-  return key.limits.allows(mode) && key.limits.block_usage != (is_cmac ? "M3" : "M6") &&
-         (is_cmac || key.algorithm == Algorithm::tdes);
-}
-
 Secret<12> reference_digits(const Cipher& pvk, const PinReference& like, const PinScheme& scheme,
                             const base::Pan& pan, const ClearPin& pin) {
   if (like.method == PinMethod::pvv) return pvv_of(pvk, like.pvki, pan, pin);
@@ -42,11 +36,18 @@ ClearPin decrypt_dukpt_pin(const Cipher& bdk, const PinBlock& block, const base:
 
 }  // namespace
 
+bool may_use_mac_key(const WrappedKey& key, KeyMode mode, MacAlgorithm algorithm) {
+  const bool is_cmac = algorithm == MacAlgorithm::cmac;
+  return key.limits.allows(mode) && key.limits.block_usage != (is_cmac ? "M3" : "M6") &&
+         (is_cmac || key.algorithm == Algorithm::tdes);
+}
+
 Engine::Entry* Engine::find(KeyName name, KeyUsage usage, VersionNumber number, IfZero if_zero) {
   const std::span<Entry> versions = keys_.versions(name, usage);
   if (versions.empty()) return nullptr;
-  if (number == 0) return if_zero == IfZero::oldest ? &versions.back() : &versions.front();
-  const auto found = std::ranges::find(versions, number, &Entry::number);
+  if (number == 0 && if_zero == IfZero::newest) return &versions.front();
+  const auto found =
+      std::ranges::find(versions, std::max<VersionNumber>(number, 1), &Entry::number);
   return found == versions.end() ? nullptr : &*found;
 }
 
@@ -87,7 +88,7 @@ Verdict Engine::check_pin(const ClearPin& pin, const base::Pan& pan, const PinSc
                           const SealedPinReference& sealed) {
   const PinReference reference = keyring_.open_pin_reference(sealed);
   if (reference.digits.empty()) return Verdict::failed;
-  Entry* pvk = find(scheme.pvk, KeyUsage::pvk, reference.key_version, IfZero::oldest);
+  Entry* pvk = find(scheme.pvk, KeyUsage::pvk, reference.key_version, IfZero::first);
   if (!may_use_pvk(pvk, KeyMode::inbound, reference.method)) return Verdict::no_key;
   // A malformed PIN takes as long as a wrong one.
   const bool well_formed = is_pin(pin.reveal());
@@ -160,7 +161,7 @@ base::Result<PinBlock> Engine::translate_pin(const PinBlock& block, const base::
 
 Verdict Engine::verify_cvv(const CvvInput& input, const base::Pan& pan, const Cvv& cvv) {
   return verdict_of([&] {
-    Entry* cvk = find(input.cvk, KeyUsage::cvk, input.key_version, IfZero::oldest);
+    Entry* cvk = find(input.cvk, KeyUsage::cvk, input.key_version, IfZero::first);
     if (cvk == nullptr || !cvk->key->limits.allows(KeyMode::inbound)) return Verdict::no_key;
     const Cvv right =
         cvv_of(keys_.cipher(*cvk), pan, input.expiry.view(), input.service_code.view());
@@ -170,7 +171,7 @@ Verdict Engine::verify_cvv(const CvvInput& input, const base::Pan& pan, const Cv
 
 base::Result<Cvv> Engine::make_cvv(const CvvInput& input, const base::Pan& pan) {
   return result_of([&]() -> base::Result<Cvv> {
-    Entry* cvk = find(input.cvk, KeyUsage::cvk, input.key_version, IfZero::oldest);
+    Entry* cvk = find(input.cvk, KeyUsage::cvk, input.key_version, IfZero::first);
     if (cvk == nullptr || !cvk->key->limits.allows(KeyMode::outbound)) {
       return no_key(input.cvk, KeyUsage::cvk);
     }

@@ -114,7 +114,7 @@ std::optional<std::string> find_other_usage(const Tables& tables, const WrappedK
 }
 
 base::Result<Key> add_key_version(Tables& tables, KeyName name, const WrappedKey& key,
-                                  Rotation rotation, tables::Step& step) {
+                                  Rotation rotation, tables::Step& step, std::string_view request) {
   const Key* stored = tables.keys.find(name);
   Key row = stored != nullptr ? *stored : Key{.id = name, .usage = key.usage};
   if (auto fits = check_newcomer(tables, row, key); !fits) return base::fail(fits);
@@ -128,7 +128,8 @@ base::Result<Key> add_key_version(Tables& tables, KeyName name, const WrappedKey
     }
   }
   const VersionNumber number = row.versions.empty() ? 1 : row.versions.back().number + 1;
-  row.versions.push_back({.number = number, .key = key, .created = step.now()});
+  row.versions.push_back(
+      {.number = number, .key = key, .created = step.now(), .request = std::string(request)});
   if (auto room = make_room(tables, row, step); !room) return base::fail(room);
   if (stored == nullptr) {
     const auto names = key_names(tables);

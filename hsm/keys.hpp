@@ -84,11 +84,12 @@ struct Key {
     WrappedKey key;
     base::Instant created;
     base::Instant retired;  ///< Zero while it is in use.
+    std::string request;    ///< The message of a peer's that it was made for, if any.
 
     [[nodiscard]] bool in_use() const { return retired == base::Instant(); }
 
     static auto fields(auto& self) {
-      return std::tie(self.number, self.key, self.created, self.retired);
+      return std::tie(self.number, self.key, self.created, self.retired, self.request);
     }
   };
 
@@ -150,7 +151,8 @@ struct Tables;
 /// a version too many. In a key exchange it also refuses a value of another usage; and always, as
 /// `unavailable`, a key that was wrapped before the master key's last rotation.
 [[nodiscard]] base::Result<Key> add_key_version(Tables& tables, KeyName name, const WrappedKey& key,
-                                                Rotation rotation, tables::Step& step);
+                                                Rotation rotation, tables::Step& step,
+                                                std::string_view request = {});
 
 /// Erases a version's material, and returns the row for Device::learn. It refuses the only version
 /// in use, unless `even_the_last`. A version that is retired already changes nothing.

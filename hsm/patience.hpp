@@ -3,6 +3,7 @@
 #include <future>
 #include <thread>
 
+#include "hsm/crew.hpp"
 #include "hsm/custody.hpp"
 
 // Inside hsm/ only.
@@ -19,7 +20,7 @@ auto within(std::chrono::milliseconds patience, const Work& work) -> decltype(wo
     runner.join();
     return outcome.get();
   }
-  runner.detach();
+  abandon(runner);
   return base::fail(base::ErrorCode::unavailable, "", "the HSM did not answer in time");
 }
 

@@ -56,7 +56,7 @@ struct PinReference {
   PinMethod method{};
   std::uint8_t pvki = 0;
   Secret<12> digits;
-  VersionNumber key_version = 0;  ///< Of the PVK. Zero means the oldest that is in use.
+  VersionNumber key_version = 0;  ///< Of the PVK. Zero means the first.
 };
 
 /// The same in one AES block, so that every card's fits in memory. Two are never equal by chance.

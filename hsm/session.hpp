@@ -16,7 +16,7 @@ enum class Verdict : std::uint8_t {
 /// What a CVV, a CVV2 or an iCVV is made of.
 struct CvvInput {
   KeyName cvk;
-  VersionNumber key_version = 0;       ///< Zero means the oldest that is in use.
+  VersionNumber key_version = 0;       ///< Zero means the first.
   base::InlineString<4> expiry;        ///< Digits, used as they are.
   base::InlineString<3> service_code;  ///< 000 for a CVV2, and 999 for an iCVV.
 };
@@ -52,6 +52,8 @@ enum class MacAlgorithm : std::uint8_t {
   retail_padded,  ///< The same with padding 2.
   cmac,           ///< With AES or TDES, as the key is.
 };
+
+[[nodiscard]] bool may_use_mac_key(const WrappedKey& key, KeyMode mode, MacAlgorithm algorithm);
 
 struct MacScheme {
   KeyName key;

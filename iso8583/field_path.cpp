@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "iso8583/tlv.hpp"
 
@@ -36,6 +38,16 @@ base::Result<FieldPath> FieldPath::parse(std::string_view text, const Dialect& d
   if (parsed && bracket != std::string_view::npos) parsed = path.parse_range(text.substr(bracket));
   if (!parsed) return base::fail(parsed);
   return path;
+}
+
+bool FieldPath::overlaps(const FieldPath& other) const {
+  const auto [mine, theirs] =
+      std::ranges::mismatch(steps_, other.steps_, {}, &Step::key, &Step::key);
+  const bool has_more = mine != steps_.end();
+  if (field_ != other.field_ || (has_more && theirs != other.steps_.end())) return false;
+  if (has_more || theirs != other.steps_.end() || first_ == 0 || other.first_ == 0) return true;
+  return first_ <= other.first_ ? other.first_ - first_ < count_
+                                : first_ - other.first_ < other.count_;
 }
 
 base::Result<> FieldPath::parse_steps(std::string_view text, const Dialect& dialect) {

@@ -30,6 +30,8 @@ class FieldPath {
   /// The number that the path starts with.
   [[nodiscard]] int field() const { return field_; }
   [[nodiscard]] bool is_whole_field() const { return steps_.empty() && first_ == 0; }
+  /// Whether both could find some of the same bytes.
+  [[nodiscard]] bool overlaps(const FieldPath& other) const;
   /// The type of what it finds.
   [[nodiscard]] FieldType type() const { return type_; }
   [[nodiscard]] const std::string& text() const { return text_; }

@@ -12,13 +12,9 @@ using Refusal = std::optional<Reason>;
 /// Joins the open authorization that the request names, if it names one.
 void join_open_authorization(const Case& on, Draft& draft) {
   const Message& message = draft.event.message;
-  const bool follows = message.has_original() || message.amendment != Amendment::usual;
-  if (!follows || message.operation == Operation::balance_inquiry) return;
-  const Original original = find_original(on, message);
-  if (original.event == nullptr) return;
-  const CardEvent& latest = latest_in_transaction(on, *original.event);
-  if (latest.position.status != Status::pending) return;
-  join(draft, *original.event, latest);
+  const CardEvent* original = find_open_authorization(on, message);
+  if (original == nullptr) return;
+  join(draft, *original, latest_in_transaction(on, *original));
   if (message.name.kind == Kind::authorization) {
     const bool replaces = message.amendment == Amendment::replacement;
     draft.event.type = replaces ? EventType::replacement : EventType::increment;
@@ -122,7 +118,8 @@ void decide_funds(const Case& on, Draft& draft) {
 
   // A new total may use what the transaction already holds, even in an overdrawn wallet.
   const std::int64_t own = event.type == EventType::increment ? 0 : draft.before.held();
-  const std::int64_t funds = own + std::max<std::int64_t>(on.wallet->available(), 0);
+  const std::int64_t free = std::max<std::int64_t>(on.wallet->available(), 0);
+  const std::int64_t funds = own + std::min(free, on.referred.value_or(free));
   if (is_credit(message.operation) || asked.account <= funds) {
     event.answer = {.reason = Reason::approved};
     return take(on, asked, draft);
@@ -160,7 +157,11 @@ void authorize(const Case& on, const Presented& presented, const Request& reques
           std::ranges::find_if(early, [](auto* one) { return !one->message.undoes(); });
       join(draft, **advice, latest_in_transaction(on, **advice));
     }
-    return answer_without_effect(draft, *refusal);
+    const bool is_guess = refusal == Reason::expiry_mismatch || refusal == Reason::cvv_wrong ||
+                          refusal == Reason::cvv2_wrong;
+    const bool has_rules = on.tables.risk.in_use() != nullptr;
+    const Refusal disguised = is_guess && has_rules ? check_card_testing(on, draft) : std::nullopt;
+    return answer_without_effect(draft, disguised.value_or(*refusal));
   }
   if (on.tables.risk.in_use() != nullptr) {
     if (const Refusal refusal = check_rules(on, draft))

@@ -165,8 +165,13 @@ base::Result<> renew_card(Tables& tables, CardId id, Expiry expiry, hsm::Version
 
   Credentials credentials = row_or_blank(tables.credentials, id);
   credentials.previous_cvk_version = std::exchange(credentials.cvk_version, cvk_version);
-  step.put(tables.credentials, credentials);
   CardActivity activity = row_or_blank(tables.activity, id);
+  // With the old sequence number the chip would have the old key, and each old cryptogram would be
+  // good again under the new counter.
+  const std::uint8_t old_psn = activity.counter.psn != 0 ? activity.counter.psn : credentials.psn;
+  credentials.previous_psn = old_psn;
+  credentials.psn = static_cast<std::uint8_t>(old_psn % 99 + 1);
+  step.put(tables.credentials, credentials);
   activity.previous_counter = std::exchange(activity.counter, {});
   step.put(tables.activity, activity);
   edit_profile(tables, id, step,

@@ -48,11 +48,12 @@ struct ChipCounter {
   std::uint16_t highest = 0;
   /// Bit n is set if `highest` - n has been used. Zero takes any counter.
   std::uint16_t used = 0;
+  std::uint8_t psn = 0;  ///< The chip's sequence number, if a message has given it.
 
   /// For a chip that has used every counter up to this one.
   [[nodiscard]] static constexpr ChipCounter after(std::uint16_t last) { return {last, 0xFFFF}; }
 
-  static auto fields(auto& self) { return std::tie(self.highest, self.used); }
+  static auto fields(auto& self) { return std::tie(self.highest, self.used, self.psn); }
 };
 
 }  // namespace issuing

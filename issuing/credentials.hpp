@@ -10,12 +10,15 @@ struct Credentials {
   static constexpr tables::Spec spec{95, "card_credentials"};
   CardId id;
   hsm::SealedPinReference pin;
-  hsm::VersionNumber cvk_version = 0;           ///< Zero means the oldest that is in use.
+  hsm::VersionNumber cvk_version = 0;           ///< Zero means the first.
   hsm::VersionNumber previous_cvk_version = 0;  ///< Of the card with `Card::previous_expiry`.
   std::uint8_t psn = 0;  ///< The sequence number, for a message that does not give it.
+  /// Set by a renewal. From then on a chip must have one of these two numbers.
+  std::optional<std::uint8_t> previous_psn;
 
   static auto fields(auto& self) {
-    return std::tie(self.pin, self.cvk_version, self.psn, self.previous_cvk_version);
+    return std::tie(self.pin, self.cvk_version, self.psn, self.previous_cvk_version,
+                    self.previous_psn);
   }
   friend bool operator==(const Credentials&, const Credentials&) = default;
 };

@@ -50,15 +50,21 @@ void apply_early_reversals(Case& on, const Events& early, EventId original) {
   }
 }
 
-/// A token that has moved to a replacement card still has transactions on the card before.
+bool has_its_transaction(const Case& on, const Message& message) {
+  if (find_repeat(on, message).first_copy != nullptr) return true;
+  return is_request(message.name.kind) ? find_open_authorization(on, message) != nullptr
+                                       : find_original(on, message).event != nullptr;
+}
+
+/// A token that has moved to a replacement card still has transactions on the cards before.
 const Card* card_for(Tables& tables, const Presented& presented, const Message& message,
                      tables::Step& step) {
   if (!presented.by_token_number || !presented.token->previous_card) return presented.card;
-  const Case before = open_case(tables, &tables.cards.at(presented.token->previous_card), 0, step);
-  const bool belongs_there =
-      find_repeat(before, message).first_copy != nullptr ||
-      (!is_request(message.name.kind) && find_original(before, message).event != nullptr);
-  return belongs_there ? before.card : presented.card;
+  for (CardId id = presented.card->id; id; id = step.at(tables.card_profiles, id).replaces) {
+    const Card* card = &tables.cards.at(id);
+    if (has_its_transaction(open_case(tables, card, 0, step), message)) return card;
+  }
+  return presented.card;
 }
 
 Draft draft_for(const Case& on, const Presented& presented, const Request& request) {
@@ -83,10 +89,11 @@ Decision answer_again(const CardEvent& first_copy) {
 
 Decision decide(Tables& tables, const Request& request, tables::Step& step) {
   const Message& message = request.message;
-  if (request.referral.id) close_referral(tables, request, step);
+  const auto referred = request.referral.id ? close_referral(tables, request, step) : std::nullopt;
   const Presented presented = find_presented(tables, request);
   Case on = open_case(tables, card_for(tables, presented, message, step), stranger_of(request.card),
                       step);
+  on.referred = referred;
   const Repeat repeat = find_any_repeat(on, request);
   if (repeat.first_copy != nullptr) return answer_again(*repeat.first_copy);
   if (auto waiting = find_open_referral(on, request)) return *std::move(waiting);
@@ -102,7 +109,7 @@ Decision decide(Tables& tables, const Request& request, tables::Step& step) {
   } else {
     authorize(on, presented, request, early, draft);
     if (is_approval(draft.event.answer.reason)) {
-      if (auto referred = refer(on, request, draft)) return *std::move(referred);
+      if (auto question = refer(on, request, draft)) return *std::move(question);
     }
     if (on.card != nullptr) move_counters(on, presented, request, draft.event);
   }

@@ -79,6 +79,10 @@ base::Result<Provisioned> provision_again(Tables& tables, const ProvisioningRequ
   DeviceProfile profile = step.at(tables.device_profiles, id);
   if (profile.is_approved) return Provisioned{{approve}, id};
   const ProvisioningPolicy& policy = provisioning_of(tables, token.card);
+  if (!policy.enabled) return Provisioned{{decline, {ProvisioningReason::not_enabled}}};
+  if (request.assessment.recommendation == decline) {
+    return Provisioned{{decline, {ProvisioningReason::provider_declines}}};
+  }
   if (count_attempt(tables, token.card, step).attempts >= policy.max_attempts) {
     return Provisioned{{decline, {ProvisioningReason::too_many_attempts}}};
   }

@@ -15,6 +15,7 @@ struct Case {
   const ledger::Account* wallet = nullptr;
   std::uint32_t stranger = 0;
   CardActivity activity;
+  std::optional<std::int64_t> referred;  ///< What its program was asked about: it takes no more.
 };
 
 /// `stranger` counts only if `card` is null.

@@ -103,7 +103,8 @@ bool has_evidence(const Request& request) {
       .cvk_version =
           presented.is_previous_issue ? credentials.previous_cvk_version : credentials.cvk_version,
       .expiry = presented.expiry(),
-      .psn = credentials.psn,
+      .psn = request.chip.psn.value_or(
+          presented.is_previous_issue ? credentials.previous_psn.value_or(0) : credentials.psn),
       .is_chip_track = entry == EntryMode::chip || entry == EntryMode::contactless,
       .check_pin =
           left.pin == Check::not_checked && !policy.pin.pvk.empty() && !credentials.pin.empty(),
@@ -131,9 +132,9 @@ Examined examine(hsm::Session& session, const hsm::Keyring& keys, const Evidence
   Verdicts& verdicts = examined.verdicts;
   if (references.check_cryptogram && evidence.chip.has_cryptogram()) {
     const SecurityPolicy& policy = references.policy;
-    const hsm::CryptogramVerdict chip = session.verify_cryptogram(
-        {policy.imk_ac, policy.cryptogram, evidence.psn.value_or(references.psn), evidence.chip},
-        evidence.pan.value_or(*pan), answer);
+    const hsm::CryptogramVerdict chip =
+        session.verify_cryptogram({policy.imk_ac, policy.cryptogram, references.psn, evidence.chip},
+                                  evidence.pan.value_or(*pan), answer);
     verdicts.cryptogram = chip.verdict;
     verdicts.chip_verified_pin =
         chip.verdict == Verdict::passed && evidence.chip.verified_pin_offline(policy.cryptogram);

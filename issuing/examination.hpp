@@ -16,7 +16,6 @@ struct Evidence {
   std::optional<base::Pan> pan;  ///< As the message has it, so it may be a device token's.
   hsm::PinBlock pin;
   hsm::ChipData chip;
-  std::optional<std::uint8_t> psn;
   base::InlineString<3> service_code;
   hsm::Secret<24> discretionary_data;
   hsm::Secret<4> cvv2;

@@ -31,7 +31,10 @@ bool same_repeat_key(const Message& a, const Message& b) {
          a.name.acquirer == b.name.acquirer && a.terminal == b.terminal;
 }
 
+/// `b` is the newer.
 bool same_content(const Message& a, const Message& b) {
+  // Or else another cryptogram would be given the ARPC of this one's approval.
+  if (b.chip_mark != 0 && b.chip_mark != a.chip_mark) return false;
   if (!is_reversal(a.name.kind)) {
     // An advice with no currency is stored with its original's.
     return a.amount.minor_units == b.amount.minor_units && a.operation == b.operation &&
@@ -121,6 +124,15 @@ bool has_approval_code(const Message& follow_up, const CardEvent& candidate) {
   if (follow_up.undoes() || is_request(kind)) return true;
   return is_financial(follow_up.name.kind) && !is_financial(kind) &&
          follow_up.merchant_id == candidate.message.merchant_id;
+}
+
+/// An imported hold may lack any of these.
+bool is_same_sale(const Message& a, const Message& b) {
+  const auto number = [](auto value) { return static_cast<std::uint64_t>(value); };
+  return agree(number(a.operation), number(b.operation)) &&
+         agree(a.merchant_category, b.merchant_category) &&
+         agree(number(a.merchant_country), number(b.merchant_country)) &&
+         (a.merchant_id == b.merchant_id || a.merchant_id.empty() || b.merchant_id.empty());
 }
 
 /// Of two candidates the greater wins, and else the newer.
@@ -220,6 +232,15 @@ Original find_original(const Case& on, const Message& message) {
   });
   if (named != nullptr) return {named, true};
   return {find_by_fallback(on, message), false};
+}
+
+const CardEvent* find_open_authorization(const Case& on, const Message& request) {
+  const bool follows = request.has_original() || request.amendment != Amendment::usual;
+  if (!follows || request.operation == Operation::balance_inquiry) return nullptr;
+  const CardEvent* original = find_original(on, request).event;
+  if (original == nullptr || !is_same_sale(request, original->message)) return nullptr;
+  return latest_in_transaction(on, *original).position.status == Status::pending ? original
+                                                                                 : nullptr;
 }
 
 Events find_early_follow_ups(const Case& on, const Message& message) {

@@ -28,6 +28,10 @@ struct Original {
 /// id, and last the trace number at the same terminal.
 [[nodiscard]] Original find_original(const Case& on, const Message& message);
 
+/// The open authorization that a request adds to or completes; else null. It must be for the same
+/// thing at the same merchant, since it is spared the checks that the first one has passed.
+[[nodiscard]] const CardEvent* find_open_authorization(const Case& on, const Message& request);
+
 using Events = boost::container::small_vector<const CardEvent*, 2>;
 
 /// Reversals and advices of this message that came before it, oldest first.

@@ -111,6 +111,7 @@ struct Message {
   base::Money billing;  ///< In the holder's currency, if the network converted it.
   std::int64_t cashback = 0;
   PartialAmounts partial;
+  std::uint32_t chip_mark = 0;  ///< A request's chip counter, and 16 bits of its cryptogram.
   std::uint16_t merchant_category = 0;
   base::Country merchant_country{};
   Operation operation{};
@@ -145,7 +146,7 @@ struct Message {
                     self.trace_id, self.billing, self.takes_partial_approval, self.original,
                     self.approval_code, self.repeat_stamp, self.cashback, self.partial,
                     self.amendment, self.preauthorization, self.declined_by_network,
-                    self.merchant_country);
+                    self.merchant_country, self.chip_mark);
   }
 };
 

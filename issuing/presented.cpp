@@ -27,8 +27,17 @@ bool awaits_activation(const Presented& presented, const Request& request) {
   const EntryMode entry = request.message.entry_mode;
   const bool is_read = entry == EntryMode::chip || entry == EntryMode::contactless ||
                        entry == EntryMode::stripe || entry == EntryMode::fallback;
-  return presented.card->previous_expiry != 0 && request.expiry == presented.card->expiry &&
+  return presented.card->previous_expiry != 0 && !presented.is_previous_issue &&
          presented.token == nullptr && is_read;
+}
+
+/// The cryptogram depends on the sequence number, and not on the expiry.
+void tell_issue_by_chip(const Tables& tables, std::uint8_t psn, Presented& presented) {
+  const Credentials* credentials = tables.credentials.find(presented.card->id);
+  if (credentials == nullptr || !credentials->previous_psn) return;
+  presented.is_previous_issue =
+      psn == credentials->previous_psn && presented.card->previous_expiry != 0;
+  presented.is_retired_issue = psn != credentials->psn && !presented.is_previous_issue;
 }
 
 }  // namespace
@@ -51,13 +60,16 @@ Presented find_presented(const Tables& tables, const Request& request) {
     presented.has_stray_token = !is_its_own;
   }
   presented.is_previous_issue = request.expiry != 0 && request.expiry == card.previous_expiry;
+  if (request.chip.psn && presented.token == nullptr)
+    tell_issue_by_chip(tables, *request.chip.psn, presented);
   return presented;
 }
 
 std::optional<Reason> check_standing(const Presented& presented, const Request& request,
                                      base::Instant now) {
   if (const auto refusal = check_status(presented.card->status)) return refusal;
-  if (has_expired(presented.expiry(), now)) return Reason::card_expired;
+  if (presented.is_retired_issue || has_expired(presented.expiry(), now))
+    return Reason::card_expired;
   const DeviceToken* token = presented.token;
   if (presented.has_stray_token || (token != nullptr && token->status != TokenStatus::active)) {
     return Reason::token_inactive;

@@ -11,7 +11,8 @@ struct Presented {
   const DeviceToken* token = nullptr;  ///< If one of the card's tokens pays.
   bool by_token_number = false;        ///< The message has the token's number, and not the card's.
   bool has_stray_token = false;        ///< It names a token that is not this card's.
-  bool is_previous_issue = false;      ///< It has the expiry from before the card was renewed.
+  bool is_previous_issue = false;      ///< It is the card from before the last renewal.
+  bool is_retired_issue = false;       ///< Its chip is of an issue that no longer works.
 
   /// Of the card in the holder's hand.
   [[nodiscard]] Expiry expiry() const {

@@ -51,7 +51,7 @@ constexpr ReasonText texts[] = {
      "A stripe payment came without its CVV, or a chip payment without its cryptogram."},
     {cryptogram_wrong, "cryptogram_wrong", "The chip's cryptogram is wrong."},
     {cryptogram_mismatch, "cryptogram_mismatch",
-     "The chip signed another amount or currency than the message has."},
+     "The chip signed another amount, currency or type, or declined it."},
     {counter_replayed, "counter_replayed",
      "The chip's transaction counter has been used before, or is far out of step."},
     {cvv_not_checked, "cvv_not_checked", "There is no key to check the CVV with."},

@@ -6,12 +6,14 @@
 // Inside issuing/: opening and closing a referral; see referral.hpp.
 namespace issuing {
 
-/// Frees the funds of the referral that the request has come back from, if it is still open.
-void close_referral(Tables& tables, const Request& request, tables::Step& step);
+/// Frees the funds of the referral that the request has come back from, if it is still open, and
+/// returns how much those were.
+std::optional<std::int64_t> close_referral(Tables& tables, const Request& request,
+                                           tables::Step& step);
 
-/// For a request that we would approve. Refers it, or finds that it is a repeat of one that is
-/// referred, or applies its ruling to the draft. Empty if the draft is then final.
-[[nodiscard]] std::optional<Decision> refer(const Case& on, const Request& request, Draft& draft);
+/// For a request that we would approve. Refers it, or applies its ruling to the draft. Empty
+/// if the draft is then final.
+[[nodiscard]] std::optional<Decision> refer(Case& on, const Request& request, Draft& draft);
 
 /// Set if the request repeats one that is still referred.
 [[nodiscard]] std::optional<Decision> find_open_referral(const Case& on, const Request& request);

@@ -1,4 +1,5 @@
 #include "issuing/refer.hpp"
+#include "issuing/security.hpp"
 #include "ledger/ledger.hpp"
 
 namespace issuing {
@@ -21,7 +22,7 @@ std::int64_t amount_added(const Draft& draft) {
   return after.pending + after.posted - draft.before.pending - draft.before.posted;
 }
 
-std::optional<Decision> open_referral(const Case& on, const Request& request,
+std::optional<Decision> open_referral(Case& on, const Request& request,
                                       const DecisionWebhook& webhook, Draft& draft) {
   const std::int64_t amount = amount_added(draft);
   const Referral referral{
@@ -49,21 +50,25 @@ std::optional<Decision> open_referral(const Case& on, const Request& request,
     return std::nullopt;
   }
   on.step.put(on.tables.referrals, referral);
+  if (give_back_tries(on, referral.checks.pin)) on.step.put(on.tables.activity, on.activity);
   return Decision{.question = std::move(question)};
 }
 
 }  // namespace
 
-void close_referral(Tables& tables, const Request& request, tables::Step& step) {
+std::optional<std::int64_t> close_referral(Tables& tables, const Request& request,
+                                           tables::Step& step) {
   const Referral::Key key = referral_key(request);
   const Referral* referral = tables.referrals.find(key);
-  if (referral == nullptr || referral->number != request.referral.id) return;
+  if (referral == nullptr || referral->number != request.referral.id) return std::nullopt;
+  const std::int64_t reserved = referral->reserved;
   if (referral->reserved != 0) {
     const auto freed = ledger::change_hold(tables.ledger, referral->account, -referral->reserved,
                                            ledger::Overdraft::allow, step);
     base::invariant(freed.has_value(), "a hold can always be released");
   }
   step.erase(tables.referrals, key);
+  return reserved;
 }
 
 std::optional<Decision> find_open_referral(const Case& on, const Request& request) {
@@ -74,7 +79,7 @@ std::optional<Decision> find_open_referral(const Case& on, const Request& reques
                   .question = std::make_shared<const Question>(Question{first->number})};
 }
 
-std::optional<Decision> refer(const Case& on, const Request& request, Draft& draft) {
+std::optional<Decision> refer(Case& on, const Request& request, Draft& draft) {
   switch (request.referral.ruling) {
     case Ruling::approved:
     case Ruling::approved_by_default: return std::nullopt;
@@ -87,7 +92,8 @@ std::optional<Decision> refer(const Case& on, const Request& request, Draft& dra
     case Ruling::none: break;
   }
   const DecisionWebhook* webhook = webhook_of(on);
-  if (webhook == nullptr || request.message.operation == Operation::balance_inquiry) {
+  if (webhook == nullptr || !webhook->is_set() ||
+      request.message.operation == Operation::balance_inquiry) {
     return std::nullopt;
   }
   return open_referral(on, request, *webhook, draft);

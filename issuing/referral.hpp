@@ -33,6 +33,9 @@ struct DecisionWebhook {
   hsm::Sealed previous_secret;  ///< It signs too, until `previous_until`.
   base::Instant previous_until;
 
+  /// A deleted one keeps an empty row, so that repeats still look for its open referrals.
+  [[nodiscard]] bool is_set() const { return !url.empty(); }
+
   static auto fields(auto& self) {
     return std::tie(self.url, self.timeout_ms, self.approves_without_answer, self.secret,
                     self.previous_secret, self.previous_until);

@@ -26,6 +26,8 @@ struct Verdicts {
 struct ChipClaim {
   std::optional<base::Money> amount;
   std::uint16_t counter = 0;
+  std::optional<std::uint8_t> psn;
+  bool is_for_payment = true;  ///< Not if the chip declined it, or signed it as a refund.
 };
 
 /// A card message, with nothing secret in it.
@@ -41,7 +43,8 @@ struct Request {
   base::InlineString<4> last_digits;  ///< Stored only if the card is unknown.
   /// The processor's results, and `not_checked` for the data that it left to us.
   Checks checks;
-  std::uint8_t discretionary_digits = 0;  ///< In its track.
+  std::uint8_t discretionary_digits =
+      0;  ///< In its track; the most, if a CVV is known to be there.
   ChipClaim chip;
   Verdicts verdicts;       ///< See examination.hpp.
   ProgramRuling referral;  ///< See referral.hpp.

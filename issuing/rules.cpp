@@ -43,6 +43,18 @@ risk::Calendar& calendar_in(Tables& tables, const std::string& name) {
   return verdict == risk::Verdict::passed ? std::nullopt : std::optional(reason_for(verdict));
 }
 
+std::optional<Reason> check_card_testing(const Case& on, Draft& draft) {
+  const std::optional<Reason> refusal = check_rules(on, draft);
+  const auto stops_guessing = [&](risk::RuleId id) {
+    const risk::Rule& rule = on.tables.risk.rules.at(id);
+    return rule.test.kind == risk::Kind::card_testing && rule.mode == risk::Mode::active;
+  };
+  if (std::ranges::any_of(draft.failed_rules, stops_guessing)) return refusal;
+  draft.event.rules = {};
+  draft.failed_rules.clear();
+  return std::nullopt;
+}
+
 [[gnu::noinline, gnu::flatten]] void count_for_rules(const Case& on, Draft& draft) {
   CardEvent& event = draft.event;
   risk::Tables& rules = on.tables.risk;

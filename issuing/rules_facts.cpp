@@ -14,8 +14,10 @@ bool is_all_cash(const Message& message) {
   switch (message.operation) {
     case Operation::cash:
     case Operation::quasi_cash: return true;
-    case Operation::cashback: return message.cashback == 0;  // It does not say how much is.
-    case Operation::purchase: return is_cash_category(message.merchant_category);
+    case Operation::cashback:  // With no amount for it, it does not say how much is.
+      return message.cashback == 0 || is_cash_category(message.merchant_category);
+    case Operation::purchase:
+    case Operation::funding: return is_cash_category(message.merchant_category);
     default: return false;
   }
 }
@@ -33,7 +35,10 @@ std::uint8_t traits_of(const CardEvent& event) {
   const EntryMode mode = event.message.entry_mode;
   std::uint8_t traits = 0;
   if (is_all_cash(event.message) || event.message.cashback > 0) traits |= risk::trait::cash;
-  if (mode == ecommerce || mode == on_file || mode == manual) traits |= risk::trait::online;
+  const Operation operation = event.message.operation;
+  const bool hands_out_notes = operation == Operation::cash || operation == Operation::cashback;
+  if ((mode == ecommerce || mode == on_file || mode == manual) && !hands_out_notes)
+    traits |= risk::trait::online;
   if (mode == contactless) traits |= risk::trait::contactless;
   if (event.token) traits |= risk::trait::device_token;
   return traits;
@@ -129,7 +134,7 @@ risk::Effect effect_of(const CardEvent& event, const Shifts& shifts) {
                         (is_own_fault(reason) ||
                          (is_accepted && event.message.operation != Operation::balance_inquiry)),
           .failed = is_own_fault(reason),
-          .opens = begins && is_accepted,
+          .opens = begins && is_approval(reason),
           .proves_pin = is_approval(reason) && has_passed(event.checks.pin),
           .shifts = {shifts.data(), shifts.size()}};
 }

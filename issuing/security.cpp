@@ -9,8 +9,9 @@ void settle(Check& check, hsm::Verdict verdict) {
   if (verdict == hsm::Verdict::failed) check = Check::failed;
 }
 
+/// A counter goes with the key, and so with the number in the message.
 ChipCounter counter_of(const Case& on, const Presented& presented) {
-  if (presented.token != nullptr) return presented.token->counter;
+  if (presented.by_token_number) return presented.token->counter;
   return presented.is_previous_issue ? on.activity.previous_counter : on.activity.counter;
 }
 
@@ -30,14 +31,17 @@ std::optional<ChipCounter> with_use_of(ChipCounter counter, std::uint16_t value,
 
 std::optional<ChipCounter> next_counter(const Case& on, const Presented& presented,
                                         const Request& request) {
-  return with_use_of(counter_of(on, presented), request.chip.counter,
-                     on.program->security.max_counter_gap);
+  const ChipCounter before = counter_of(on, presented);
+  auto next = with_use_of(before, request.chip.counter, on.program->security.max_counter_gap);
+  if (next) next->psn = request.chip.psn.value_or(before.psn);
+  return next;
 }
 
-bool signed_this_amount(const Request& request) {
+bool signed_this_payment(const Request& request) {
   const Message& message = request.message;
   if (message.operation == Operation::balance_inquiry) return true;
   if (!request.chip.amount) return false;
+  if (!request.chip.is_for_payment && !is_credit(message.operation)) return false;
   return *request.chip.amount == message.amount ||
          (request.chip.amount->minor_units == 0 && message.amount.minor_units == 0);
 }
@@ -51,7 +55,9 @@ bool lacks_proof(const Presented& presented, const SecurityPolicy& policy, const
     return false;
   }
   if (presented.by_token_number) {
-    return entry != EntryMode::on_file && !has_passed(checks.authentication);
+    const bool is_on_file =
+        entry == EntryMode::on_file && event.message.operation == Operation::purchase;
+    return !is_on_file && !has_passed(checks.authentication);
   }
   // The network's token service has seen the device's cryptogram.
   if (presented.token != nullptr) return false;
@@ -65,7 +71,7 @@ std::optional<Reason> check_chip(const Case& on, const Presented& presented, con
   if (cryptogram == Check::not_checked) return Reason::cryptogram_not_checked;
   if (has_failed(cryptogram)) return Reason::cryptogram_wrong;
   if (cryptogram != Check::passed) return std::nullopt;
-  if (!signed_this_amount(request)) return Reason::cryptogram_mismatch;
+  if (!signed_this_payment(request)) return Reason::cryptogram_mismatch;
   if (!next_counter(on, presented, request)) return Reason::counter_replayed;
   return std::nullopt;
 }
@@ -82,11 +88,14 @@ std::optional<Reason> check_codes(const Checks& checks) {
   return std::nullopt;
 }
 
-std::optional<Reason> check_pin(const Case& on, hsm::Verdict verdict, Check& pin) {
+std::optional<Reason> check_pin(const Case& on, const Request& request, Check& pin) {
   if (pin == Check::none || pin == Check::passed_by_chip) return std::nullopt;
   const SecurityPolicy& policy = on.program->security;
-  if (on.activity.wrong_pins >= policy.pin_tries) return Reason::pin_tries_exceeded;
-  settle(pin, verdict);
+  // A referral had its try before the program was asked.
+  if (on.activity.wrong_pins >= policy.pin_tries && !request.referral.id) {
+    return Reason::pin_tries_exceeded;
+  }
+  settle(pin, request.verdicts.pin);
   if (has_failed(pin)) return Reason::pin_wrong;
   if (has_passed(pin)) return std::nullopt;
   const Credentials* credentials = on.tables.credentials.find(on.card->id);
@@ -95,7 +104,7 @@ std::optional<Reason> check_pin(const Case& on, hsm::Verdict verdict, Check& pin
 }
 
 void store_counter(Case& on, const Presented& presented, ChipCounter counter) {
-  if (presented.token == nullptr) {
+  if (!presented.by_token_number) {
     (presented.is_previous_issue ? on.activity.previous_counter : on.activity.counter) = counter;
     return;
   }
@@ -107,7 +116,7 @@ void store_counter(Case& on, const Presented& presented, ChipCounter counter) {
 /// After these the terminal may send the same cryptogram again, and nothing was given for it.
 bool invites_resending(Reason reason) {
   return reason == Reason::deadline_passed || reason == Reason::hsm_unavailable ||
-         reason == Reason::pin_required;
+         reason == Reason::program_unreachable || reason == Reason::pin_required;
 }
 
 }  // namespace
@@ -119,6 +128,10 @@ Checks checks_left_to_us(const Presented& presented, const SecurityPolicy& polic
                        request.discretionary_digits >=
                            static_cast<std::size_t>(policy.cvv_position - 1) + cvv_digits;
   if (checks.cvv == Check::not_checked && !has_cvv) checks.cvv = Check::none;
+  // No rule limits credits, so their answers must not tell a right guess from a wrong one.
+  if (is_credit(request.message.operation) && is_request(request.message.name.kind)) {
+    checks.cvv = checks.cvv2 = Check::none;
+  }
   return checks;
 }
 
@@ -140,18 +153,20 @@ std::optional<Reason> check_security(const Case& on, const Presented& presented,
   if (const auto refusal = check_chip(on, presented, request, checks.cryptogram)) return refusal;
   if (const auto refusal = check_codes(checks)) return refusal;
   if (lacks_proof(presented, on.program->security, event)) return Reason::card_proof_missing;
-  return check_pin(on, request.verdicts.pin, checks.pin);
+  return check_pin(on, request, checks.pin);
+}
+
+bool give_back_tries(Case& on, Check pin) {
+  const bool is_right = pin == Check::passed || pin == Check::passed_by_processor;
+  return is_right && on.activity.wrong_pins < on.program->security.pin_tries &&
+         std::exchange(on.activity.wrong_pins, 0) != 0;
 }
 
 void move_counters(Case& on, const Presented& presented, const Request& request,
                    const CardEvent& event) {
   const Reason reason = event.answer.reason;
   if (reason == Reason::pin_wrong) ++on.activity.wrong_pins;
-  const Check pin = event.checks.pin;
-  if ((pin == Check::passed || pin == Check::passed_by_processor) &&
-      on.activity.wrong_pins < on.program->security.pin_tries) {
-    on.activity.wrong_pins = 0;
-  }
+  if (!request.referral.id) give_back_tries(on, event.checks.pin);
   if (event.checks.cryptogram != Check::passed || invites_resending(reason)) return;
   if (const auto counter = next_counter(on, presented, request)) {
     store_counter(on, presented, *counter);

@@ -9,7 +9,8 @@ namespace issuing {
 
 inline constexpr std::size_t cvv_digits = 3;
 
-/// The request's checks, less the CVV of a track that has none of this program's.
+/// The request's checks, less the CVV of a track that has none of this program's, and less a
+/// credit's CVV and CVV2.
 [[nodiscard]] Checks checks_left_to_us(const Presented& presented, const SecurityPolicy& policy,
                                        const Request& request);
 
@@ -21,6 +22,9 @@ inline constexpr std::size_t cvv_digits = 3;
 /// PIN's verdict goes into the event only if it gets that far, so that no guess is ever free.
 [[nodiscard]] std::optional<Reason> check_security(const Case& on, const Presented& presented,
                                                    const Request& request, CardEvent& event);
+
+/// If the PIN was right and not blocked. Returns whether that changed `on.activity`.
+bool give_back_tries(Case& on, Check pin);
 
 /// Moves the PIN's try counter and the chip's counter, for a request that has its answer. Call it
 /// before `record`.

@@ -62,7 +62,7 @@ struct Effect {
   base::Instant now;
   bool is_attempt = false;  ///< A request that begins a payment,
   bool failed = false;      ///< and was declined for a fault of its own.
-  bool opens = false;       ///< It begins a payment, and was accepted.
+  bool opens = false;       ///< It begins a payment now, unlike an advice, and was approved.
   bool proves_pin = false;
   std::span<const Shift> shifts;
 };

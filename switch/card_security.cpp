@@ -9,6 +9,8 @@ using issuing::Check;
 
 constexpr iso8583::Tag track2_tag = 0x57;
 constexpr iso8583::Tag sequence_number_tag = 0x5F34;
+constexpr iso8583::Tag cryptogram_type_tag = 0x9F27;
+constexpr iso8583::Tag transaction_type_tag = 0x9C;
 constexpr iso8583::Tag issuer_authentication_tag = 0x91;
 constexpr std::size_t expiry_size = 4;
 constexpr std::size_t service_code_size = 3;
@@ -21,6 +23,15 @@ std::string_view after(std::string_view text, std::size_t start) {
 std::string_view rest_of_track1(std::string_view text) {
   const std::size_t name_end = text.find('^', text.find('^') + 1);
   return name_end == std::string_view::npos ? std::string_view() : text.substr(name_end + 1);
+}
+
+std::uint32_t mark_of(const hsm::ChipData& chip) {
+  std::uint32_t folded = 0;
+  unsigned shift = 0;
+  for (const char byte : chip.cryptogram()) {
+    folded ^= std::uint32_t{static_cast<std::uint8_t>(byte)} << (shift ^= 8U);
+  }
+  return std::max<std::uint32_t>(std::uint32_t{chip.counter().value_or(0)} << 16U | folded, 1);
 }
 
 class SecurityReader {
@@ -37,6 +48,7 @@ class SecurityReader {
   std::optional<BadField> read() {
     request_.checks = {};
     request_.discretionary_digits = 0;
+    request_.chip = {};
     request_.expiry = static_cast<issuing::Expiry>(
         base::parse_digits(in_.get(14).substr(0, expiry_size)).value_or(0));
     card_.token.reset();
@@ -82,8 +94,9 @@ class SecurityReader {
     evidence_.pin = {fields_.pin_key, fields_.pin_format, hsm::Secret<16>(block)};
     if (!fields_.ksn) return;
     const std::string_view ksn = find_bytes(*fields_.ksn);
-    if (ksn.size() != 8 && ksn.size() != 10 && ksn.size() != 12) {
-      return refuse(*fields_.ksn, "it must hold a key serial number of 8, 10 or 12 bytes");
+    const bool is_aes = fields_.pin_format == hsm::PinFormat::iso4;
+    if (is_aes ? ksn.size() != 12 : ksn.size() != 8 && ksn.size() != 10) {
+      return refuse(*fields_.ksn, "it must hold a key serial number: 8 or 10 bytes, or 12 for AES");
     }
     // A short one has left out its two bytes of padding.
     const std::string whole = std::string(ksn.size() == 8 ? "\xFF\xFF" : "").append(ksn);
@@ -102,6 +115,8 @@ class SecurityReader {
         chip_track_ = base::to_hex(element->value);
       } else if (element->tag == sequence_number_tag) {
         take_sequence_number(base::to_hex(element->value));
+      } else if (element->tag == cryptogram_type_tag) {
+        chip_declined_ = !element->value.empty() && (element->value[0] & 0xC0) == 0;
       } else {
         evidence_.chip.take(element->tag, element->value);
       }
@@ -111,7 +126,7 @@ class SecurityReader {
 
   void take_sequence_number(std::string_view digits) {
     const auto number = base::parse_digits(digits);
-    if (number && *number <= 99) evidence_.psn = static_cast<std::uint8_t>(*number);
+    if (number && *number <= 99) psn_ = static_cast<std::uint8_t>(*number);
   }
 
   void read_chip() {
@@ -124,7 +139,11 @@ class SecurityReader {
     if (!readable) refuse(path, "the chip data is not BER-TLV");
     if (!evidence_.chip.has_cryptogram()) return;
     request_.checks.cryptogram = Check::not_checked;
-    request_.chip = {evidence_.chip.amount(), evidence_.chip.counter().value_or(0)};
+    const hsm::ChipData& data = evidence_.chip;
+    const bool is_refund = data.value(transaction_type_tag) == "\x20";
+    request_.chip = {data.amount(), data.counter().value_or(0), psn_,
+                     !chip_declined_ && !is_refund};
+    if (issuing::is_request(request_.message.name.kind)) request_.message.chip_mark = mark_of(data);
   }
 
   void read_track() {
@@ -168,7 +187,9 @@ class SecurityReader {
         case CheckResult::attempted: ours = Check::attempted_by_processor; break;
         case CheckResult::absent: break;
         case CheckResult::unlisted:
-          if (!base::trim(find(results.path)).empty()) ours = Check::not_checked;
+          if (base::trim(find(results.path)).empty()) break;
+          ours = Check::not_checked;
+          if (check == &issuing::Checks::cvv) request_.discretionary_digits = UINT8_MAX;
       }
     }
   }
@@ -180,6 +201,8 @@ class SecurityReader {
   issuing::Evidence& evidence_;
   issuing::Request& request_;
   std::optional<BadField> bad_;
+  std::optional<std::uint8_t> psn_;
+  bool chip_declined_ = false;
   std::string decoded_;
   std::string chip_track_;
   iso8583::Scratch scratch_;  // Not initialized: it is large, and mostly unused.

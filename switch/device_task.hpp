@@ -49,10 +49,13 @@ struct KeyChangeTask final : DeviceTask {
   explicit KeyChangeTask(KeyChange asked) : change(std::move(asked)) {}
 
   KeyChange change;
+  bool is_ready = false;  ///< Until a step has looked for its first copy, only the MAC is checked.
   std::optional<base::Result<ChangedKey>> result;
 
  private:
-  void run_rest(hsm::Session& session) override { result = change_key(session, change); }
+  void run_rest(hsm::Session& session) override {
+    if (is_ready) result = change_key(session, change);
+  }
 };
 
 /// Makes the MAC of a reply.

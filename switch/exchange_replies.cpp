@@ -19,6 +19,11 @@ constexpr auto repeat_interval = 10ms;
 /// A program's time ends this long before the link's, so that its fallback can still be stored.
 constexpr auto time_to_conclude = 100ms;
 
+bool lacks_key(Reason reason) {
+  return reason == Reason::pin_not_checked || reason == Reason::cryptogram_not_checked ||
+         reason == Reason::cvv_not_checked;
+}
+
 }  // namespace
 
 void Exchange::complete(std::unique_ptr<LinkWork> work, Moment now) {
@@ -85,6 +90,12 @@ void Exchange::write_refusal(const ReturnAddress& address, Reason reason) {
 
 void Exchange::write_card_outcome(const CardWork& work) {
   monitor_.count(work.decision.answer.reason);
+  if (const Reason reason = work.decision.answer.reason; lacks_key(reason)) [[unlikely]] {
+    monitor_.error(
+        fmt::format("declined a request: {} See the link's pin_key, the program's keys "
+                    "and `holdfast keys list`",
+                    text_of(reason).explanation));
+  }
   monitor_.counters.repeats += work.decision.repeat ? 1 : 0;
   write_answer(profile_, work.address, work.request.message, work.decision.answer,
                services_.outgoing);

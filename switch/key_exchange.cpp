@@ -1,5 +1,7 @@
 #include "switch/key_exchange.hpp"
 
+#include <fmt/core.h>
+
 #include "base/id.hpp"
 
 namespace switching {
@@ -25,6 +27,16 @@ bool split_bare_key(std::string_view bytes, KeyChange& change) {
   change.encrypted = bytes.substr(0, key_size);
   change.check_value = bytes.substr(key_size);
   return true;
+}
+
+/// One that does not would push out the key that works.
+bool suits(const hsm::WrappedKey& key, const KeyChange& change) {
+  using enum hsm::KeyMode;
+  if (change.usage == KeyUsage::pin) {
+    return key.algorithm == change.algorithm && key.limits.allows(inbound);
+  }
+  return may_use_mac_key(key, inbound, change.mac_algorithm) &&
+         may_use_mac_key(key, outbound, change.mac_algorithm);
 }
 
 }  // namespace
@@ -84,6 +96,11 @@ base::Result<KeyChange, BadField> read_key_change(const KeyExchangeSettings& set
   change.name = is_for_mac ? mac->scheme.key : security.pin_key;
   change.usage = is_for_mac ? KeyUsage::mac : KeyUsage::pin;
   change.algorithm = is_aes ? hsm::Algorithm::aes : hsm::Algorithm::tdes;
+  if (is_for_mac) change.mac_algorithm = mac->scheme.algorithm;
+  if (sent.empty()) {
+    const issuing::MessageName name = read_name(profile, message);
+    change.request = fmt::format("{} {} {}", name.sent, name.stan, name.acquirer);
+  }
   return change;
 }
 
@@ -91,9 +108,14 @@ base::Result<ChangedKey> change_key(hsm::Session& session, const KeyChange& chan
   if (!change.encrypted.empty()) {
     return session
         .import_key(change.kek, change.form, change.encrypted, change.usage, change.check_value)
-        .map([](hsm::WrappedKey key) { return ChangedKey{std::move(key)}; });
+        .and_then([&](hsm::WrappedKey key) -> base::Result<ChangedKey> {
+          if (suits(key, change)) return ChangedKey{std::move(key)};
+          return base::fail(base::ErrorCode::invalid_value, "",
+                            "its algorithm or mode of use does not suit the link");
+        });
   }
-  const auto key = session.generate_key(change.usage, change.algorithm);
+  const auto key = change.made ? base::Result<hsm::WrappedKey>(*change.made)
+                               : session.generate_key(change.usage, change.algorithm);
   if (!key) return base::fail(key);
   return session.export_key(change.kek, change.form, *key).map([&](std::string encrypted) {
     if (change.form == KeyForm::ecb) {

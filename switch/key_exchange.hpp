@@ -23,10 +23,13 @@ struct KeyChange {
   hsm::KeyName name;
   hsm::KeyUsage usage{};
   hsm::Algorithm algorithm{};  ///< Of a key that we make.
+  hsm::MacAlgorithm mac_algorithm{};
   hsm::KeyName kek;
   hsm::KeyForm form{};
   std::string encrypted;  ///< Empty if we are to make it.
   std::string check_value;
+  std::string request;                  ///< Names a message that asks us to make it.
+  std::optional<hsm::WrappedKey> made;  ///< For that message's first copy.
 };
 
 /// Pure. `mac` is null on a link that has none.

@@ -146,7 +146,9 @@ base::Result<LinkSettings> parse_link(const Section& section, const path& folder
   link.profile = *std::move(profile);
   read_keys(section, link);
   if (auto checked = section.check(); !checked) return base::fail(checked);
-  if (auto fits = check_profile(link.profile); !fits) {
+  if (auto fits =
+          check_profile(link.profile).and_then([&] { return check_secret_places(link.profile); });
+      !fits) {
     return base::fail(fits.error().code, "link " + link.name, fits.error().message);
   }
   return link;

@@ -6,6 +6,9 @@ namespace switching {
 
 using issuing::Reason;
 
+/// A peer that sends no time may use the same trace number tomorrow.
+constexpr std::chrono::hours key_request_window{12};
+
 bool LinkWork::awaits_mac_check() const {
   return has_mac && !device_failed && device_task->mac &&
          device_task->mac->result.verdict == hsm::Verdict::none;
@@ -107,21 +110,39 @@ KeyChangeWork::KeyChangeWork(issuing::Tables& own_tables, hsm::Tables& own_keys,
   device_task = std::make_shared<KeyChangeTask>(std::move(change));
 }
 
+// Each new key pushes an old one out, so a repeat must get the key that its first copy got.
+bool KeyChangeWork::recall_first_copy(KeyChange& change, base::Instant now) {
+  const hsm::Key* key = keys.keys.find(change.name);
+  if (key == nullptr || change.request.empty()) return true;
+  for (const hsm::Key::Version& version : key->versions) {
+    if (version.request != change.request || now - version.created > key_request_window) continue;
+    change.made = version.key;
+    if (&version == key->current()) return true;
+    stored = base::fail(base::ErrorCode::conflict, "", "it repeats a request for an earlier key");
+    refusal = Reason::key_refused;
+    return false;
+  }
+  return true;
+}
+
 void KeyChangeWork::decide(tables::Step& step) {
   if (!is_authentic()) return;
   if (device_failed) {
     refusal = Reason::hsm_unavailable;
     return;
   }
-  const auto& asked = static_cast<const KeyChangeTask&>(*device_task);
+  auto& asked = static_cast<KeyChangeTask&>(*device_task);
   if (!asked.result) {
-    errand = device_queue.get();
+    if (recall_first_copy(asked.change, step.now())) {
+      asked.is_ready = true;
+      errand = device_queue.get();
+    }
     return;
   }
   stored = asked.result->and_then([&](const ChangedKey& key) {
     changed = key;
     return hsm::add_key_version(keys, asked.change.name, key.key, hsm::Rotation::keep_previous,
-                                step);
+                                step, asked.change.request);
   });
   if (stored) return;
   const bool is_passing = stored.error().code == base::ErrorCode::unavailable;

@@ -99,6 +99,10 @@ struct KeyChangeWork final : LinkWork {
   hsm::Tables& keys;
   ChangedKey changed;
   base::Result<hsm::Key> stored;  ///< Or why it has a refusal.
+
+ private:
+  /// False if it has a refusal.
+  [[nodiscard]] bool recall_first_copy(KeyChange& change, base::Instant now);
 };
 
 /// A reply on its way to get its MAC. The writer never sees it.

@@ -252,6 +252,29 @@ Flag parse_flag(const Profile& profile, const base::Section& section) {
   return flag;
 }
 
+base::Result<> check_secret_places(const Profile& profile) {
+  constexpr iso8583::FieldSet stored{3,  4,  6,  7,  11, 12, 13, 18, 26, 30,
+                                     32, 37, 38, 41, 42, 43, 54, 56, 90, 95};
+  const SecurityFields& security = profile.security;
+  for (const auto& [name, path] : {std::pair{"pin_block", &security.pin_block},
+                                   {"cvv2", &security.cvv2},
+                                   {"device_token", &security.device_token}}) {
+    if (!path->has_value()) continue;
+    const FieldPath& secret = **path;
+    const auto overlaps = [&](const FieldPath& other) { return secret.overlaps(other); };
+    const std::string_view clash = stored.contains(secret.field())                   ? "a field"
+                                   : std::ranges::any_of(profile.trace_id, overlaps) ? "trace_id"
+                                   : std::ranges::any_of(profile.merchant_country, overlaps)
+                                       ? "merchant_country"
+                                       : "";
+    if (clash.empty()) continue;
+    return base::fail(
+        base::ErrorCode::invalid_value, "",
+        fmt::format("{} is secret, but shares its place with {}, which is stored", name, clash));
+  }
+  return {};
+}
+
 void amend_profile(Profile& profile, const base::Section& section) {
   ProfileReader(profile, false).read(section);
 }

@@ -160,6 +160,10 @@ void amend_response_codes(Profile& profile, const base::Section& codes);
 /// A table of `field` and `values`. It leaves any fault for the section's `check`.
 [[nodiscard]] Flag parse_flag(const Profile& profile, const base::Section& section);
 
+/// Once all is amended: fails, with an empty place, if a secret lies where something stored is
+/// read.
+[[nodiscard]] base::Result<> check_secret_places(const Profile& profile);
+
 /// Once all is amended: fails, with an empty place, unless the dialect can carry every reply.
 [[nodiscard]] base::Result<> check_profile(const Profile& profile);
 

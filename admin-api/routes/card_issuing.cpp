@@ -128,7 +128,9 @@ base::Result<CardValues> make_card_values(hsm::Session& session, const StoredCar
 JsonObject revealed_json(const Context& context, const StoredCard& stored,
                          const CardValues& values) {
   Json production;
-  if (stored.card.form == issuing::CardForm::physical) {
+  // It is enough to write a stripe, so the server behind a holder's app does not get it.
+  if (stored.card.form == issuing::CardForm::physical &&
+      context.caller.may(Permission::register_cards)) {
     production = JsonObject{{"service_code", service_code_of(stored).view()},
                             {"cvv", Context::show(values.cvv.reveal())},
                             {"icvv", Context::show(values.icvv.reveal())},

@@ -71,7 +71,7 @@ Command put_decision_webhook(Call& call) {
     DecisionWebhook webhook = asked;
     webhook.id = {program->id};
     const DecisionWebhook* old = webhooks.find(webhook.id);
-    if (old == nullptr) return put_with_secret(change, *program, webhook, secret);
+    if (old == nullptr || !old->is_set()) return put_with_secret(change, *program, webhook, secret);
     webhook.secret = old->secret;
     webhook.previous_secret = old->previous_secret;
     webhook.previous_until = old->previous_until;
@@ -90,7 +90,7 @@ Command rotate_decision_secret(Call& call) {
     const issuing::Program* program = program_in_path(change, slug);
     if (program == nullptr) return not_found("program");
     const DecisionWebhook* old = change.services.issuing.decision_webhooks.find({program->id});
-    if (old == nullptr) return no_webhook();
+    if (old == nullptr || !old->is_set()) return no_webhook();
     DecisionWebhook webhook = *old;
     webhook.previous_secret = webhook.secret;
     webhook.previous_until = change.step.now() + secret_overlap;
@@ -108,7 +108,8 @@ Command delete_decision_webhook(Call& call) {
     const issuing::Program* program = program_in_path(change, slug);
     if (program == nullptr) return not_found("program");
     auto& webhooks = change.services.issuing.decision_webhooks;
-    if (webhooks.find({program->id}) != nullptr) change.step.erase(webhooks, {program->id});
+    if (webhooks.find({program->id}) != nullptr)
+      change.step.put(webhooks, DecisionWebhook{{program->id}});
     return ok(no_webhook_json(slug));
   };
 }
@@ -119,7 +120,7 @@ Query get_decision_webhook(Call& call) {
     const auto named = view.stored.find<issuing::ProgramBySlug>(std::string_view(slug));
     if (!named || !view.find<issuing::Program>(named->program)) return not_found("program");
     const auto webhook = view.stored.find<DecisionWebhook>({named->program});
-    return ok(webhook ? webhook_json(slug, *webhook) : no_webhook_json(slug));
+    return ok(webhook && webhook->is_set() ? webhook_json(slug, *webhook) : no_webhook_json(slug));
   };
 }
 

@@ -55,6 +55,7 @@ TEST_F(CardIssuing, RevealGivesTheVectorsValues) {
   EXPECT_EQ(shown["/cvv2"], "985");
   EXPECT_EQ(shown["/production/psn"], "01");
   const Answer audit = get("/v1/audit");
+  EXPECT_EQ(send(make_token("cardholder_app"), "POST", card + "/reveal")["/production"], "null");
   EXPECT_EQ(audit["/data/0/action"], "POST /v1/cards/{id}/reveal");
   EXPECT_EQ(audit["/data/0/target_id"], shown["/id"]);
 

@@ -84,6 +84,31 @@ TEST_F(Referrals, ADeclinedIncrementLeavesItsHold) {
   EXPECT_EQ(balances(), "1000/100/900");
 }
 
+TEST_F(Referrals, NoMoreIsApprovedThanTheProgramWasAskedAbout) {
+  const Request other = sent(make(Kind::authorization_advice, 900));
+  Request partial = purchase(700);
+  partial.message.takes_partial_approval = true;
+  partial = referred(partial);
+  sent(reversal(other));
+  EXPECT_EQ(rule(partial, Ruling::approved), Reason::partly_approved);
+  EXPECT_EQ(balances(), "1000/100/900");
+}
+
+TEST_F(Referrals, ARightPinCountsWhenItIsReferredAndNotAgainWithItsRuling) {
+  const auto with_pin = [&](Check pin) {
+    Request request = purchase(1);
+    request.checks.pin = pin;
+    return request;
+  };
+  const auto guess = [&] { return send(with_pin(Check::failed_by_processor)); };
+  for (int tries = 0; tries < 2; ++tries) EXPECT_EQ(guess(), Reason::pin_wrong);
+  const Request right = referred(with_pin(Check::passed_by_processor));
+  for (int tries = 0; tries < 2; ++tries) EXPECT_EQ(guess(), Reason::pin_wrong);
+  EXPECT_EQ(rule(right, Ruling::approved), Reason::approved);
+  EXPECT_EQ(guess(), Reason::pin_wrong);
+  EXPECT_EQ(guess(), Reason::pin_tries_exceeded);
+}
+
 TEST_F(Referrals, ARestartClosesThemAndALateApprovalTakesNothing) {
   const Request request = referred(purchase(100));
   store.restart();

@@ -305,6 +305,43 @@ TEST_F(Rules, ACardIsNotInTwoCountriesAtOnce) {
   EXPECT_EQ(send(paid_by(EntryMode::chip, 1, Country::mz)), Reason::suspected_fraud);
 }
 
+TEST_F(Rules, AnAdviceDoesNotSayWhereTheCardIsNow) {
+  add({.test = {.kind = RuleKind::two_countries, .window = {.seconds = 3600}}});
+  sent(paid_by(EntryMode::chip, 1, base::Country::mz));
+  Request advice = paid_by(EntryMode::chip, 1, base::Country::za);
+  advice.message.name.kind = Kind::financial_advice;
+  sent(advice);
+  EXPECT_EQ(send(paid_by(EntryMode::chip, 1, base::Country::mz)), Reason::approved);
+}
+
+TEST_F(Rules, OnceCardTestingIsSuspectedAWrongCvv2LooksLikeTheRightOne) {
+  add({.test = {.kind = RuleKind::card_testing,
+                .max_count = 2,
+                .small_amount = mzn(1),
+                .window = {.seconds = 600}}});
+  const auto guess = [&](Check cvv2) {
+    Request request = purchase(50);
+    request.checks.cvv2 = cvv2;
+    return send(request);
+  };
+  for (int tries = 0; tries < 2; ++tries)
+    EXPECT_EQ(guess(Check::failed_by_processor), Reason::cvv2_wrong);
+  EXPECT_EQ(guess(Check::failed_by_processor), Reason::suspected_fraud);
+  EXPECT_EQ(guess(Check::passed_by_processor), Reason::suspected_fraud);
+}
+
+TEST_F(Rules, CashIsCashHoweverItIsSent) {
+  add({.test = {.kind = RuleKind::pin_above, .max_amount = mzn(100)},
+       .filter = {.with = risk::trait::cash}});
+  for (const Operation operation : {Operation::cash, Operation::cashback}) {
+    Request request = paid_by(EntryMode::manual, 500);
+    request.message.operation = operation;
+    request.message.merchant_category = 6011;
+    request.message.cashback = operation == Operation::cashback ? 1 : 0;
+    EXPECT_EQ(send(request), Reason::pin_required);
+  }
+}
+
 TEST_F(Rules, AnExplanationOutlivesItsRules) {
   const risk::RuleId shadow =
       add({.mode = risk::Mode::shadow, .test = at_most(0, {.seconds = 3600}, 1)});

@@ -1,3 +1,4 @@
+#include "issuing/card_life.hpp"
 #include "issuing/examination.hpp"
 #include "tests/issuing/issuer.hpp"
 
@@ -252,6 +253,58 @@ TEST_F(Security, ARenewedCardsOldChipHasItsOwnCounterUntilItExpires) {
   EXPECT_EQ(send(dated(2603, 901)), Reason::card_expired);
 }
 
+TEST_F(Security, ARenewalMakesNoOldCryptogramGoodAgain) {
+  const auto signed_by = [&](std::uint8_t psn, std::uint16_t counter) {
+    Request request = with_chip(counter);
+    request.chip.psn = psn;
+    request.message.entry_mode = EntryMode::chip;
+    return request;
+  };
+  EXPECT_EQ(send(signed_by(2, 200)), Reason::approved);
+  store.run(
+      [&](tables::Step& step) { EXPECT_TRUE(renew_card(tables(), card_id(), 3812, 0, step)); });
+  EXPECT_EQ(send(signed_by(2, 200)), Reason::counter_replayed);
+  EXPECT_EQ(send(signed_by(2, 201)), Reason::approved);
+  EXPECT_EQ(send(signed_by(3, 1)), Reason::card_inactive);
+  store.run([&](tables::Step& step) { EXPECT_TRUE(activate_card(tables(), card_id(), step)); });
+  EXPECT_EQ(send(signed_by(2, 200)), Reason::card_expired);
+  EXPECT_EQ(send(signed_by(3, 2)), Reason::approved);
+}
+
+TEST_F(Security, ATokenBesideTheCardsNumberGivesItsChipNoSecondCounter) {
+  sent(with_chip(7));
+  Request replay = with_chip(7);
+  replay.token = add_token(TokenStatus::active);
+  EXPECT_EQ(send(replay), Reason::counter_replayed);
+}
+
+TEST_F(Security, ARequestFollowsOnlyAnAuthorizationForTheSameSale) {
+  amend(tables().cards, card_id(), [](Card& row) { row.form = CardForm::single_use; });
+  Request first = purchase(1);
+  first.message.merchant_id = "SHOP";
+  first.message.merchant_country = base::Country::mz;
+  sent(first);
+  for (const auto& change : std::vector<std::function<void(Message&)>>{
+           [](Message& message) { message.operation = Operation::cash; },
+           [](Message& message) { message.merchant_category = 6011; },
+           [](Message& message) { message.merchant_country = base::Country::za; },
+           [](Message& message) { message.merchant_id = "OTHER"; }}) {
+    Request other = follow(Kind::financial, first, 500);
+    change(other.message);
+    EXPECT_EQ(send(other), Reason::single_use_spent);
+  }
+  EXPECT_EQ(balances(), "1000/1/999");
+}
+
+TEST_F(Security, ACreditsAnswerTellsNothingOfItsCvv2) {
+  Request refund = make(Kind::authorization, 1, Operation::refund);
+  refund.checks.cvv2 = Check::not_checked;
+  refund.verdicts.cvv2 = Verdict::failed;
+  const Decision decision = decision_on(refund);
+  EXPECT_EQ(decision.answer.reason, Reason::approved);
+  EXPECT_EQ(store.stored.at<CardEvent>({decision.transaction.number}).checks, Checks{});
+}
+
 TEST_F(Security, ATokenPaysFromItsCardOnlyWhileBothMay) {
   const auto by = [&](const hsm::Fingerprint& token, Expiry expiry = 3001) {
     Request request = purchase(10);
@@ -279,14 +332,22 @@ TEST_F(Security, ATokenPaysFromItsCardOnlyWhileBothMay) {
   EXPECT_EQ(balances(), "1000/20/980");
 }
 
-TEST_F(Security, ATokensFollowUpsFindTheCardThatItHasLeft) {
+TEST_F(Security, ATokensFollowUpsFindTheCardsThatItHasLeft) {
   Request paid = purchase(100);
   paid.card = add_token(TokenStatus::active);
   sent(paid);
-  const hsm::Fingerprint replacement = add_test_card(0, find_card(tables(), card)->wallet);
-  amend(tables().device_tokens, DeviceTokenId{1}, [&](DeviceToken& token) {
-    token.previous_card = std::exchange(token.card, find_card(tables(), replacement)->id);
-  });
+  for (int times = 0; times < 2; ++times) {
+    const CardId next =
+        find_card(tables(), add_test_card(0, find_card(tables(), card)->wallet))->id;
+    store.run([&](tables::Step& step) {
+      DeviceToken token = tables().device_tokens.at({1});
+      CardProfile profile = step.at(tables().card_profiles, next);
+      profile.replaces = token.previous_card = std::exchange(token.card, next);
+      step.put(tables().card_profiles, profile);
+      step.put(tables().device_tokens, token);
+    });
+  }
+  EXPECT_EQ(send(follow(Kind::authorization, paid, 20)), Reason::approved);
   EXPECT_TRUE(decision_on(paid).repeat);
   EXPECT_EQ(send(reversal(paid)), Reason::reversed);
   EXPECT_EQ(balances(), "1000/0/1000");

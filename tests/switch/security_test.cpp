@@ -15,7 +15,6 @@ namespace {
 namespace calculator = hsm::calculator;
 using hsm::KeyUsage;
 using testing::HasSubstr;
-using testing::Not;
 
 constexpr std::string_view usual_key = "0123456789ABCDEFFEDCBA9876543210";
 constexpr std::string_view other_key = "FEDCBA98765432100123456789ABCDEF";
@@ -131,6 +130,11 @@ TEST_F(Secured, AChipAndPinPurchaseGetsTheArpcOfTheVectorsAndIsGoodOnce) {
   EXPECT_EQ(last_event().checks, (issuing::Checks{issuing::Check::passed, issuing::Check::passed}));
 
   EXPECT_EQ(client.ask(with(request, {{0, "0101"}})), reply);
+  for (const std::size_t byte : {17U, 26U}) {  // In the counter, and in the cryptogram.
+    const Fields same_key = with(request, {{55, with_bit_changed(request.at(55), byte * 8)}});
+    EXPECT_EQ(client.ask(same_key).at(39), "94");
+  }
+  EXPECT_EQ(client.ask(request), reply);
   EXPECT_EQ(client.ask(chip_and_pin()).at(39), "82");
   EXPECT_EQ(last_event().answer.reason, issuing::Reason::counter_replayed);
   EXPECT_EQ(held(), 400'000);
@@ -217,6 +221,12 @@ TEST_F(Secured, AnyChangedBitOfThePinBlockOrOfWhatTheChipSignedDeclines) {
   EXPECT_EQ(held(), before);
 }
 
+TEST_F(Secured, AChipsOwnDeclineIsNoCryptogramToPayWith) {
+  std::string data(vector_chip_data);
+  data.replace(data.find("9F270180"), 8, "9F270100");
+  EXPECT_EQ(open().ask(chip_and_pin({{55, unhex(data)}})).at(39), "82");
+}
+
 TEST_F(Secured, ParallelGuessesOnManyConnectionsGetThreeTriesInAll) {
   std::vector<IsoClient> clients;
   clients.push_back(open());
@@ -262,6 +272,7 @@ TEST_F(Secured, PinsComeUnderDukptOrWithoutTheCardsNumber) {
   EXPECT_EQ(under("1ed7b51a8d1ff800"), "00");
   EXPECT_EQ(under("FFFF1ED7B51A8D1FF000"), "55");
   EXPECT_EQ(under(""), "30");
+  EXPECT_EQ(under("123456789012345600000007"), "30");
 
   set_pin("1234");
   EXPECT_EQ(
@@ -316,6 +327,7 @@ TEST_F(Secured, AProcessorsResultsStandInForOurKeys) {
 [link.profile.processor_checks]
 pin = { field = "44[1]", passed = ["M"], failed = ["N"], absent = ["-"] }
 cryptogram = { field = "44[2]", passed = ["2"], failed = ["1"], absent = ["-"] }
+cvv = { field = "44[5]", passed = ["M"] }
 authentication = { field = "44[3-4]", passed = ["05"], attempted = ["06"], absent = ["07"] })");
   const auto code = [&](const Fields& request) { return client.ask(request).at(39); };
   const Fields reply = client.ask(chip_and_pin({{44, "M2"}}));
@@ -328,6 +340,7 @@ authentication = { field = "44[3-4]", passed = ["05"], attempted = ["06"], absen
   EXPECT_EQ(code(chip_and_pin()), "63");
   EXPECT_EQ(code(sale({{44, "U-"}})), "63");
   EXPECT_EQ(code(sale({{44, "--07"}})), "00");
+  EXPECT_EQ(code(sale({{44, "--07X"}})), "63");
   EXPECT_EQ(code(sale({{44, "--09"}})), "05");
   EXPECT_EQ(code(sale({{44, "--06"}})), "00");
   EXPECT_EQ(last_event().checks, issuing::Checks{.authentication = attempted_by_processor});
@@ -398,12 +411,16 @@ TEST_F(Secured, APeerChangesItsKeysWhileMessagesUnderTheLastAreStillGood) {
   EXPECT_EQ(pin_under(usual_key), "55");
   EXPECT_EQ(offer(usual_key, usual_key), "63");  // An old exchange, played again.
 
-  const std::string given = unhex(client.ask(network_request("161", ++stan)).at(48));
+  const Fields asking = network_request("161", ++stan);
+  const std::string given = unhex(client.ask(asking).at(48));
+  for (int copies = 0; copies < 2; ++copies) EXPECT_EQ(unhex(client.ask(asking).at(48)), given);
   const std::string key = base::to_hex(
       must(calculator::ecb_decrypt(calculator::tdes(kek), given.substr(0, given.size() - 3))));
   EXPECT_EQ(given.substr(given.size() - 3), must(calculator::check_value(calculator::tdes(key))));
   EXPECT_EQ(pin_under(key), "00");
-  EXPECT_THAT(last_error(), Not(HasSubstr(key)));
+  EXPECT_NE(unhex(client.ask(network_request("161", ++stan)).at(48)), given);
+  EXPECT_EQ(client.ask(asking).at(39), "63");
+  EXPECT_EQ(pin_under(key), "00");
 }
 
 TEST_F(Secured, AKeyBlockChangesTheMacKeyAndEachReplyUsesItsRequestsVersion) {
@@ -417,6 +434,8 @@ TEST_F(Secured, AKeyBlockChangesTheMacKeyAndEachReplyUsesItsRequestsVersion) {
   };
   EXPECT_EQ(client.ask(exchange("M3", 'C')).at(39), "63");
   EXPECT_EQ(client.ask(with_mac(client, exchange("C0", 'C'))).at(39), "63");
+  EXPECT_EQ(client.ask(with_mac(client, exchange("M3", 'G'))).at(39), "63");
+  EXPECT_EQ(client.ask(with_mac(client, exchange("M6", 'C'))).at(39), "63");
   EXPECT_EQ(client.ask(with_mac(client, sale(), third_key)).at(39), "63");
   EXPECT_EQ(client.ask(with_mac(client, exchange("M3", 'C'))).at(39), "00");
   for (const std::string_view key : {other_key, third_key}) {

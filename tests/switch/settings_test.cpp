@@ -21,6 +21,20 @@ std::string problem(const std::string& toml, const std::filesystem::path& folder
   }
 }
 
+TEST(LinkSettings, ASecretMayNotLieWhereSomethingStoredIsRead) {
+  const auto with_cvv2 = [](const std::string& place) {
+    return problem(listening("profile = { cvv2 = '" + place + "' }"));
+  };
+  for (const char* place : {"63", "63[9-11]", "63[7-]"}) {
+    EXPECT_EQ(
+        with_cvv2(place),
+        "link processor: cvv2 is secret, but shares its place with trace_id, which is stored");
+  }
+  EXPECT_NE(with_cvv2("43[1-3]"), "");
+  EXPECT_EQ(with_cvv2("63[10-12]"), "");
+  EXPECT_EQ(with_cvv2("55.9F60"), "");
+}
+
 TEST(LinkSettings, ALinkNeedsOnlyItsNameAndAddress) {
   const LinkSettings link = parse_links(listening()).at(0);
   EXPECT_EQ(link.direction, Direction::listen);

@@ -91,7 +91,7 @@ class Keys(SystemTest):
         self.keys("generate", "chain", "--usage", "signing")
         self.assertIn("public key 04", self.keys("show", "chain"))
         listed = [json.loads(line)["id"] for line in self.keys("list", "--json").splitlines()]
-        self.assertEqual(listed, ["chain", "kek", "zone"])
+        self.assertEqual(listed, ["b", "chain", "kek", "zone"])
         self.stop()
         self.expect_no_clear_keys()
 

@@ -33,7 +33,7 @@ def chip_and_pin():
 
 class Security(SystemTest):
     def start(self, settings=""):
-        host = self.serve([1000], 'pin_key = "zone"\nprofile = { cvv2 = "63" }\n' + settings)
+        host = self.serve([1000], 'pin_key = "zone"\nprofile = { cvv2 = "48" }\n' + settings)
         self.pvv = calc(op="pvv", pvk=KEY, pvki="1", pan=PAN, pin="7682")
         file = host.scratch / "chips.csv"
         file.write_text("pan,expiry,currency,balance,holder,psn,pvki,pvv\n"
@@ -80,9 +80,9 @@ class Security(SystemTest):
         codes = [link.ask(mti, fields)[39] for mti, fields in (
             ("0100", chip_and_pin()),
             ("0200", payment({22: "901", 35: TRACK, 52: PIN_BLOCK})),
-            ("0100", payment({22: "812", 63: cvv2})),
-            ("0100", payment({22: "812", 63: "QZX"})),
-            ("0220", payment({35: TRACK, 52: PIN_BLOCK, 55: CHIP, 63: "QZX"})),
+            ("0100", payment({22: "812", 48: cvv2})),
+            ("0100", payment({22: "812", 48: "QZX"})),
+            ("0220", payment({35: TRACK, 52: PIN_BLOCK, 55: CHIP, 48: "QZX"})),
             ("0100", payment({35: TRACK, 52: PIN_BLOCK, 55: CHIP[:-2]})),
             ("0100", payment({35: TRACK, 52: PIN_BLOCK[:-1] + "?"})))]
         self.assertEqual(codes, ["00", "00", "00", "N7", "00", "30", "30"])
