@@ -60,8 +60,9 @@ Presented find_presented(const Tables& tables, const Request& request) {
     presented.has_stray_token = !is_its_own;
   }
   presented.is_previous_issue = request.expiry != 0 && request.expiry == card.previous_expiry;
-  if (request.chip.psn && presented.token == nullptr)
-    tell_issue_by_chip(tables, *request.chip.psn, presented);
+  const bool is_own_chip =
+      presented.token == nullptr || request.checks.cryptogram == Check::not_checked;
+  if (request.chip.psn && is_own_chip) tell_issue_by_chip(tables, *request.chip.psn, presented);
   return presented;
 }
 

@@ -167,7 +167,8 @@ void move_counters(Case& on, const Presented& presented, const Request& request,
   const Reason reason = event.answer.reason;
   if (reason == Reason::pin_wrong) ++on.activity.wrong_pins;
   if (!request.referral.id) give_back_tries(on, event.checks.pin);
-  if (event.checks.cryptogram != Check::passed || invites_resending(reason)) return;
+  if (event.checks.cryptogram != Check::passed || presented.is_retired_issue) return;
+  if (invites_resending(reason)) return;
   if (const auto counter = next_counter(on, presented, request)) {
     store_counter(on, presented, *counter);
   }
