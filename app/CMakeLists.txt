@@ -1,9 +1,8 @@
 find_package(CLI11 REQUIRED)
 holdfast_folder(PUBLIC holdfast::admin-api holdfast::iso8583 holdfast::net PRIVATE CLI11::CLI11)
-set_source_files_properties(version.cpp PROPERTIES
-  COMPILE_DEFINITIONS HOLDFAST_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(holdfast-app PRIVATE HOLDFAST_VERSION="${PROJECT_VERSION}")
 
 add_executable(holdfast main.cpp)
 target_link_libraries(holdfast PRIVATE holdfast::app)
-set_target_properties(holdfast PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(holdfast PROPERTIES UNITY_BUILD OFF RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS holdfast RUNTIME DESTINATION bin)

@@ -1,3 +1,17 @@
+# In a unity build, replaces the list `sources` by one file that includes them all. CMake's own would
+# name them by absolute paths, and then no two checkouts could share a compiler cache.
+function(holdfast_unite)
+  if(NOT CMAKE_UNITY_BUILD)
+    return()
+  endif()
+  list(TRANSFORM sources REPLACE "^.+$" "#include \"\\0\"\n")
+  string(REPLACE "\"${PROJECT_SOURCE_DIR}/" "\"" lines "${sources}")
+  string(REPLACE ";" "" lines "${lines}")
+  set(unit ${CMAKE_CURRENT_BINARY_DIR}/unit.cpp)
+  file(CONFIGURE OUTPUT ${unit} CONTENT "${lines}")
+  set(sources ${unit} PARENT_SCOPE)
+endfunction()
+
 # holdfast_folder([PUBLIC libraries...] [PRIVATE libraries...]) makes the current folder the static
 # library holdfast::<folder>. Building it first checks that it includes no later folder.
 function(holdfast_folder)
@@ -24,7 +38,9 @@ function(holdfast_folder)
   # A target of its own, or else each folder would wait for the folders that it uses to be built.
   add_custom_target(${target}-layers DEPENDS layers.checked)
 
+  holdfast_unite()
   add_library(${target} STATIC ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
   add_dependencies(${target} ${target}-layers)
   add_library(holdfast::${folder} ALIAS ${target})
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})

@@ -3,18 +3,22 @@ include(GoogleTest)
 
 # holdfast_tests(LIBRARIES... [LABELS labels...]) builds the current folder's files into the program
 # <folder>-tests. Its tests carry the folder's name as a label; `threaded` ones also run under TSan.
+# It runs in the checkout's top folder.
 function(holdfast_tests)
   cmake_parse_arguments(ARG "" "" "LABELS" ${ARGN})
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  holdfast_unite()
   add_executable(${folder}-tests ${sources})
+  set_target_properties(${folder}-tests PROPERTIES UNITY_BUILD OFF)
   # Tests gain nothing from the optimizer, and compile in half the time without it.
   target_compile_options(${folder}-tests PRIVATE -O0)
-  target_compile_definitions(${folder}-tests PRIVATE HOLDFAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_definitions(${folder}-tests PRIVATE HOLDFAST_SOURCE_DIR=".")
   target_link_libraries(${folder}-tests PRIVATE ${ARG_UNPARSED_ARGUMENTS} GTest::gmock GTest::gtest_main)
   list(PREPEND ARG_LABELS ${folder})
   list(JOIN ARG_LABELS "," labels)
   gtest_discover_tests(${folder}-tests TEST_PREFIX "${folder}." DISCOVERY_TIMEOUT 60
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     PROPERTIES LABELS "${labels}" TIMEOUT 300)
 endfunction()
 
