@@ -54,6 +54,12 @@ constexpr auto grants = [] {
       {reveal_cards, "reveal_cards", tenant, roles(owner, cardholder_app)},
       {manage_devices, "manage_devices", tenant, roles(owner, admin, cardholder_app)},
       {manage_rules, "manage_rules", tenant, roles(owner, admin)},
+      {move_money, "move_money", tenant, roles(owner, admin, cardholder_app)},
+      {manage_products, "manage_products", tenant, roles(owner, admin)},
+      {manage_fees, "manage_fees", tenant, roles(owner, admin, finance)},
+      {manage_funds, "manage_funds", platform, roles(owner, finance)},
+      {block_wallets, "block_wallets", tenant, roles(owner, admin, finance, support)},
+      {manage_webhooks, "manage_webhooks", tenant, roles(owner, admin)},
   });
 }();
 

@@ -45,6 +45,12 @@ enum class Permission : std::uint8_t {
   reveal_cards,
   manage_devices,
   manage_rules,
+  move_money,
+  manage_products,
+  manage_fees,
+  manage_funds,
+  block_wallets,
+  manage_webhooks,
 };
 [[nodiscard]] std::string_view name_of(Permission permission);
 

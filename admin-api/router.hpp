@@ -89,6 +89,9 @@ struct Route {
   std::size_t max_body_bytes = usual_max_body_bytes;
   bool raw_body = false;   ///< The body is not JSON: read `Call::request.body`.
   bool needs_key = false;  ///< A command that moves money demands an Idempotency-Key.
+  /// Unless the owner asks, the command only shows what it would do, and waits for another operator
+  /// with the same permission to approve that.
+  bool needs_second_operator = false;
   /// Its body or its reply has a PIN, a CVV or a key, of which not even a hash is stored. So it
   /// ignores an Idempotency-Key, and must be safe to repeat without one.
   bool carries_secrets = false;

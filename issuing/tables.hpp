@@ -6,6 +6,7 @@
 #include "issuing/referral.hpp"
 #include "issuing/totals.hpp"
 #include "risk/tables.hpp"
+#include "wallets/tables.hpp"
 
 namespace issuing {
 

@@ -48,32 +48,13 @@ bool balances(const Tables& tables, const Posting& posting) {
 
 }  // namespace
 
-std::string_view name_of(Role role) {
-  switch (role) {
-    case Role::wallet: return "wallet";
-    case Role::migration: return "migration";
-    case Role::card_settlement: return "card_settlement";
-    case Role::card_suspense: return "card_suspense";
-    case Role::none: break;
-  }
-  return "unknown";
-}
-
-std::string_view name_of(Purpose purpose) {
-  switch (purpose) {
-    case Purpose::opening_balance: return "opening_balance";
-    case Purpose::card_payment: return "card_payment";
-    case Purpose::card_credit: return "card_credit";
-    case Purpose::card_reversal: return "card_reversal";
-    case Purpose::card_adjustment: return "card_adjustment";
-    case Purpose::none: break;
-  }
-  return "unknown";
-}
-
-AccountId open_wallet_account(Tables& tables, base::TenantId tenant, base::Currency currency,
-                              tables::Step& step) {
-  return open(tables, {.tenant = tenant, .currency = currency, .role = Role::wallet}, step);
+AccountId open_wallet_account(Tables& tables, const SystemAccountKey& kind, tables::Step& step) {
+  return open(tables,
+              {.tenant = kind.tenant,
+               .currency = kind.currency,
+               .role = kind.role,
+               .may_go_negative = kind.role == Role::receivable},
+              step);
 }
 
 AccountId system_account(Tables& tables, const SystemAccountKey& key, tables::Step& step) {

@@ -18,8 +18,9 @@ enum class Overdraft {
   allow,  ///< For what cannot be refused, such as a network's advice.
 };
 
-[[nodiscard]] AccountId open_wallet_account(Tables& tables, base::TenantId tenant,
-                                            base::Currency currency, tables::Step& step);
+/// A new one each time. Only a receivable may go negative.
+[[nodiscard]] AccountId open_wallet_account(Tables& tables, const SystemAccountKey& kind,
+                                            tables::Step& step);
 
 /// Opens it on first use. It may go negative.
 [[nodiscard]] AccountId system_account(Tables& tables, const SystemAccountKey& key,

@@ -18,16 +18,52 @@ struct PostingTag {
 };
 using PostingId = base::Id<PostingTag>;
 
-/// What an account is for. Each tenant has one account for each currency in every role but
-/// `wallet`.
+/// What an account is for. Each tenant has one account for each currency in every role but the
+/// wallets'. docs/accounts.md is the chart.
 enum class Role : std::uint8_t {
   none = 0,
   wallet = 1,
-  migration = 2,        ///< The other side of imported opening balances.
-  card_settlement = 3,  ///< Owed to the card network.
-  card_suspense = 4,    ///< Card postings that could not be refused and fit no wallet.
+  migration = 2,             ///< The other side of imported opening balances.
+  card_settlement = 3,       ///< Owed to the card network.
+  card_suspense = 4,         ///< Card postings that could not be refused and fit no wallet.
+  source = 5,                ///< Allowance for top-ups, which is not real money.
+  destination = 6,           ///< Owed to a channel's partner.
+  receivable = 7,            ///< Credited to wallets before it cleared.
+  root = 8,                  ///< Where the sources' allowance comes from.
+  pool = 9,                  ///< The account at the bank. Only its statements move it.
+  bank_suspense = 10,        ///< Statement lines that wait for a person.
+  cleared_funds = 11,        ///< In the pool for a channel, and not yet in a wallet.
+  payments_in_transit = 12,  ///< Ordered from the pool, and not yet on its statement.
+  card_float = 13,           ///< The settlement account that card spend draws on.
+  commission = 14,
+  stamp_tax = 15,
+  bank_commission = 16,  ///< This and the next: charged to the partner bank's customers.
+  bank_stamp_tax = 17,
+  fiduciary = 18,             ///< The net position with the partner bank.
+  bank_fees_receivable = 19,  ///< Collected for us by that bank.
+  third_party_costs = 20,     ///< Partners' fees, which the tenant bears.
+  third_party_payable = 21,   ///< The same, for a partner with no destination wallet.
+  bank_charges = 22,
+  bank_interest = 23,
+  write_offs = 24,
+  adjustments = 25,     ///< The other side of a manual posting that has no better one.
+  tenant_payable = 26,  ///< What month end has left owed to the tenant.
+  platform_revenue = 27,
 };
 [[nodiscard]] std::string_view name_of(Role role);
+
+/// A customer's wallet, or a system wallet.
+[[nodiscard]] constexpr bool is_wallet(Role role) {
+  return role == Role::wallet || (role >= Role::source && role <= Role::receivable);
+}
+/// These add up to zero among themselves.
+[[nodiscard]] constexpr bool is_allowance(Role role) {
+  return role == Role::root || role == Role::source;
+}
+
+/// The ledger only keeps it, for those who decide what may be posted.
+enum class AccountState : std::uint8_t { open = 0, blocked = 1, closed = 2 };
+[[nodiscard]] std::string_view name_of(AccountState state);
 
 /// A positive balance is a credit: money that the issuer owes. All balances in a currency add up to
 /// zero.
@@ -41,12 +77,13 @@ struct Account {
   base::Currency currency{};
   Role role{};
   bool may_go_negative = false;
+  AccountState state{};
 
   [[nodiscard]] std::int64_t available() const { return posted - held; }
 
   static auto fields(auto& self) {
     return std::tie(self.posted, self.held, self.last_posting, self.tenant, self.currency,
-                    self.role, self.may_go_negative);
+                    self.role, self.may_go_negative, self.state);
   }
 };
 
@@ -75,6 +112,8 @@ enum class Purpose : std::uint8_t {
   card_credit = 3,
   card_reversal = 4,
   card_adjustment = 5,
+  transfer = 6,  ///< The cause is a transfer, here and below.
+  transfer_reversal = 7,
 };
 [[nodiscard]] std::string_view name_of(Purpose purpose);
 

@@ -23,14 +23,35 @@ struct WalletTag {
 using WalletId = base::Id<WalletTag>;
 [[nodiscard]] constexpr ledger::AccountId account_of(WalletId wallet) { return {wallet.number}; }
 
+struct WalletTypeTag {
+  static constexpr std::string_view prefix = "wty";
+};
+using WalletTypeId = base::Id<WalletTypeTag>;
+
+/// How well a customer is known, from 0 to 9.
+using VerificationLevel = std::uint8_t;
+inline constexpr VerificationLevel max_verification_level = 9;
+
+/// An organization's. A person's is sealed instead.
+struct BankAccount {
+  std::string holder;
+  std::string iban;  ///< In upper case, with no spaces.
+  std::string bic;   ///< May be empty.
+
+  static auto fields(auto& self) { return std::tie(self.holder, self.iban, self.bic); }
+};
+
 struct Tenant {
   static constexpr tables::Spec spec{50, "tenants"};
   base::TenantId id;
   Slug slug;
   std::string name;
   base::Instant created;
+  std::string time_zone = "UTC";  ///< Of its days and months.
 
-  static auto fields(auto& self) { return std::tie(self.slug, self.name, self.created); }
+  static auto fields(auto& self) {
+    return std::tie(self.slug, self.name, self.created, self.time_zone);
+  }
 };
 
 struct TenantBySlug {
@@ -57,9 +78,12 @@ struct Customer {
   std::string reference;
   hsm::Sealed details;
   base::Instant created;
+  VerificationLevel level = 0;
+  std::vector<WalletId> typed_wallets;  ///< Those that its limits cover.
 
   static auto fields(auto& self) {
-    return std::tie(self.tenant, self.reference, self.details, self.created);
+    return std::tie(self.tenant, self.reference, self.details, self.created, self.level,
+                    self.typed_wallets);
   }
 };
 
@@ -70,9 +94,14 @@ struct Wallet {
   CustomerId customer;  ///< May be none.
   std::string reference;
   base::Instant created;
+  WalletTypeId type;     ///< None for a wallet with no limits.
+  std::string name;      ///< Of a system wallet.
+  std::int64_t cap = 0;  ///< The most that a receivable may be owed.
+  std::string block_reason;
 
   static auto fields(auto& self) {
-    return std::tie(self.tenant, self.customer, self.reference, self.created);
+    return std::tie(self.tenant, self.customer, self.reference, self.created, self.type, self.name,
+                    self.cap, self.block_reason);
   }
 };
 
@@ -104,18 +133,26 @@ struct CustomerWallet : tables::Membership<CustomerId, WalletId> {
   static constexpr tables::Spec spec{56, "customer_wallets", tables::Residency::cached};
 };
 
-struct Tables {
-  Tables(tables::Catalog& catalog, ledger::Tables& books);
-  ~Tables();
+/// Resident, so that a card's payment need not read the customer.
+struct BlockedCustomer {
+  static constexpr tables::Spec spec{57, "blocked_customers"};
 
-  ledger::Tables& ledger;
-  tables::Table<Tenant> tenants;
-  tables::Table<TenantBySlug> tenants_by_slug;
-  tables::Table<Customer> customers;
-  tables::Table<Wallet> wallets;
-  tables::Table<CustomerByReference> customers_by_reference;
-  tables::Table<WalletByReference> wallets_by_reference;
-  tables::Table<CustomerWallet> customer_wallets;
+  struct Key {
+    CustomerId customer;
+
+    static auto fields(auto& self) { return std::tie(self.customer); }
+    friend bool operator==(const Key&, const Key&) = default;
+  };
+
+  Key id;
+  std::string reason;
+
+  static auto fields(auto& self) { return std::tie(self.reason); }
+};
+
+/// A tenant's sources, destinations and receivables, which are few among its customers' wallets.
+struct SystemWallet : tables::Membership<base::TenantId, WalletId> {
+  static constexpr tables::Spec spec{66, "system_wallets", tables::Residency::cached};
 };
 
 }  // namespace wallets

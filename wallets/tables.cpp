@@ -1,4 +1,4 @@
-#include "wallets/rows.hpp"
+#include "wallets/tables.hpp"
 
 namespace wallets {
 
@@ -10,7 +10,17 @@ Tables::Tables(tables::Catalog& catalog, ledger::Tables& books)
       wallets(catalog),
       customers_by_reference(catalog),
       wallets_by_reference(catalog),
-      customer_wallets(catalog) {}
+      customer_wallets(catalog),
+      blocked_customers(catalog),
+      system_wallets(catalog),
+      wallet_types(catalog),
+      channels(catalog),
+      tenant_channels(catalog),
+      tariffs(catalog),
+      tariff_schedules(catalog),
+      usage(catalog),
+      transfers(catalog),
+      transfer_events(catalog) {}
 
 Tables::~Tables() = default;
 

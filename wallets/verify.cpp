@@ -17,9 +17,8 @@ void verify(const tables::Reader& stored, tables::Findings& findings) {
   });
   stored.all<Wallet>([&](const Wallet& wallet) {
     const auto account = stored.find<ledger::Account>(account_of(wallet.id));
-    findings.expect(
-        account && account->role == ledger::Role::wallet && account->tenant == wallet.tenant,
-        "wallet {} has no account in its tenant", wallet.id.number);
+    findings.expect(account && is_wallet(account->role) && account->tenant == wallet.tenant,
+                    "wallet {} has no account in its tenant", wallet.id.number);
     if (!wallet.customer) return;
     const auto customer = stored.find<Customer>(wallet.customer);
     findings.expect(customer && customer->tenant == wallet.tenant &&

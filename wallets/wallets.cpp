@@ -89,8 +89,8 @@ base::Result<CustomerId> create_customer(Tables& tables, const NewCustomer& cust
       check_reference(tables.customers_by_reference, customer.tenant, customer.reference, step);
   if (!free) return base::fail(free);
   const CustomerId id = step.next_id(tables.customers);
-  step.put(tables.customers,
-           Customer{id, customer.tenant, customer.reference, customer.details, step.now()});
+  step.put(tables.customers, Customer{id, customer.tenant, customer.reference, customer.details,
+                                      step.now(), customer.level});
   if (!customer.reference.empty()) {
     step.put(tables.customers_by_reference,
              CustomerByReference{{customer.tenant, std::string_view(customer.reference)}, id});
@@ -113,10 +113,23 @@ base::Result<WalletId> open_wallet(Tables& tables, const NewWallet& wallet, tabl
       check_reference(tables.wallets_by_reference, wallet.tenant, wallet.reference, step);
   if (!free) return base::fail(free);
 
-  const WalletId id{
-      ledger::open_wallet_account(tables.ledger, wallet.tenant, wallet.currency, step).number};
-  step.put(tables.wallets,
-           Wallet{id, wallet.tenant, wallet.customer, wallet.reference, step.now()});
+  const WalletId id{ledger::open_wallet_account(tables.ledger,
+                                                {wallet.tenant, wallet.role, wallet.currency}, step)
+                        .number};
+  step.put(tables.wallets, Wallet{id,
+                                  wallet.tenant,
+                                  wallet.customer,
+                                  wallet.reference,
+                                  step.now(),
+                                  {},
+                                  wallet.name,
+                                  wallet.cap});
+  if (wallet.role != ledger::Role::wallet)
+    step.put(tables.system_wallets, SystemWallet{{{wallet.tenant, id}}});
+  if (wallet.type) {
+    if (const auto typed = set_wallet_type(tables, id, wallet.type, step); !typed)
+      return base::fail(typed);
+  }
   if (!wallet.reference.empty()) {
     step.put(tables.wallets_by_reference,
              WalletByReference{{wallet.tenant, std::string_view(wallet.reference)}, id});

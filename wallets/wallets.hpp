@@ -3,7 +3,7 @@
 #include "base/result.hpp"
 #include "tables/findings.hpp"
 #include "tables/step.hpp"
-#include "wallets/rows.hpp"
+#include "wallets/tables.hpp"
 
 // A call that fails has changed nothing, and its error names the field as the API does.
 namespace wallets {
@@ -31,6 +31,7 @@ struct NewCustomer {
   base::TenantId tenant;
   std::string reference;  ///< Optional, and unique within the tenant.
   hsm::Sealed details;
+  VerificationLevel level = 0;
 };
 [[nodiscard]] base::Result<CustomerId> create_customer(Tables& tables, const NewCustomer& customer,
                                                        tables::Step& step);
@@ -42,10 +43,30 @@ struct NewWallet {
   std::string reference;  ///< Optional, and unique within the tenant.
   /// Brought over from another system, and posted against the migration account. May be negative.
   std::int64_t opening_balance = 0;
+  WalletTypeId type;  ///< Optional.
+  /// For a system wallet: `source`, `destination` or `receivable`, with its name and cap.
+  ledger::Role role = ledger::Role::wallet;
+  std::string name;
+  std::int64_t cap = 0;
 };
-/// If the opening balance fails, for the ledger's limit, the caller must undo the step.
+/// If the type or the opening balance is refused, the caller must undo the step.
 [[nodiscard]] base::Result<WalletId> open_wallet(Tables& tables, const NewWallet& wallet,
                                                  tables::Step& step);
+
+inline constexpr std::size_t max_typed_wallets = 50;  ///< For each customer.
+
+/// Gives a customer's wallet a type, or another. It fails for another tenant's, kind or currency.
+[[nodiscard]] base::Result<> set_wallet_type(Tables& tables, WalletId id, WalletTypeId type,
+                                             tables::Step& step);
+
+/// A `conflict` at `field` if the wallet is blocked or closed, or its customer is blocked.
+[[nodiscard]] base::Result<> check_open(const Tables& tables, const Wallet& wallet,
+                                        std::string_view field);
+
+/// Closing needs a balance of zero and no hold, and is final.
+[[nodiscard]] base::Result<> set_wallet_state(Tables& tables, WalletId id,
+                                              ledger::AccountState state, std::string_view reason,
+                                              tables::Step& step);
 
 /// Checks that wallets, their accounts, their customers and the indexes agree.
 void verify(const tables::Reader& stored, tables::Findings& findings);

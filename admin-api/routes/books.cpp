@@ -4,6 +4,7 @@
 #include "admin-api/routes/statement.hpp"
 #include "issuing/event.hpp"
 #include "ledger/reports.hpp"
+#include "wallets/transfer.hpp"
 
 namespace admin_api {
 namespace {
@@ -16,10 +17,13 @@ issuing::TransactionId transaction_of(const ledger::Posting& posting) {
     case ledger::Purpose::card_credit:
     case ledger::Purpose::card_reversal:
     case ledger::Purpose::card_adjustment: return {posting.cause};
-    case ledger::Purpose::none:
-    case ledger::Purpose::opening_balance: break;
+    default: return {};
   }
-  return {};
+}
+
+wallets::TransferId transfer_of(const ledger::Posting& posting) {
+  using enum ledger::Purpose;
+  return {posting.purpose == transfer || posting.purpose == transfer_reversal ? posting.cause : 0};
 }
 
 JsonObject account_json(const View& view, const Account& account) {
@@ -31,7 +35,7 @@ JsonObject account_json(const View& view, const Account& account) {
 
 std::optional<Account> find_system_account(const View& view, ledger::AccountId id) {
   const auto account = view.find<Account>(id);
-  return account && account->role != ledger::Role::wallet ? account : std::nullopt;
+  return account && !is_wallet(account->role) ? account : std::nullopt;
 }
 
 Query list_system_accounts(Call& call) {
@@ -112,6 +116,7 @@ Outcome statement_page(const View& view, const Account& account, const Paging& p
                         {"business_date", base::format_date(entry.posting.business_date)},
                         {"purpose", name_of(entry.posting.purpose)},
                         {"transaction_id", view.show(transaction_of(entry.posting))},
+                        {"transfer_id", view.show(transfer_of(entry.posting))},
                         {"currency", Context::show(account.currency)},
                         {"amount", entry.line.amount},
                         {"balance", entry.line.balance}};

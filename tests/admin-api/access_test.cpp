@@ -163,7 +163,13 @@ TEST_F(Access, EveryRouteAgainstEveryRole) {
       {"manage_pins", "owner admin cardholder_app tenant"},
       {"reveal_cards", "owner cardholder_app tenant"},
       {"manage_devices", "owner admin cardholder_app tenant"},
-      {"manage_rules", "owner admin tenant"}};
+      {"manage_rules", "owner admin tenant"},
+      {"move_money", "owner admin cardholder_app tenant"},
+      {"manage_products", "owner admin tenant"},
+      {"manage_fees", "owner admin finance tenant"},
+      {"manage_funds", "owner finance"},
+      {"block_wallets", "owner admin finance support tenant"},
+      {"manage_webhooks", "owner admin tenant"}};
   std::map<std::string, std::string> tokens{{"nobody", ""},
                                             {"tenant", make_token("owner", "default")}};
   for (const char* role :

@@ -15,8 +15,8 @@ class Ledger : public testing::Test {
  protected:
   Ledger() {
     store_.run([&](tables::Step& step) {
-      wallet_ = open_wallet_account(store_.tables(), {1}, Currency::mzn, step);
-      dollars_ = open_wallet_account(store_.tables(), {1}, Currency::usd, step);
+      wallet_ = open_wallet_account(store_.tables(), {{1}, Role::wallet, Currency::mzn}, step);
+      dollars_ = open_wallet_account(store_.tables(), {{1}, Role::wallet, Currency::usd}, step);
       source_ = system_account(store_.tables(), {{1}, Role::migration, Currency::mzn}, step);
     });
   }

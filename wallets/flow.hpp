@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace wallets {
+
+/// What a movement of money is for. docs/accounts.md has each one's postings. The numbers are
+/// stored.
+enum class Flow : std::uint8_t {
+  none = 0,
+  transfer = 1,
+  card_load = 2,  ///< From a digital wallet to a card wallet.
+
+  bank_deposit = 10,
+  retail_cash_in = 11,
+  card_funding = 12,
+  qr_funding = 13,
+
+  bank_payout = 20,
+  atm_cash = 21,
+  retail_cash_out = 22,
+  value_added = 23,
+
+  to_partner_bank = 30,
+  from_partner_bank = 31,
+  within_partner_bank = 32,
+
+  // Only priced here: issuing/ moves their money.
+  card_purchase = 40,
+  card_purchase_abroad = 41,  ///< In another currency than the wallet's.
+  card_cash = 42,
+
+  // The back office's own, which have no price and no limit.
+  allocation = 100,  ///< Between the root wallet and a source.
+  cleared_funds = 101,
+  settlement = 102,  ///< A payment from the pool, to a partner, a tenant or the tax office.
+  card_float = 103,
+  bank_line = 104,  ///< A line of the pool's statement that tops up no wallet.
+  month_end = 105,
+  manual = 106,
+  write_off = 107,
+};
+
+[[nodiscard]] std::span<const Flow> all_flows();
+[[nodiscard]] std::string_view name_of(Flow flow);
+[[nodiscard]] std::optional<Flow> parse_flow(std::string_view name);
+
+[[nodiscard]] constexpr bool is_top_up(Flow flow) {
+  return flow >= Flow::bank_deposit && flow <= Flow::qr_funding;
+}
+[[nodiscard]] constexpr bool is_withdrawal(Flow flow) {
+  return flow >= Flow::bank_payout && flow <= Flow::value_added;
+}
+[[nodiscard]] constexpr bool is_partner_bank(Flow flow) {
+  return flow >= Flow::to_partner_bank && flow <= Flow::within_partner_bank;
+}
+[[nodiscard]] constexpr bool is_back_office(Flow flow) { return flow >= Flow::allocation; }
+
+}  // namespace wallets
