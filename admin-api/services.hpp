@@ -21,6 +21,9 @@ class Store;
 namespace switching {
 class Switch;
 }
+namespace treasury {
+struct PaymentTables;
+}
 namespace workflow {
 class JobRunner;
 }
@@ -44,6 +47,7 @@ struct Dependencies {
   hsm::Device& device;
   hsm::Tables& key_tables;
   issuing::Tables& issuing;
+  treasury::PaymentTables& payments;
   Tables& tables;
   switching::Switch* links = nullptr;   ///< Null if there is no link.
   workflow::JobRunner* jobs = nullptr;  ///< Without it, the imports answer 404.

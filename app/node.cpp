@@ -85,6 +85,7 @@ base::Result<> Node::open_doors(Config config) {
       .device = *device_,
       .key_tables = schema_.keys,
       .issuing = schema_.issuing,
+      .payments = schema_.payments,
       .tables = schema_.api,
       .links = links_.get(),
       .jobs = jobs_.get(),

@@ -3,6 +3,7 @@
 #include "admin-api/tables.hpp"
 #include "issuing/import/tables.hpp"
 #include "store/offline.hpp"
+#include "treasury/payments/payments.hpp"
 #include "workflow/job.hpp"
 
 namespace app {
@@ -14,6 +15,7 @@ struct Schema {
   hsm::Tables keys{catalog};
   ledger::Tables ledger{catalog};
   wallets::Tables wallets{catalog, ledger};
+  treasury::PaymentTables payments{catalog, wallets};
   issuing::Tables issuing{catalog, wallets};
   issuing::imports::Tables imports{catalog, issuing};
   admin_api::Tables api{catalog};

@@ -93,6 +93,7 @@ void LiveApi::start_api() {
       .device = node->issuer.device(),
       .key_tables = node->issuer.hsm,
       .issuing = node->issuer.issuing,
+      .payments = node->payments,
       .tables = node->tables,
       .links = links.get(),
       .version = "1.2.3",

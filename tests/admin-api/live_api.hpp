@@ -10,6 +10,7 @@
 #include "admin-api/tables.hpp"
 #include "net/http_client.hpp"
 #include "tests/issuing/live_issuer.hpp"
+#include "treasury/payments/payments.hpp"
 
 namespace admin_api {
 
@@ -39,6 +40,7 @@ class LiveApi : public testing::Test {
     explicit Node(const std::filesystem::path& folder) : issuer(folder) {}
 
     test::LiveIssuer issuer;
+    treasury::PaymentTables payments{issuer.catalog, issuer.wallets};
     Tables tables{issuer.catalog};
   };
 

@@ -1,0 +1,1 @@
+holdfast_folder(PUBLIC holdfast::wallets holdfast::workflow holdfast::hsm)

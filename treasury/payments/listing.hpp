@@ -1,0 +1,60 @@
+#pragma once
+
+#include "tables/membership.hpp"
+#include "tables/step.hpp"
+
+namespace treasury {
+
+/// What a list holds, and whose it is. The numbers are stored.
+enum class List : std::uint8_t {
+  none = 0,
+  payments = 1,  ///< A tenant's, here and below.
+  waiting_payments = 2,
+  credits = 3,
+  payment_files = 4,
+  top_ups = 5,
+  waiting_top_ups = 6,
+  withdrawals = 7,
+  shares = 8,
+  unbatched_top_ups = 9,  ///< A channel's.
+  batch_top_ups = 10,     ///< A funding batch's, here and below.
+  batch_shares = 11,
+  share_top_ups = 12,  ///< Those of a share that have not cleared.
+  open_shares = 13,    ///< Nobody's, here and below.
+  batches = 14,
+  expiring_tokens = 15,  ///< Its owner is the second in which they expire.
+};
+
+struct ListOwner {
+  List list{};
+  std::uint64_t number = 0;
+
+  static auto fields(auto& self) { return std::tie(self.list, self.number); }
+  friend bool operator==(const ListOwner&, const ListOwner&) = default;
+};
+
+struct ListedTag;
+
+/// The indexes and queues of payments and flows.
+struct Listing : tables::Membership<ListOwner, base::Id<ListedTag>> {
+  static constexpr tables::Spec spec{133, "treasury_lists", tables::Residency::cached};
+};
+
+template <class Owner, class Member>
+[[nodiscard]] Listing listing(List list, base::Id<Owner> owner, base::Id<Member> member) {
+  return {{{{list, owner.number}, {member.number}}}};
+}
+
+/// The oldest `most` of a list.
+template <class MemberId>
+[[nodiscard]] std::vector<MemberId> first_listed(const tables::Reader& stored, ListOwner owner,
+                                                 std::size_t most) {
+  std::vector<MemberId> members;
+  tables::each_member<Listing>(stored, owner, {}, tables::Order::ascending, [&](auto member) {
+    members.push_back({member.number});
+    return members.size() < most;
+  });
+  return members;
+}
+
+}  // namespace treasury
