@@ -14,6 +14,7 @@ std::string_view name_of(EventType type) {
     case EventType::reversal: return "reversal";
     case EventType::expiry: return "expiry";
     case EventType::import: return "import";
+    case EventType::release: return "release";
     case EventType::none: break;
   }
   return "unknown";

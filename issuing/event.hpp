@@ -36,6 +36,7 @@ enum class EventType : std::uint8_t {
   reversal = 8,    ///< Or the advice of a decline.
   expiry = 9,
   import = 10,
+  release = 11,  ///< Of a hold, by an operator.
 };
 
 enum class Status : std::uint8_t {

@@ -79,6 +79,7 @@ constexpr ReasonText texts[] = {
     {key_refused, "key_refused", "The new key cannot be used."},
     {hold_expired, "hold_expired", "Nothing was collected in time, so the hold was released."},
     {hold_imported, "hold_imported", "Brought over from another system."},
+    {hold_released, "hold_released", "An operator released the hold."},
 };
 
 }  // namespace

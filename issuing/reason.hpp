@@ -78,6 +78,7 @@ enum class Reason : std::uint8_t {
   // For events that no message caused.
   hold_expired = 220,
   hold_imported = 221,
+  hold_released = 222,
 };
 
 struct ReasonText {
