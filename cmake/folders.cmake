@@ -1,15 +1,17 @@
 # In a unity build, replaces the list `sources` by one file that includes them all. CMake's own would
 # name them by absolute paths, and then no two checkouts could share a compiler cache.
+# The files in the list `alone` are still compiled by themselves.
 function(holdfast_unite)
   if(NOT CMAKE_UNITY_BUILD)
     return()
   endif()
+  list(REMOVE_ITEM sources "" ${alone})
   list(TRANSFORM sources REPLACE "^.+$" "#include \"\\0\"\n")
   string(REPLACE "\"${PROJECT_SOURCE_DIR}/" "\"" lines "${sources}")
   string(REPLACE ";" "" lines "${lines}")
   set(unit ${CMAKE_CURRENT_BINARY_DIR}/unit.cpp)
   file(CONFIGURE OUTPUT ${unit} CONTENT "${lines}")
-  set(sources ${unit} PARENT_SCOPE)
+  set(sources ${unit} ${alone} PARENT_SCOPE)
 endfunction()
 
 # holdfast_folder([PUBLIC libraries...] [PRIVATE libraries...]) makes the current folder the static
