@@ -64,6 +64,11 @@ Router all_routes() {
            add_token_routes,
            add_transaction_routes,
            add_wallet_routes,
+           add_wallet_type_routes,
+           add_system_wallet_routes,
+           add_channel_routes,
+           add_tariff_routes,
+           add_transfer_routes,
        }) {
     add(router);
   }

@@ -1,7 +1,7 @@
 find_package(benchmark REQUIRED)
 pkg_check_modules(LMDB REQUIRED IMPORTED_TARGET lmdb)
 
-foreach(tool load floor)
+foreach(tool load floor transfers)
   add_executable(${tool} ${tool}.cpp)
   target_include_directories(${tool} PRIVATE ${PROJECT_SOURCE_DIR})
 endforeach()

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "issuing/fees.hpp"
 #include "issuing/handlers.hpp"
 #include "issuing/rules.hpp"
 #include "issuing/security.hpp"
@@ -50,6 +51,12 @@ bool is_second_use(const Case& on, const CardEvent& event) {
   return on.activity.is_spent && !event.follows && !is_credit(event.message.operation);
 }
 
+bool is_wallet_stopped(const Case& on) {
+  const wallets::CustomerId customer = on.card->customer;
+  return on.wallet->state != ledger::AccountState::open ||
+         (customer && on.tables.wallets.blocked_customers.find({customer}) != nullptr);
+}
+
 /// The first that fails wins. The card comes before the funds, so a dead card reveals no balance.
 Refusal check(const Case& on, const Presented& presented, const Request& request,
               const Events& early, CardEvent& event) {
@@ -57,6 +64,7 @@ Refusal check(const Case& on, const Presented& presented, const Request& request
   if (on.card == nullptr) return Reason::unknown_card;
   if (const Refusal refusal = check_overtaken(early)) return refusal;
   if (const Refusal refusal = check_standing(presented, request, on.step.now())) return refusal;
+  if (is_wallet_stopped(on)) return Reason::wallet_blocked;
   if (is_second_use(on, event)) return Reason::single_use_spent;
   if (const Refusal refusal = check_security(on, presented, request, event)) return refusal;
   return check_operation(event);
@@ -119,7 +127,8 @@ void decide_funds(const Case& on, Draft& draft) {
   // A new total may use what the transaction already holds, even in an overdrawn wallet.
   const std::int64_t own = event.type == EventType::increment ? 0 : draft.before.held();
   const std::int64_t free = std::max<std::int64_t>(on.wallet->available(), 0);
-  const std::int64_t funds = own + std::min(free, on.referred.value_or(free));
+  const std::int64_t funds =
+      affordable(on, draft, asked.account, own + std::min(free, on.referred.value_or(free)));
   if (is_credit(message.operation) || asked.account <= funds) {
     event.answer = {.reason = Reason::approved};
     return take(on, asked, draft);

@@ -1,7 +1,8 @@
 #include "issuing/draft.hpp"
 
+#include "issuing/fees.hpp"
 #include "issuing/rules.hpp"
-#include "ledger/ledger.hpp"
+#include "wallets/charge.hpp"
 
 namespace issuing {
 namespace {
@@ -21,11 +22,14 @@ ledger::Purpose purpose_of(const Draft& draft) {
   if (to_holder == 0) return {};
   const ledger::AccountId network = ledger::system_account(
       on.tables.ledger, {event.tenant, ledger::Role::card_settlement, after.currency}, on.step);
-  const std::array<ledger::Movement, 2> movements{
-      {{after.account, to_holder}, {network, -to_holder}}};
-  return ledger::post(on.tables.ledger,
-                      {purpose_of(draft), event.transaction().number, movements, overdraft},
-                      on.step)
+  wallets::Legs legs{{after.account, to_holder}, {network, -to_holder}};
+  wallets::add_charge(on.tables.ledger, wallets::Flow::card_purchase,
+                      after.posted_charge() - draft.before.posted_charge(), after.account, {}, legs,
+                      on.step);
+  return ledger::post(
+             on.tables.ledger,
+             {purpose_of(draft), event.transaction().number, {legs.data(), legs.size()}, overdraft},
+             on.step)
       .map([&](ledger::PostingId posting) { event.posting = posting; });
 }
 
@@ -161,6 +165,7 @@ void start_clock(Draft& draft, int days) {
 
 [[gnu::flatten]] void record(Case& on, Draft& draft) {
   CardEvent& event = draft.event;
+  price(on, draft);
   if (const auto moved = move_money(on, draft); !moved) {
     const bool short_of_funds = moved.error().code == base::ErrorCode::insufficient_funds;
     answer_without_effect(draft,

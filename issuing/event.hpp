@@ -6,6 +6,7 @@
 #include "issuing/message.hpp"
 #include "issuing/reason.hpp"
 #include "risk/assessment.hpp"
+#include "wallets/tariff.hpp"
 
 namespace issuing {
 
@@ -61,15 +62,21 @@ struct Position {
   std::chrono::sys_seconds expires;
   base::Currency currency{};  ///< The account's.
   Status status{};
-  bool credit = false;    ///< The money goes to the holder.
-  bool captured = false;  ///< It has been posted, even if that was reversed since.
+  bool credit = false;     ///< The money goes to the holder.
+  bool captured = false;   ///< It has been posted, even if that was reversed since.
+  wallets::Charge charge;  ///< On `pending` or `posted`, of which at most one is above zero.
 
   /// A pending credit is shown, but is neither held nor spendable.
-  [[nodiscard]] std::int64_t held() const { return credit ? 0 : pending; }
+  [[nodiscard]] std::int64_t held() const {
+    return credit || pending == 0 ? 0 : pending + charge.total();
+  }
+  [[nodiscard]] wallets::Charge posted_charge() const {
+    return posted != 0 ? charge : wallets::Charge{};
+  }
 
   static auto fields(auto& self) {
     return std::tie(self.status, self.account, self.currency, self.pending, self.merchant_amount,
-                    self.expires, self.posted, self.credit, self.captured);
+                    self.expires, self.posted, self.credit, self.captured, self.charge);
   }
 };
 

@@ -70,6 +70,8 @@ constexpr ReasonText texts[] = {
     {declined_by_program, "declined_by_program", "The program's webhook declined it."},
     {program_unreachable, "program_unreachable",
      "The program's webhook gave no answer in time, and the fallback is to decline."},
+    {wallet_blocked, "wallet_blocked",
+     "The wallet is blocked or closed, or the customer is blocked."},
     {format_error, "format_error", "The message is malformed or lacks a field."},
     {unsupported_message, "unsupported_message", "This type of message is not handled."},
     {not_signed_on, "not_signed_on", "The link has not signed on."},

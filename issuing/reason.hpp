@@ -65,6 +65,7 @@ enum class Reason : std::uint8_t {
   suspected_fraud = 67,
   declined_by_program = 68,
   program_unreachable = 69,
+  wallet_blocked = 70,
 
   // A link gives these itself, and no transaction records them.
   format_error = 200,

@@ -1,3 +1,4 @@
+#include "issuing/fees.hpp"
 #include "issuing/refer.hpp"
 #include "issuing/security.hpp"
 #include "ledger/ledger.hpp"
@@ -24,13 +25,15 @@ std::int64_t amount_added(const Draft& draft) {
 
 std::optional<Decision> open_referral(Case& on, const Request& request,
                                       const DecisionWebhook& webhook, Draft& draft) {
+  price(on, draft);
   const std::int64_t amount = amount_added(draft);
+  const std::int64_t fee = draft.event.position.charge.total() - draft.before.charge.total();
   const Referral referral{
       .id = referral_key(request),
       .number = {on.step.random() >> 1U | 1U},
       .at = on.step.now(),
       .account = on.wallet->id,
-      .reserved = draft.event.position.credit ? 0 : std::max<std::int64_t>(amount, 0),
+      .reserved = draft.event.position.credit ? 0 : std::max<std::int64_t>(amount + fee, 0),
       .card = request.card,
       .token = request.token,
       .source = request.source,

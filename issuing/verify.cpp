@@ -37,9 +37,10 @@ void verify_posting(const Reader& stored, const CardEvent& event, const Position
       if (line.account == after.account) posted = after.credit ? line.amount : -line.amount;
     }
   }
-  findings.expect(after.posted - before.posted == posted,
-                  "event {} moves {}, but its posting moves {}", event.id.number,
-                  after.posted - before.posted, posted);
+  const std::int64_t moved =
+      after.posted + after.posted_charge().total() - before.posted - before.posted_charge().total();
+  findings.expect(moved == posted, "event {} moves {}, but its posting moves {}", event.id.number,
+                  moved, posted);
 }
 
 }  // namespace

@@ -71,10 +71,7 @@ base::Result<const Channel*> usable_channel(const Tables& tables, base::TenantId
   const Channel* found = nullptr;
   for (const ChannelId each : list != nullptr ? list->channels : std::span<const ChannelId>()) {
     const Channel& channel = tables.channels.at(each);
-    if ((id && each != id) || !channel.enabled || !channel.carries(flow) ||
-        channel.currency != currency) {
-      continue;
-    }
+    if ((id && each != id) || !channel.is_open_for(flow, currency)) continue;
     if (std::exchange(found, &channel) == nullptr) continue;
     return base::fail(base::ErrorCode::required, "channel_id",
                       fmt::format("several channels are enabled for {}; name one", name_of(flow)));
@@ -83,6 +80,15 @@ base::Result<const Channel*> usable_channel(const Tables& tables, base::TenantId
   return base::fail(base::ErrorCode::invalid_value, "channel_id",
                     fmt::format("no{} channel is enabled for {} in {}", id ? " such" : "",
                                 name_of(flow), base::currency_code(currency)));
+}
+
+ChannelId only_channel(const tables::Reader& stored, base::TenantId tenant, Flow flow,
+                       base::Currency currency) {
+  std::vector<ChannelId> open =
+      stored.find<TenantChannels>({tenant}).value_or(TenantChannels{}).channels;
+  std::erase_if(open,
+                [&](ChannelId id) { return !stored.at<Channel>(id).is_open_for(flow, currency); });
+  return open.size() == 1 ? open.front() : ChannelId{};
 }
 
 }  // namespace wallets

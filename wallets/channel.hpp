@@ -38,6 +38,10 @@ struct Channel {
     return asked == flow || (is_partner_bank(asked) && is_partner_bank(flow));
   }
 
+  [[nodiscard]] bool is_open_for(Flow asked, base::Currency in) const {
+    return enabled && carries(asked) && currency == in;
+  }
+
   static auto fields(auto& self) {
     return std::tie(self.tenant, self.name, self.flow, self.currency, self.enabled, self.source,
                     self.destination, self.receivable, self.licence, self.partner, self.link,
@@ -75,5 +79,9 @@ struct Tables;
 [[nodiscard]] base::Result<const Channel*> usable_channel(const Tables& tables,
                                                           base::TenantId tenant, Flow flow,
                                                           base::Currency currency, ChannelId id);
+
+/// What that would choose with no id, off the writer. None if it would fail.
+[[nodiscard]] ChannelId only_channel(const tables::Reader& stored, base::TenantId tenant, Flow flow,
+                                     base::Currency currency);
 
 }  // namespace wallets

@@ -11,7 +11,8 @@ using wallets::Customer;
 constexpr std::size_t max_phone_bytes = 32;
 constexpr std::size_t max_email_bytes = 254;
 
-JsonObject to_json(const Context& context, const Customer& customer) {
+JsonObject to_json(const Context& context, const Customer& customer,
+                   const wallets::BlockedCustomer* block) {
   const auto details = wallets::details_of(context.services.keys, customer);
   if (!details) throw tables::Damaged(details.error().text());
   return {{"id", context.show(customer.id)},
@@ -20,7 +21,20 @@ JsonObject to_json(const Context& context, const Customer& customer) {
           {"name", Context::show(details->name)},
           {"phone", Context::show(details->phone)},
           {"email", Context::show(details->email)},
+          {"verification_level", customer.level},
+          {"status", block != nullptr ? "blocked" : "open"},
+          {"status_reason", block != nullptr ? Context::show(block->reason) : Json()},
           {"created_at", Context::show(customer.created)}};
+}
+
+JsonObject to_json(const View& view, const Customer& customer) {
+  const auto block = view.stored.find<wallets::BlockedCustomer>({customer.id});
+  return to_json(view, customer, block ? &*block : nullptr);
+}
+
+JsonObject to_json(const Change& change, wallets::CustomerId id) {
+  wallets::Tables& tables = change.services.issuing.wallets;
+  return to_json(change, change.step.at(tables.customers, id), tables.blocked_customers.find({id}));
 }
 
 wallets::PersonalDetails read_details(const Field& body) {
@@ -49,7 +63,22 @@ Command create_customer(Call& call) {
     if (!tenant) return base::fail(tenant);
     const auto id = wallets::create_customer(tables, {*tenant, reference, details}, change.step);
     if (!id) return base::fail(id);
-    return created(to_json(change, change.step.at(tables.customers, *id)));
+    return created(to_json(change, *id));
+  };
+}
+
+/// It lifts the customer's limits, so it is not for whoever may only add customers.
+Command set_verification_level(Call& call) {
+  const auto level = static_cast<wallets::VerificationLevel>(
+      call.body.required("verification_level").integer(0, wallets::max_verification_level));
+  return [id = call.path_id<wallets::CustomerId>(), level](Change& change) -> Outcome {
+    wallets::Tables& tables = change.services.issuing.wallets;
+    const Customer* found = change.find(tables.customers, id);
+    if (found == nullptr) return not_found("customer");
+    Customer customer = *found;
+    customer.level = level;
+    change.step.put(tables.customers, customer);
+    return ok(to_json(change, id));
   };
 }
 
@@ -78,6 +107,8 @@ void add_customer_routes(Router& router) {
   router.command("POST", "/v1/customers", Permission::manage_customers, create_customer);
   router.query("GET", "/v1/customers", Permission::read, list_customers);
   router.query("GET", "/v1/customers/{id}", Permission::read, get_customer);
+  router.command("PATCH", "/v1/customers/{id}", Permission::manage_products,
+                 set_verification_level);
 }
 
 }  // namespace admin_api

@@ -25,6 +25,11 @@ void add_tenant_routes(Router& router);
 void add_token_routes(Router& router);
 void add_transaction_routes(Router& router);
 void add_wallet_routes(Router& router);
+void add_wallet_type_routes(Router& router);
+void add_system_wallet_routes(Router& router);
+void add_channel_routes(Router& router);
+void add_tariff_routes(Router& router);
+void add_transfer_routes(Router& router);
 
 /// The whole API.
 [[nodiscard]] Router all_routes();

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "admin-api/routes/wallet_json.hpp"
 #include "issuing/totals.hpp"
 
 namespace admin_api {
@@ -54,7 +55,8 @@ void add_message(JsonObject& json, const View& view, const CardEvent& event) {
       event.source ? Context::show(view.stored.at<issuing::Source>(event.source).name) : Json();
 }
 
-void add_position(JsonObject& json, const issuing::Position& position) {
+void add_position(JsonObject& json, const View& view, const issuing::Position& position) {
+  json["fee"] = charge_json(view, position.charge);
   json["status"] = name_of(position.status);
   json["currency"] = Context::show(position.currency);
   json["pending"] = position.pending;
@@ -128,7 +130,7 @@ JsonObject transaction_json(const View& view, const issuing::Transaction& transa
       {"direction", credit ? "credit" : "debit"},
       {"created_at", Context::show(first.at)},
       {"updated_at", Context::show(transaction.last.at)}};
-  add_position(json, transaction.last.position);
+  add_position(json, view, transaction.last.position);
   add_message(json, view, first);
   return json;
 }
@@ -146,7 +148,7 @@ JsonObject event_json(const View& view, const CardEvent& event) {
       event.answer.approved != 0
           ? Context::show(base::Money{event.answer.approved, message.amount.currency})
           : Json();
-  add_position(json, event.position);
+  add_position(json, view, event.position);
   json["posting"] = posting_json(view, event.posting);
   return json;
 }

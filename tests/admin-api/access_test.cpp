@@ -58,6 +58,7 @@ class Access : public LiveApi {
   }
 
   static std::string with_id(std::string path, std::string_view id) {
+    if (path.ends_with("{flow}")) path.replace(path.size() - 6, 6, "transfer");
     const std::size_t start = path.find('{');
     return start == std::string::npos ? path : path.replace(start, path.find('}') + 1 - start, id);
   }
@@ -86,7 +87,11 @@ class Access : public LiveApi {
     const issuing::Card card =
         node->issuer.add_card(test_pan, {10'000, base::Currency::mzn}, "p-1");
     const std::string customer = create("/v1/customers", {{"name", "A"}, {"reference", "r"}});
-    create("/v1/wallets", {{"currency", "MZN"}, {"reference", "r"}});
+    const std::string wallet = create("/v1/wallets", {{"currency", "MZN"}, {"reference", "r"}});
+    const JsonObject transfer{{"from", JsonObject{{"wallet_id", show(card.wallet)}}},
+                              {"to", JsonObject{{"wallet_id", wallet}}},
+                              {"amount", 1},
+                              {"currency", "MZN"}};
     const Answer device = post("/v1/device-tokens", serialize(JsonObject{{"pan", test_pan},
                                                                          {"expiry", "3512"},
                                                                          {"provider", "apple_pay"},
@@ -100,6 +105,12 @@ class Access : public LiveApi {
             {"rules", post("/v1/rules", R"({"scope":{"tenant_id":"default"},"name":"r",
                 "kind":"two_countries","window":"1h"})")["/id"]},
             {"customers", customer},
+            {"wallet-types",
+             create("/v1/wallet-types", {{"name", "A"}, {"kind", "card"}, {"currency", "MZN"}})},
+            {"channels",
+             create("/v1/channels", {{"name", "A"}, {"flow", "atm_cash"}, {"currency", "MZN"}})},
+            {"transfers", send(owner, "POST", "/v1/transfers", serialize(transfer),
+                               {{"Idempotency-Key", "first"}})["/id"]},
             {"wallets", show(card.wallet)},
             {"cards", show(card.id)},
             {"transactions", purchase(test_pan, 100)},
