@@ -287,8 +287,9 @@ TEST_F(Access, ARevokedTokenStopsAtOnceAndAfterARestart) {
   const std::string kept = make_token("viewer");
   const Answer me = send(made["/secret"], "GET", "/v1/me");
   EXPECT_EQ(me["/token/id"], made["/id"]);
-  EXPECT_EQ(me["/permissions"],
-            R"(["read","read_metrics","read_links","manage_customers","block_cards"])");
+  EXPECT_EQ(
+      me["/permissions"],
+      R"(["read","read_metrics","read_links","manage_customers","block_cards","block_wallets"])");
   EXPECT_THAT(get("/v1/tokens").body, Not(HasSubstr("hft_")));
 
   const Answer revoked = post("/v1/tokens/" + made["/id"] + "/revoke");

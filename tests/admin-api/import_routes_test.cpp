@@ -27,13 +27,8 @@ class ImportRoutes : public LiveApi {
     live.open();
     jobs =
         must(issuing::imports::start_jobs(*live.store, *job_tables, *import_tables, live.keys()));
-    api = must(Api::start(settings, {.store = *live.store,
-                                     .keys = live.keys(),
-                                     .device = live.device(),
-                                     .key_tables = live.hsm,
-                                     .issuing = live.issuing,
-                                     .tables = node->tables,
-                                     .jobs = jobs.get()}));
+    job_runner = jobs.get();
+    start_api();
   }
 
   ~ImportRoutes() override {

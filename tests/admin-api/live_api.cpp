@@ -96,6 +96,7 @@ void LiveApi::start_api() {
       .payments = node->payments,
       .tables = node->tables,
       .links = links.get(),
+      .jobs = job_runner,
       .version = "1.2.3",
       .is_serving = [this] { return serving.load(); },
       .clock_alarm =

@@ -49,7 +49,7 @@ class LiveApi : public testing::Test {
   void TearDown() override;
 
   void open_store();
-  /// Call it again after changing `settings`, `router` or `links`.
+  /// Call it again after changing `settings`, `router`, `links` or `job_runner`.
   void start_api();
   /// Stops the API and the store, and starts both on the same folder.
   void restart();
@@ -88,6 +88,7 @@ class LiveApi : public testing::Test {
   std::string owner;
   std::unique_ptr<Node> node;
   std::shared_ptr<switching::Switch> links;
+  workflow::JobRunner* job_runner = nullptr;
   std::unique_ptr<Api> api;
 
  private:
