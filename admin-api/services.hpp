@@ -22,6 +22,7 @@ namespace switching {
 class Switch;
 }
 namespace treasury {
+struct FlowTables;
 struct PaymentTables;
 }
 namespace workflow {
@@ -48,6 +49,7 @@ struct Dependencies {
   hsm::Tables& key_tables;
   issuing::Tables& issuing;
   treasury::PaymentTables& payments;
+  treasury::FlowTables& flows;
   Tables& tables;
   switching::Switch* links = nullptr;   ///< Null if there is no link.
   workflow::JobRunner* jobs = nullptr;  ///< Without it, the imports answer 404.

@@ -86,6 +86,7 @@ base::Result<> Node::open_doors(Config config) {
       .key_tables = schema_.keys,
       .issuing = schema_.issuing,
       .payments = schema_.payments,
+      .flows = schema_.flows,
       .tables = schema_.api,
       .links = links_.get(),
       .jobs = jobs_.get(),

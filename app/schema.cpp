@@ -30,6 +30,7 @@ base::Result<Verified> verify_store(const std::filesystem::path& folder,
     wallets::verify(stored, findings);
     wallets::verify_transfers(stored, holds, findings);
     treasury::verify_payments(stored, findings);
+    treasury::verify_flows(stored, findings);
     issuing::verify(stored, holds, findings);
     ledger::verify(stored, holds, findings);
     stored.template all<ledger::Account>([&](const auto& /*account*/) { ++verified.accounts; });

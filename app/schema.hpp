@@ -3,7 +3,7 @@
 #include "admin-api/tables.hpp"
 #include "issuing/import/tables.hpp"
 #include "store/offline.hpp"
-#include "treasury/payments/payments.hpp"
+#include "treasury/flows/tables.hpp"
 #include "workflow/job.hpp"
 
 namespace app {
@@ -16,6 +16,7 @@ struct Schema {
   ledger::Tables ledger{catalog};
   wallets::Tables wallets{catalog, ledger};
   treasury::PaymentTables payments{catalog, wallets};
+  treasury::FlowTables flows{catalog, payments};
   issuing::Tables issuing{catalog, wallets};
   issuing::imports::Tables imports{catalog, issuing};
   admin_api::Tables api{catalog};

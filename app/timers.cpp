@@ -3,6 +3,7 @@
 #include <latch>
 
 #include "base/log.hpp"
+#include "treasury/flows/chores.hpp"
 
 namespace app {
 
@@ -64,7 +65,8 @@ void Timers::run(const std::stop_token& stop) {
     if (!jump && store_.is_accepting()) {
       abandon_referrals(store_, schema_, now - issuing::max_referral_age);
       const bool more_holds = expire_holds(now);
-      if (expire_idempotency_keys() || more_holds) continue;
+      const bool more_chores = move_funds(now);
+      if (expire_idempotency_keys() || more_chores || more_holds) continue;
     }
     std::unique_lock lock(mutex);
     never.wait_for(lock, stop, tick, [] { return false; });
@@ -88,6 +90,19 @@ bool Timers::expire(const issuing::DueHolds& due) {
       });
   const auto advance = [&](tables::Step& step) { issuing::advance(schema_.issuing, due, step); };
   return all_durable && store_.run(advance, store::Priority::background);
+}
+
+bool Timers::move_funds(base::Instant now) {
+  std::vector<treasury::Chore> chores;
+  const auto read = store_.read(
+      [&](const tables::Reader& stored) { chores = treasury::find_chores(stored, now); });
+  // One that changes nothing must not keep this thread from resting.
+  std::atomic<bool> changed = false;
+  const auto work = [&](const treasury::Chore& chore, tables::Step& step) {
+    treasury::do_chore(schema_.flows, chore, step);
+    if (step.changed()) changed = true;
+  };
+  return read && run_for_each(store_, chores, work) && changed;
 }
 
 bool Timers::expire_idempotency_keys() {

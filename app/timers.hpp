@@ -14,7 +14,8 @@ namespace app {
 void abandon_referrals(store::Store& store, Schema& schema, base::Instant made_by);
 
 /// Does what time alone makes due, on a thread of its own: it expires holds, referrals and
-/// idempotency keys. It pauses while the clock is distrusted. Destroy it before the store stops.
+/// idempotency keys, and does the treasury's chores. It pauses while the clock is distrusted.
+/// Destroy it before the store stops.
 class Timers {
  public:
   Timers(store::Store& store, Schema& schema, ClockGuard& clock);
@@ -24,6 +25,7 @@ class Timers {
   /// Each does one slice, and returns whether there may be more.
   bool expire_holds(base::Instant now);
   bool expire_idempotency_keys();
+  bool move_funds(base::Instant now);
   /// Returns whether it was all committed.
   bool expire(const issuing::DueHolds& due);
 

@@ -94,6 +94,7 @@ void LiveApi::start_api() {
       .key_tables = node->issuer.hsm,
       .issuing = node->issuer.issuing,
       .payments = node->payments,
+      .flows = node->flows,
       .tables = node->tables,
       .links = links.get(),
       .jobs = job_runner,

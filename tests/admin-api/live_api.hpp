@@ -10,7 +10,7 @@
 #include "admin-api/tables.hpp"
 #include "net/http_client.hpp"
 #include "tests/issuing/live_issuer.hpp"
-#include "treasury/payments/payments.hpp"
+#include "treasury/flows/tables.hpp"
 
 namespace admin_api {
 
@@ -41,6 +41,7 @@ class LiveApi : public testing::Test {
 
     test::LiveIssuer issuer;
     treasury::PaymentTables payments{issuer.catalog, issuer.wallets};
+    treasury::FlowTables flows{issuer.catalog, payments};
     Tables tables{issuer.catalog};
   };
 

@@ -15,14 +15,11 @@ enum class List : std::uint8_t {
   top_ups = 5,
   waiting_top_ups = 6,
   withdrawals = 7,
-  shares = 8,
-  unbatched_top_ups = 9,  ///< A channel's.
-  batch_top_ups = 10,     ///< A funding batch's, here and below.
-  batch_shares = 11,
-  share_top_ups = 12,  ///< Those of a share that have not cleared.
-  open_shares = 13,    ///< Nobody's, here and below.
-  batches = 14,
-  expiring_tokens = 15,  ///< Its owner is the second in which they expire.
+  unbatched_top_ups = 8,    ///< A channel's.
+  batch_top_ups = 9,        ///< A funding batch's.
+  open_shares = 10,         ///< Nobody's, here and below.
+  unreturned_top_ups = 11,  ///< Their payment back to the payer has failed.
+  expiring_tokens = 12,     ///< Its owner is the second in which they expire.
 };
 
 struct ListOwner {
@@ -43,6 +40,11 @@ struct Listing : tables::Membership<ListOwner, base::Id<ListedTag>> {
 template <class Owner, class Member>
 [[nodiscard]] Listing listing(List list, base::Id<Owner> owner, base::Id<Member> member) {
   return {{{{list, owner.number}, {member.number}}}};
+}
+
+template <class Member>
+[[nodiscard]] Listing listing(List list, base::Id<Member> member) {
+  return listing(list, base::TenantId{}, member);
 }
 
 /// The oldest `most` of a list.

@@ -6,6 +6,8 @@
 namespace treasury {
 namespace {
 
+constexpr std::string_view creditor_context = "creditor";
+
 /// `via`, or else the tenant's account in that role.
 ledger::AccountId payment_account(PaymentTables& tables, const auto& row, ledger::Role role,
                                   tables::Step& step, ledger::AccountId via = {}) {
@@ -29,6 +31,9 @@ void move_payment_on(PaymentTables& tables, BankPayment& payment, PaymentStatus 
                      std::string_view cause, tables::Step& step) {
   if (payment.status == PaymentStatus::waiting) {
     step.erase(tables.lists, listing(List::waiting_payments, payment.tenant, payment.id).id);
+  }
+  if (payment.order.top_up && status != PaymentStatus::paid) {
+    step.put(tables.lists, listing(List::unreturned_top_ups, payment.order.top_up));
   }
   payment.status = status;
   payment.cause = cause;
@@ -76,6 +81,18 @@ std::string reference_of(PaymentId id) {
 
 std::string reference_of(CreditId id) {
   return wallets::format_friendly_id(credit_letter, id.number);
+}
+
+hsm::Sealed seal_creditor(const hsm::Keyring& keys, const wallets::BankAccount& account) {
+  return keys.seal(creditor_context, tables::to_bytes(account));
+}
+
+base::Result<wallets::BankAccount> creditor_of(const hsm::Keyring& keys,
+                                               const PaymentOrder& order) {
+  if (order.sealed_creditor.bytes.empty()) return order.creditor;
+  return keys.unseal(creditor_context, order.sealed_creditor).map([](const std::string& clear) {
+    return tables::from_bytes<wallets::BankAccount>(clear);
+  });
 }
 
 base::Result<PaymentId> order_payment(PaymentTables& tables, const PaymentOrder& order,

@@ -50,6 +50,11 @@ struct PaymentFileTag {
 };
 using PaymentFileId = base::Id<PaymentFileTag>;
 
+struct TopUpTag {
+  static constexpr std::string_view prefix = "top";
+};
+using TopUpId = base::Id<TopUpTag>;
+
 enum class PaymentStatus : std::uint8_t {
   none = 0,
   waiting = 1,  ///< For the next file.
@@ -68,10 +73,11 @@ struct PaymentOrder {
   wallets::Flow flow = wallets::Flow::settlement;
   hsm::Sealed sealed_creditor;  ///< A person's, in place of `creditor`.
   wallets::TransferId payout;   ///< The customer's transfer that it carries out, if any.
+  TopUpId top_up;               ///< The one that it gives back to its payer, if any.
 
   static auto fields(auto& self) {
     return std::tie(self.from, self.amount, self.creditor, self.description, self.flow,
-                    self.sealed_creditor, self.payout);
+                    self.sealed_creditor, self.payout, self.top_up);
   }
 };
 
@@ -171,6 +177,11 @@ struct PaymentTables {
 /// The friendly ids that the bank carries.
 [[nodiscard]] std::string reference_of(PaymentId id);
 [[nodiscard]] std::string reference_of(CreditId id);
+
+[[nodiscard]] hsm::Sealed seal_creditor(const hsm::Keyring& keys,
+                                        const wallets::BankAccount& account);
+[[nodiscard]] base::Result<wallets::BankAccount> creditor_of(const hsm::Keyring& keys,
+                                                             const PaymentOrder& order);
 
 /// Moves the amount to payments_in_transit, and queues the payment for the next file.
 [[nodiscard]] base::Result<PaymentId> order_payment(PaymentTables& tables,
