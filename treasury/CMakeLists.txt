@@ -1,1 +1,5 @@
-holdfast_folder(PUBLIC holdfast::wallets holdfast::workflow holdfast::hsm)
+find_package(pugixml REQUIRED)
+
+holdfast_folder(
+  PUBLIC holdfast::wallets holdfast::workflow holdfast::hsm
+  PRIVATE pugixml::pugixml)

@@ -1,0 +1,1 @@
+holdfast_tests(holdfast::treasury holdfast::store)
