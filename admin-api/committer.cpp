@@ -1,5 +1,6 @@
 #include "admin-api/committer.hpp"
 
+#include "admin-api/approvals/approvals.hpp"
 #include "admin-api/audit.hpp"
 #include "admin-api/gate.hpp"
 #include "store/store.hpp"
@@ -70,7 +71,10 @@ class CommandWork final : public ApiWork {
         return replay(*first, *retry_, change);
       }
     }
-    conclude(command_(change), change);
+    conclude(oversight() == Oversight::requested
+                 ? request_approval(exchange_->route, exchange_->request, command_, change)
+                 : command_(change),
+             change);
   }
 
   void answer() override {
@@ -80,6 +84,11 @@ class CommandWork final : public ApiWork {
   }
 
  private:
+  [[nodiscard]] Oversight oversight() const {
+    if (!exchange_->route.needs_second_operator) return Oversight::none;
+    return acts_alone(exchange_->caller) ? Oversight::alone : Oversight::requested;
+  }
+
   void replay(const StoredReply& first, const Retry& retry, Change& change) {
     if (first.request != retry.request) {
       return conclude(refuse(422, "IDEMPOTENCY_KEY_REUSED", "Idempotency-Key",
@@ -97,16 +106,15 @@ class CommandWork final : public ApiWork {
     response_ = to_response(outcome);
     AuditEntry entry = entry_;
     if (outcome) {
-      entry.status = static_cast<std::uint16_t>(outcome->status);
-      const Json* id = outcome->body.if_contains("id");
-      if (id != nullptr && id->is_string()) entry.target = std::string_view(id->get_string());
+      entry.oversight = oversight();
+      note_success(entry, *outcome, exchange_->request, change);
       after_commit_ = std::move(change.after_commit);
       if (retry_) store_reply(*retry_, change.step);
     } else {
       change.step.undo();
       note_refusal(entry, outcome.error());
+      if (!change.target.empty()) entry.target = change.target;
     }
-    if (!change.target.empty()) entry.target = change.target;
     append(services_.tables, std::move(entry), change.step);
   }
 

@@ -29,7 +29,7 @@ Json Context::show(std::string_view text) {
 base::Result<base::TenantId> Context::tenant(std::string_view slug) const {
   if (slug.empty()) return caller.tenant;
   const base::TenantId found = base::is_slug(slug) ? find_tenant(slug) : base::TenantId{};
-  if (found && caller.sees(found)) return found;
+  if (found && caller.sees(found)) return named_ = found;
   return base::fail(base::ErrorCode::not_found, "tenant_id", "there is no such tenant");
 }
 
@@ -59,6 +59,14 @@ void Lines::begin() {
   if (!stream_) stream_ = reply_.stream({.content_type = "application/x-ndjson"}, settings_);
 }
 
+void Lines::begin_file(std::string content_type, std::string_view name) {
+  is_file_ = true;
+  const std::string disposition = "attachment; filename=\"" + std::string(name) + '"';
+  stream_ = reply_.stream(
+      {.headers = {{"Content-Disposition", disposition}}, .content_type = std::move(content_type)},
+      settings_);
+}
+
 bool Lines::send(const JsonObject& line) { return send_text(serialize(line) + '\n'); }
 
 bool Lines::send_text(std::string_view lines) {
@@ -73,6 +81,7 @@ bool Lines::is_open() const {
 
 void Lines::end(const base::Result<void, Refusal>& outcome) {
   if (!outcome && !stream_) return reply_(to_response(outcome.error()));
+  if (!outcome && is_file_) return stream_.reset();
   begin();
   if (!outcome) send(to_json(outcome.error()));
   stream_->finish();

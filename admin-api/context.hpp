@@ -49,6 +49,9 @@ class Context {
   const Services& services;
   const Caller& caller;
 
+ protected:
+  mutable base::TenantId named_;  ///< The last that `tenant` found.
+
  private:
   [[nodiscard]] virtual base::TenantId find_tenant(std::string_view slug) const = 0;
 };
@@ -92,8 +95,13 @@ class Change final : public Context {
         return step.find(table, id);
       }
     }();
-    return row != nullptr && caller.sees(tenant_of(*row)) ? row : nullptr;
+    if (row == nullptr || !caller.sees(tenant_of(*row))) return decltype(row){};
+    if (!found_) found_ = tenant_of(*row);
+    return row;
   }
+
+  /// The tenant that the command was about, as far as `find` and `tenant` can tell.
+  [[nodiscard]] base::TenantId subject() const { return found_ ? found_ : named_; }
 
   using Context::show;
   [[nodiscard]] Json show(base::TenantId tenant) const override;
@@ -104,9 +112,13 @@ class Change final : public Context {
   std::string target;
   /// Runs on a thread of the store once a success is durable, before the reply. It must not wait.
   std::function<void()> after_commit;
+  /// An operator's, for the audit trail. Read it as a label.
+  std::string reason;
 
  private:
   [[nodiscard]] base::TenantId find_tenant(std::string_view slug) const override;
+
+  mutable base::TenantId found_;
 };
 
 /// A reply of JSON lines, on a worker thread that may wait, also in Store::run and Store::read.
@@ -118,6 +130,8 @@ class Lines {
 
   /// Sends the status 200, if nothing has yet.
   void begin();
+  /// The same for a download that is not JSON. A refusal after this cuts the connection.
+  void begin_file(std::string content_type, std::string_view name);
   /// Both wait for a slow client, and return false once it or the server has gone.
   bool send(const JsonObject& line);
   /// Whole lines of JSON, each with its newline.
@@ -131,12 +145,14 @@ class Lines {
 
   const Services& services;
   const Caller& caller;
-  std::string target;  ///< As in Change.
+  std::string target;      ///< As in Change.
+  base::TenantId subject;  ///< Whose data it changed, for its event.
 
  private:
   Reply reply_;
   StreamSettings settings_;
   std::shared_ptr<ResponseStream> stream_;
+  bool is_file_ = false;
 };
 
 }  // namespace admin_api

@@ -2,7 +2,7 @@
 
 #include "admin-api/audit.hpp"
 #include "admin-api/gate.hpp"
-#include "admin-api/json_text.hpp"
+#include "admin-api/read_call.hpp"
 #include "base/text.hpp"
 #include "store/store.hpp"
 
@@ -39,41 +39,14 @@ class RouteChannel final : public Reply::Channel {
   RequestCounts& counts_;
 };
 
-base::Result<Json, Fault> parse_query(const net::Query& query) {
-  JsonObject parameters;
-  for (const auto& [name, value] : query) {
-    if (parameters.emplace(name, value).second) continue;
-    return tl::unexpected(Fault{member_place("", name), "is given twice", "DUPLICATE_FIELD"});
-  }
-  return Json(std::move(parameters));
-}
-
-/// Runs a route's first half. A fault of syntax or in the query is 400, and one in the body 422.
-template <class SecondHalf>
-base::Result<SecondHalf, Refusal> read_call(const Services& services, const Exchange& exchange,
-                                            const Handler<SecondHalf>& handler) {
-  auto parameters = parse_query(exchange.request.query);
-  if (!parameters) return tl::unexpected(Refusal(400, {parameters.error()}));
-  auto document = parse_body(exchange.route.raw_body ? std::string_view() : exchange.request.body);
-  if (!document) return tl::unexpected(Refusal(400, {document.error()}));
-
-  Input query(*std::move(parameters), Input::Source::query, services.ids);
-  Input body(*std::move(document), Input::Source::body, services.ids);
-  Call call(services, exchange.caller, exchange.route, exchange.request, query, body);
-  SecondHalf second_half = handler(call);
-
-  std::vector<Fault> faults = query.finish();
-  const int status = faults.empty() ? 422 : 400;
-  for (Fault& fault : body.finish()) faults.push_back(std::move(fault));
-  if (!faults.empty()) return tl::unexpected(Refusal(status, std::move(faults)));
-  return second_half;
-}
-
 }  // namespace
 
 Dispatcher::Dispatcher(const Dependencies& dependencies, Router router, const ApiLimits& limits)
     : router_(std::move(router)),
-      services_{dependencies, base::PublicIds(dependencies.store.deployment()), tokens_, counts_},
+      services_{dependencies, base::PublicIds(dependencies.store.deployment()),
+                tokens_,      counts_,
+                router_,      deliveries_},
+      deliveries_(services_),
       committer_(services_, limits.commands),
       probes_(1, limits.probes),
       queries_(limits.query_threads, limits.queries),
@@ -83,16 +56,24 @@ Dispatcher::Dispatcher(const Dependencies& dependencies, Router router, const Ap
       watches_(limits.watches, limits.watches) {}
 
 base::Result<> Dispatcher::open() {
-  return services_.store.read([&](const tables::Reader& stored) {
+  for (const Route& route : router_.routes()) {
+    const bool is_command = std::holds_alternative<Handler<Command>>(route.handler) ||
+                            std::holds_alternative<Handler<Preparation>>(route.handler);
+    base::invariant(!route.needs_second_operator || (is_command && !route.carries_secrets),
+                    "only a command without secrets can wait for a second operator");
+  }
+  const auto read = services_.store.read([&](const tables::Reader& stored) {
     stored.all<Token>([&](const Token& token) { tokens_.put(token); });
     services_.tables.idempotency.open(stored);
   });
+  return read.and_then([&] { return deliveries_.start(); });
 }
 
 void Dispatcher::stop() {
   for (Workers* workers : {&watches_, &streams_, &reports_, &preparations_, &queries_, &probes_})
     workers->stop();
   committer_.drain();
+  deliveries_.stop();
 }
 
 Admission Dispatcher::admit(const Request& head) {
@@ -143,7 +124,8 @@ void Dispatcher::handle(Request request, Reply reply) {
 
 template <class SecondHalf>
 void Dispatcher::prepare(const Shared& exchange, const Handler<SecondHalf>& handler) {
-  auto second_half = read_call(services_, *exchange, handler);
+  auto second_half =
+      read_call(services_, exchange->caller, exchange->route, exchange->request, handler);
   if (!second_half) return refuse(*exchange, second_half.error());
   run(exchange, *std::move(second_half));
 }
@@ -214,9 +196,12 @@ void Dispatcher::run_stream(const Exchange& exchange, const Stream& stream) cons
     return services_.store.run([&](tables::Step& step) { append(services_.tables, entry, step); });
   };
   entry.status = 202;
+  entry.is_start = true;
   if (const auto begun = record(); !begun) return lines.end(base::fail(begun));
   const auto outcome = stream(lines);
   entry.status = 200;
+  entry.is_start = false;
+  entry.subject = lines.subject ? lines.subject : exchange.caller.tenant;
   if (!outcome) note_refusal(entry, outcome.error());
   if (!lines.target.empty()) entry.target = lines.target;
   const auto ended = record();

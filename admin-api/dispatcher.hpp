@@ -4,6 +4,7 @@
 #include "admin-api/committer.hpp"
 #include "admin-api/request_counts.hpp"
 #include "admin-api/tokens.hpp"
+#include "admin-api/webhooks/deliveries.hpp"
 #include "admin-api/workers.hpp"
 
 namespace admin_api {
@@ -13,7 +14,7 @@ class Dispatcher {
  public:
   Dispatcher(const Dependencies& dependencies, Router router, const ApiLimits& limits);
 
-  /// Reads the tokens and the idempotency keys from the store.
+  /// Reads the tokens and the idempotency keys from the store, and starts delivering events.
   [[nodiscard]] base::Result<> open();
 
   /// The two HttpHandlers.
@@ -44,6 +45,7 @@ class Dispatcher {
   TokenDirectory tokens_;
   RequestCounts counts_;
   const Services services_;
+  Deliveries deliveries_;
   Committer committer_;
   Workers probes_;
   Workers queries_;

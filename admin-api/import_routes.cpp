@@ -2,6 +2,7 @@
 
 #include "admin-api/page.hpp"
 #include "issuing/import/import.hpp"
+#include "store/store.hpp"
 
 namespace admin_api {
 namespace {
@@ -28,7 +29,7 @@ class ProgressLines {
   explicit ProgressLines(Lines& lines) : lines_(lines) {}
 
   bool send(const imports::Progress& progress) {
-    if (progress.job) lines_.target = lines_.services.ids.format(progress.job);
+    if (progress.job && lines_.target.empty()) note_job(progress.job);
     const auto now = std::chrono::steady_clock::now();
     const bool same_phase = std::exchange(phase_, progress.phase) == progress.phase;
     const bool ends = progress.total > 0 && progress.done == progress.total;
@@ -42,6 +43,14 @@ class ProgressLines {
   }
 
  private:
+  void note_job(workflow::JobId id) {
+    lines_.target = lines_.services.ids.format(id);
+    // If the store has failed, so will the import.
+    static_cast<void>(lines_.services.store.read([&](const tables::Reader& stored) {
+      if (const auto job = stored.find<workflow::Job>(id)) lines_.subject = job->tenant;
+    }));
+  }
+
   Lines& lines_;
   imports::Phase phase_{};
   std::chrono::steady_clock::time_point next_;

@@ -6,6 +6,7 @@
 
 #include "base/id.hpp"
 #include "net/reach.hpp"
+#include "net/tls.hpp"
 
 namespace hsm {
 class Device;
@@ -24,7 +25,7 @@ class Switch;
 namespace treasury {
 struct FlowTables;
 struct PaymentTables;
-}
+}  // namespace treasury
 namespace workflow {
 class JobRunner;
 }
@@ -34,6 +35,8 @@ namespace admin_api {
 struct Tables;
 class TokenDirectory;
 class RequestCounts;
+class Router;
+class Deliveries;
 
 struct ClockAlarm {
   bool paused = false;  ///< Timers wait for an operator, because the clock jumped forward.
@@ -55,6 +58,7 @@ struct Dependencies {
   workflow::JobRunner* jobs = nullptr;  ///< Without it, the imports answer 404.
   std::string version;
   net::Reach webhook_reach;
+  net::TlsSettings webhook_tls;
   /// False while starting or draining.
   std::function<bool()> is_serving = [] { return true; };
   std::function<ClockAlarm()> clock_alarm = [] { return ClockAlarm{}; };
@@ -67,6 +71,8 @@ struct Services : Dependencies {
   base::PublicIds ids;
   TokenDirectory& tokens;
   const RequestCounts& requests;
+  const Router& router;
+  Deliveries& deliveries;
 };
 
 }  // namespace admin_api

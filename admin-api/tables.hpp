@@ -1,7 +1,9 @@
 #pragma once
 
 #include "admin-api/access.hpp"
+#include "admin-api/approvals/rows.hpp"
 #include "admin-api/idempotency.hpp"
+#include "admin-api/webhooks/endpoint.hpp"
 
 namespace admin_api {
 
@@ -43,7 +45,17 @@ struct AuditTag {
   static constexpr std::string_view prefix = "aud";
 };
 
-/// A change that someone asked for. It holds nothing that the caller typed.
+/// What became of a route's need for a second operator. The numbers are stored.
+enum class Oversight : std::uint8_t {
+  none = 0,
+  alone = 1,      ///< The owner did without one.
+  requested = 2,  ///< Nothing was changed yet, and the target is the approval.
+  approved = 3,
+};
+
+inline constexpr std::size_t max_operator_reason_bytes = 140;
+
+/// A change that someone asked for. Of what the caller typed, it holds only an operator's reason.
 struct AuditEntry {
   static constexpr tables::Spec spec{202, "audit_trail", tables::Residency::log};
   base::Id<AuditTag> id;
@@ -55,21 +67,48 @@ struct AuditEntry {
   std::uint16_t status = 0;
   std::string code;  ///< Of a refusal's first fault.
   std::string address;
+  base::TenantId subject;  ///< Whose data a success changed, whoever asked.
+  bool is_start = false;   ///< Of a long change, whose end has an entry too.
+  Oversight oversight{};
+  TokenId approver;
+  std::string reason;
 
   static auto fields(auto& self) {
     return std::tie(self.at, self.token, self.tenant, self.action, self.target, self.status,
-                    self.address, self.code);
+                    self.address, self.code, self.subject, self.is_start, self.oversight,
+                    self.approver, self.reason);
   }
+};
+
+/// Who released a card's hold, and why.
+struct HoldRelease {
+  static constexpr tables::Spec spec{207, "hold_releases", tables::Residency::cached};
+  std::uint64_t id = 0;  ///< The number of the card's event.
+  TokenId token;
+  std::string reason;
+
+  static auto fields(auto& self) { return std::tie(self.token, self.reason); }
 };
 
 struct Tables {
   explicit Tables(tables::Catalog& catalog)
-      : tokens(catalog), lasting_owners(catalog), audit_trail(catalog), idempotency(catalog) {}
+      : tokens(catalog),
+        lasting_owners(catalog),
+        audit_trail(catalog),
+        idempotency(catalog),
+        approvals(catalog),
+        endpoints(catalog),
+        endpoint_counts(catalog),
+        hold_releases(catalog) {}
 
   tables::Table<Token> tokens;
   tables::Table<LastingOwners> lasting_owners;
   tables::Table<AuditEntry> audit_trail;
   Idempotency idempotency;
+  tables::Table<Approval> approvals;
+  tables::Table<WebhookEndpoint> endpoints;
+  tables::Table<EndpointCount> endpoint_counts;
+  tables::Table<HoldRelease> hold_releases;
 };
 
 }  // namespace admin_api

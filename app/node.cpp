@@ -92,6 +92,7 @@ base::Result<> Node::open_doors(Config config) {
       .jobs = jobs_.get(),
       .version = std::string(version()),
       .webhook_reach = config.webhooks.reach,
+      .webhook_tls = config.webhooks.tls,
       .is_serving = [this] { return serving_.load(); },
       .clock_alarm =
           [this] {

@@ -25,13 +25,20 @@ bool TrialBalance::balances() const {
 
 base::Result<TrialBalance> trial_balance(const tables::Reader& stored,
                                          std::optional<base::TenantId> tenant) {
+  return trial_balance(stored, tenant, [](Account account) { return account; });
+}
+
+base::Result<TrialBalance> trial_balance(const tables::Reader& stored,
+                                         std::optional<base::TenantId> tenant,
+                                         base::FunctionRef<Account(Account)> adjust) {
   std::map<std::tuple<base::Currency, base::TenantId, Role>, TrialBalanceLine> lines;
   bool fits = true;
   const auto add = [&](std::int64_t& sum, std::int64_t amount) {
     fits = !__builtin_add_overflow(sum, amount, &sum) && fits;
   };
-  stored.all<Account>([&](const Account& account) {
-    if (tenant && account.tenant != *tenant) return;
+  stored.all<Account>([&](const Account& today) {
+    if (tenant && today.tenant != *tenant) return;
+    const Account account = adjust(today);
     TrialBalanceLine& line = lines[{account.currency, account.tenant, account.role}];
     line.group = {account.tenant, account.role, account.currency};
     ++line.accounts;

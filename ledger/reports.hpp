@@ -45,5 +45,9 @@ struct TrialBalance {
 /// Adds up every account, or one tenant's. Fails only if a sum does not fit in 64 bits.
 [[nodiscard]] base::Result<TrialBalance> trial_balance(const tables::Reader& stored,
                                                        std::optional<base::TenantId> tenant);
+/// The same, with each account as `adjust` makes it.
+[[nodiscard]] base::Result<TrialBalance> trial_balance(const tables::Reader& stored,
+                                                       std::optional<base::TenantId> tenant,
+                                                       base::FunctionRef<Account(Account)> adjust);
 
 }  // namespace ledger

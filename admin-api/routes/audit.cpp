@@ -7,17 +7,19 @@ namespace {
 
 constexpr std::size_t max_filter_bytes = 200;
 
-enum class Ending { done, started, forbidden, refused };
+enum class Ending { done, started, forbidden, refused, requested };
 
 std::string_view name_of(Ending ending) {
-  constexpr std::array<std::string_view, 4> names{"done", "started", "forbidden", "refused"};
+  constexpr std::array<std::string_view, 5> names{"done", "started", "forbidden", "refused",
+                                                  "requested"};
   return names.at(static_cast<std::size_t>(ending));
 }
 
 Ending ending_of(const AuditEntry& entry) {
   if (entry.status == 401 || entry.status == 403) return Ending::forbidden;
   if (entry.status >= 400) return Ending::refused;
-  return entry.status == 202 ? Ending::started : Ending::done;
+  if (entry.oversight == Oversight::requested) return Ending::requested;
+  return entry.is_start ? Ending::started : Ending::done;
 }
 
 JsonObject to_json(const View& view, const AuditEntry& entry) {
@@ -33,7 +35,10 @@ JsonObject to_json(const View& view, const AuditEntry& entry) {
           {"target_id", Context::show(entry.target)},
           {"outcome", name_of(ending_of(entry))},
           {"status", entry.status},
-          {"code", Context::show(entry.code)}};
+          {"code", Context::show(entry.code)},
+          {"alone", entry.oversight == Oversight::alone},
+          {"approved_by", view.show(entry.approver)},
+          {"reason", Context::show(entry.reason)}};
 }
 
 struct AuditFilter {
@@ -54,13 +59,13 @@ struct AuditFilter {
 Query list_audit(Call& call) {
   using enum Ending;
   const Field until = call.query.optional("until");
-  const AuditFilter filter{
-      .token = call.query.optional("token_id").id<TokenId>(),
-      .target = call.query.optional("target_id").text(max_filter_bytes),
-      .action = call.query.optional("action").text(max_filter_bytes),
-      .ending = call.query.optional("outcome").one_of({done, started, forbidden, refused}),
-      .since = call.query.optional("since").instant(),
-      .until = until ? until.instant() : base::Instant::max()};
+  const AuditFilter filter{.token = call.query.optional("token_id").id<TokenId>(),
+                           .target = call.query.optional("target_id").text(max_filter_bytes),
+                           .action = call.query.optional("action").text(max_filter_bytes),
+                           .ending = call.query.optional("outcome").one_of(
+                               {done, started, forbidden, refused, requested}),
+                           .since = call.query.optional("since").instant(),
+                           .until = until ? until.instant() : base::Instant::max()};
   return [filter, paging = Paging::by_tenant(call)](const View& view) {
     const auto show = [&](const AuditEntry& entry) {
       return filter.keeps(entry) ? Json(to_json(view, entry)) : Json();

@@ -3,7 +3,7 @@
 #include "admin-api/routes/routes.hpp"
 #include "admin-api/routes/statement.hpp"
 #include "issuing/event.hpp"
-#include "ledger/reports.hpp"
+#include "ledger/past.hpp"
 #include "wallets/transfer.hpp"
 
 namespace admin_api {
@@ -94,11 +94,14 @@ JsonObject report_json(const View& view, const ledger::TrialBalance& report) {
 }
 
 Query get_trial_balance(Call& call) {
-  return [slug = call.query.optional("tenant_id").slug()](const View& view) -> Outcome {
+  const Field at = call.query.optional("at");
+  return [slug = call.query.optional("tenant_id").slug(), is_past = static_cast<bool>(at),
+          at = at.instant()](const View& view) -> Outcome {
     const auto tenant = view.tenant(slug);
     if (!tenant) return base::fail(tenant);
-    const auto report =
-        ledger::trial_balance(view.stored, *tenant ? std::optional(*tenant) : std::nullopt);
+    const auto only = *tenant ? std::optional(*tenant) : std::nullopt;
+    const auto report = is_past ? ledger::trial_balance_at(view.stored, only, at)
+                                : ledger::trial_balance(view.stored, only);
     if (!report) return base::fail(report);
     return ok(report_json(view, *report));
   };

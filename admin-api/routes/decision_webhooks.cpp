@@ -1,6 +1,8 @@
 #include "admin-api/routes/routes.hpp"
 #include "admin-api/webhooks/decisions.hpp"
+#include "admin-api/webhooks/secrets.hpp"
 #include "admin-api/webhooks/signature.hpp"
+#include "admin-api/webhooks/url.hpp"
 #include "issuing/tables.hpp"
 
 namespace admin_api {
@@ -8,9 +10,7 @@ namespace {
 
 using issuing::DecisionWebhook;
 
-constexpr std::size_t max_webhook_url_bytes = 2'048;
 constexpr std::uint32_t usual_webhook_timeout_ms = 1'500;
-constexpr std::chrono::hours secret_overlap{24};
 
 enum class Fallback : std::uint8_t { decline, approve };
 std::string_view name_of(Fallback fallback) {
@@ -33,16 +33,6 @@ const issuing::Program* program_in_path(Change& change, std::string_view slug) {
   return program;
 }
 
-std::string read_webhook_url(const Call& call) {
-  const Field field = call.body.required("url");
-  std::string url = field.label(max_webhook_url_bytes);
-  if (url.empty()) return url;
-  if (const auto usable = net::check_url(url, call.services.webhook_reach); !usable) {
-    field.refuse(usable.error().message);
-  }
-  return url;
-}
-
 /// Stores it with a new secret, which only this reply shows.
 Outcome put_with_secret(Change& change, const issuing::Program& program, DecisionWebhook webhook,
                         std::string_view secret) {
@@ -56,7 +46,7 @@ Outcome put_with_secret(Change& change, const issuing::Program& program, Decisio
 Command put_decision_webhook(Call& call) {
   const Field timeout = call.body.optional("timeout_ms");
   const DecisionWebhook asked{
-      .url = read_webhook_url(call),
+      .url = read_webhook_url(call, call.body.required("url")),
       .timeout_ms = timeout ? static_cast<std::uint32_t>(
                                   timeout.integer(10, DecisionWebhook::max_timeout.count()))
                             : usual_webhook_timeout_ms,
@@ -92,8 +82,7 @@ Command rotate_decision_secret(Call& call) {
     const DecisionWebhook* old = change.services.issuing.decision_webhooks.find({program->id});
     if (old == nullptr || !old->is_set()) return no_webhook();
     DecisionWebhook webhook = *old;
-    webhook.previous_secret = webhook.secret;
-    webhook.previous_until = change.step.now() + secret_overlap;
+    retire_secret(webhook, change.step.now());
     return put_with_secret(change, *program, webhook, secret);
   };
 }

@@ -5,16 +5,22 @@
 // One file for each resource.
 namespace admin_api {
 
+void add_approval_routes(Router& router);
 void add_audit_routes(Router& router);
+void add_block_routes(Router& router);
 void add_book_routes(Router& router);
 void add_card_issuing_routes(Router& router);
 void add_card_routes(Router& router);
+void add_correction_routes(Router& router);
 void add_customer_routes(Router& router);
 void add_device_token_routes(Router& router);
+void add_event_routes(Router& router);
+void add_export_routes(Router& router);
 void add_key_routes(Router& router);
 void add_decision_webhook_routes(Router& router);
 void add_link_routes(Router& router);
 void add_metrics_route(Router& router);
+void add_past_balance_routes(Router& router);
 void add_pin_routes(Router& router);
 void add_program_routes(Router& router);
 void add_provisioning_routes(Router& router);
@@ -30,6 +36,7 @@ void add_system_wallet_routes(Router& router);
 void add_channel_routes(Router& router);
 void add_tariff_routes(Router& router);
 void add_transfer_routes(Router& router);
+void add_webhook_endpoint_routes(Router& router);
 
 /// The whole API.
 [[nodiscard]] Router all_routes();

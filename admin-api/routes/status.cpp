@@ -3,6 +3,7 @@
 
 #include "admin-api/documents.hpp"
 #include "admin-api/routes/routes.hpp"
+#include "base/text.hpp"
 #include "hsm/device.hpp"
 #include "store/store.hpp"
 
@@ -31,12 +32,22 @@ void merge(JsonObject& whole, const JsonObject& part) {
   }
 }
 
-Response get_openapi(Call& /*call*/) {
-  static const std::string document = [] {
+void describe_approvals(JsonObject& document, const Router& router) {
+  for (const Route& route : router.routes()) {
+    Json* path = document.at("paths").as_object().if_contains(route.path);
+    if (!route.needs_second_operator || path == nullptr) continue;
+    JsonObject& responses = path->at(base::to_lower(route.method)).at("responses").as_object();
+    responses.emplace("202", JsonObject{{"$ref", "#/components/responses/AwaitsApproval"}});
+  }
+}
+
+Response get_openapi(Call& call) {
+  static const std::string document = [&] {
     JsonObject whole;
     for (const base::EmbeddedFile& file : openapi_files()) {
       merge(whole, boost::json::parse(file.content).as_object());
     }
+    describe_approvals(whole, call.services.router);
     return serialize(whole);
   }();
   return {.body = document};

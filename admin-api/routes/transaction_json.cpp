@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "admin-api/routes/wallet_json.hpp"
+#include "admin-api/tables.hpp"
 #include "issuing/totals.hpp"
 
 namespace admin_api {
@@ -150,6 +151,11 @@ JsonObject event_json(const View& view, const CardEvent& event) {
           : Json();
   add_position(json, view, event.position);
   json["posting"] = posting_json(view, event.posting);
+  if (event.type == issuing::EventType::release) {
+    const auto release = view.stored.at<HoldRelease>(event.id.number);
+    json["release"] =
+        JsonObject{{"token_id", view.show(release.token)}, {"reason", release.reason}};
+  }
   return json;
 }
 

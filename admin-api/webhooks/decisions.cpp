@@ -5,6 +5,7 @@
 #include "admin-api/context.hpp"
 #include "admin-api/json_text.hpp"
 #include "admin-api/routes/transaction_json.hpp"
+#include "admin-api/webhooks/secrets.hpp"
 #include "admin-api/webhooks/signature.hpp"
 #include "base/log.hpp"
 
@@ -79,16 +80,12 @@ void DecisionWebhooks::stop() {
 base::Result<net::HttpPool::Post> DecisionWebhooks::post_of(
     const issuing::Question& question) const {
   const issuing::DecisionWebhook& webhook = question.webhook;
-  std::vector<std::string> secrets;
-  for (const hsm::Sealed* sealed : {&webhook.secret, &webhook.previous_secret}) {
-    if (sealed != &webhook.secret && question.event.at >= webhook.previous_until) break;
-    auto secret = keys_.unseal(decision_secret_context(webhook.id.program), *sealed);
-    if (!secret) return base::fail(secret);
-    secrets.push_back(*std::move(secret));
-  }
+  const auto secrets = signing_secrets(keys_, decision_secret_context(webhook.id.program), webhook,
+                                       question.event.at);
+  if (!secrets) return base::fail(secrets);
   net::HttpPool::Post post{.url = webhook.url, .body = serialize(question_json(question, ids_))};
   post.headers =
-      webhook_headers(ids_.format(question.referral), base::wall_clock(), post.body, secrets);
+      webhook_headers(ids_.format(question.referral), base::wall_clock(), post.body, *secrets);
   post.headers.push_back({"Content-Type", "application/json"});
   return post;
 }

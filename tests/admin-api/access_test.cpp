@@ -1,5 +1,6 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
+#include <ranges>
 #include <set>
 
 #include "admin-api/tokens.hpp"
@@ -81,9 +82,23 @@ class Access : public LiveApi {
     return show(job.id);
   }
 
+  /// No route for a tenant is sure to need a second operator, so one is added.
+  std::string add_approval() {
+    router
+        .command(
+            "POST", "/test/guarded", Permission::read,
+            [](Call& /*call*/) -> Command { return [](Change& /*change*/) { return ok({}); }; })
+        .needs_second_operator = true;
+    start_api();
+    own = make_token("owner", "default");
+    return send(own, "POST", "/test/guarded")["/id"];
+  }
+
   /// A row of each kind in the tenant `default`, by the collection that it is in.
   std::map<std::string, std::string> furnish() {
+    webhook_reach.allowed = {test::must(net::AddressRange::parse("127.0.0.1"))};
     const std::string job = add_job();
+    const std::string approval = add_approval();
     const issuing::Card card =
         node->issuer.add_card(test_pan, {10'000, base::Currency::mzn}, "p-1");
     const std::string customer = create("/v1/customers", {{"name", "A"}, {"reference", "r"}});
@@ -102,6 +117,11 @@ class Access : public LiveApi {
             {"device-tokens", device["/device_token/id"]},
             {"programs", "default"},
             {"jobs", job},
+            {"approvals", approval},
+            {"events", get("/v1/events?tenant_id=default")["/data/0/id"]},
+            {"webhook-endpoints",
+             create("/v1/webhook-endpoints",
+                    {{"url", fmt::format("http://127.0.0.1:{}/healthz", api->port())}})},
             {"rules", post("/v1/rules", R"({"scope":{"tenant_id":"default"},"name":"r",
                 "kind":"two_countries","window":"1h"})")["/id"]},
             {"customers", customer},
@@ -118,6 +138,8 @@ class Access : public LiveApi {
             {"tokens",
              create("/v1/tokens", {{"name", "x"}, {"role", "viewer"}, {"tenant_id", "default"}})}};
   }
+
+  std::string own;  ///< After `furnish`, an owner's token of the tenant `default`.
 
  private:
   std::unique_ptr<tables::Table<workflow::Job>> jobs_;
@@ -204,8 +226,9 @@ TEST_F(Access, AnotherTenantsIdIsAsUnknownAsOneNeverMade) {
   const auto ids = furnish();
   create("/v1/tenants", {{"id", "other"}, {"name", "Other"}});
   const std::string stranger = make_token("owner", "other");
-  const std::string own = make_token("owner", "default");
-  for (const auto& [method, path, permission] : described()) {
+  // Backwards, so that a row is deleted last, and a request is withdrawn first.
+  const std::set<Operation> operations = described();
+  for (const auto& [method, path, permission] : std::views::reverse(operations)) {
     if (path.find('{') == std::string::npos) continue;
     SCOPED_TRACE(fmt::format("{} {}", method, path));
     const std::string body = least_body(method, path);
@@ -217,7 +240,7 @@ TEST_F(Access, AnotherTenantsIdIsAsUnknownAsOneNeverMade) {
     const Answer foreign = send(stranger, method, target, body);
     EXPECT_EQ(foreign.status, 404);
     EXPECT_EQ(foreign.body, unknown.body);
-    EXPECT_THAT(send(own, method, target, body).status, testing::AnyOf(200, 201, 409, 422));
+    EXPECT_THAT(send(own, method, target, body).status, testing::AnyOf(200, 201, 202, 409, 422));
   }
 }
 

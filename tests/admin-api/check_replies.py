@@ -62,6 +62,9 @@ def faults_in_exchange(exchange):
     if operation:
         responses = operation["responses"]
     response = responses.get(status) or responses.get(status[0] + "XX")
+    if status == "202" and '"id":"apr_' in exchange["reply"]:
+        # The server adds this to each route that needs a second operator.
+        response = DOCUMENT["components"]["responses"]["AwaitsApproval"]
     media_type = exchange["content_type"].split(";")[0]
     content = resolved(response)["content"].get(media_type) if response else None
     if not content:

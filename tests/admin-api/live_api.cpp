@@ -99,6 +99,7 @@ void LiveApi::start_api() {
       .links = links.get(),
       .jobs = job_runner,
       .version = "1.2.3",
+      .webhook_reach = webhook_reach,
       .is_serving = [this] { return serving.load(); },
       .clock_alarm =
           [this] { return timers_paused ? ClockAlarm{true, std::chrono::hours(2)} : ClockAlarm{}; },

@@ -85,6 +85,7 @@ class LiveApi : public testing::Test {
   std::atomic<bool> timers_paused = false;
   std::optional<std::uint64_t> reserve_bytes = 0;
   ApiSettings settings{.http = {.listen = {"127.0.0.1", 0}}};
+  net::Reach webhook_reach;
   Router router = all_routes();
   std::string owner;
   std::unique_ptr<Node> node;

@@ -1,0 +1,128 @@
+#include "admin-api/webhooks/event_sources.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "admin-api/audit.hpp"
+#include "admin-api/routes/accounts.hpp"
+#include "admin-api/routes/transaction_json.hpp"
+#include "tables/seek.hpp"
+#include "wallets/transfer.hpp"
+
+namespace admin_api {
+namespace {
+
+constexpr std::string_view approval_requested = "approvals.request";
+
+std::string event_type_of(issuing::EventType type) {
+  return std::string("transactions.").append(name_of(type));
+}
+
+std::string event_type_of(wallets::TransferStatus status) {
+  return std::string("transfers.").append(name_of(status));
+}
+
+/// "POST /v1/cards/{id}/freeze" is cards.freeze, and "POST /v1/cards" is cards.create.
+std::string event_type_of(std::string_view action) {
+  const std::string_view method = action.substr(0, action.find(' '));
+  std::string type;
+  for (std::string_view rest = action.substr(action.find('/')); rest.size() > 1;) {
+    const std::string_view segment = rest.substr(1, rest.find('/', 1) - 1);
+    rest.remove_prefix(1 + segment.size());
+    if (segment == "v1" || segment.starts_with('{')) continue;
+    type.append(type.empty() ? "" : ".").append(segment);
+  }
+  std::ranges::replace(type, '-', '_');
+  if (method == "DELETE") return type + ".delete";
+  if (method != "POST") return type + ".update";
+  return type.find('.') == std::string::npos ? type + ".create" : type;
+}
+
+EventHead event_head(const issuing::CardEvent& event) {
+  return {event.id.number, event.at, event.tenant, event_type_of(event.type)};
+}
+
+JsonObject event_data(const View& view, const issuing::CardEvent& event) {
+  return {{"transaction_id", view.show(event.transaction())},
+          {"card_id", view.show(event.card)},
+          {"status", name_of(event.position.status)},
+          {"reason", issuing::text_of(event.answer.reason).name},
+          {"direction", event.position.credit ? "credit" : "debit"},
+          {"currency", Context::show(event.position.currency)},
+          {"pending", event.position.pending},
+          {"posted", event.position.posted},
+          {"requested", Context::show(event.message.amount)},
+          {"merchant", merchant_json(event.message)}};
+}
+
+EventHead event_head(const wallets::TransferEvent& event) {
+  return {event.id.number, event.at, event.tenant, event_type_of(event.status)};
+}
+
+JsonObject event_data(const View& view, const wallets::TransferEvent& event) {
+  const auto transfer = view.stored.at<wallets::Transfer>(event.transfer);
+  const auto account = [&](ledger::AccountId id) {
+    return show_account(view, view.stored.at<ledger::Account>(id));
+  };
+  return {{"transfer_id", view.show(transfer.id)}, {"status", name_of(event.status)},
+          {"flow", name_of(transfer.order.flow)},  {"from", account(transfer.order.from)},
+          {"to", account(transfer.order.to)},      {"currency", Context::show(transfer.currency)},
+          {"amount", transfer.order.amount},       {"charge", transfer.charge.total()}};
+}
+
+EventHead event_head(const AuditEntry& entry) {
+  EventHead head{entry.id.number, entry.at, entry.subject};
+  if (entry.status >= 300 || entry.is_start) return head;
+  head.type = entry.oversight == Oversight::requested ? std::string(approval_requested)
+                                                      : event_type_of(entry.action);
+  return head;
+}
+
+JsonObject event_data(const View& /*view*/, const AuditEntry& entry) {
+  return {{"action", entry.action}, {"target_id", Context::show(entry.target)}};
+}
+
+/// For a log with an `at`, an `event_head` and an `event_data`.
+template <class R>
+constexpr EventSource event_source(std::string_view prefix) {
+  using Key = tables::KeyOf<R>;
+  return {prefix,
+          [](const tables::Reader& stored, std::uint64_t from,
+             base::FunctionRef<bool(EventHead)> visit) {
+            stored.each<R>(Key{from}, tables::Order::ascending,
+                           [&](const R& row) { return visit(event_head(row)); });
+          },
+          [](const tables::Reader& stored, base::Instant since) {
+            return tables::seek_time(stored, &R::at, since).number;
+          },
+          [](const View& view, std::uint64_t number) {
+            return event_data(view, view.stored.at<R>(Key{number}));
+          }};
+}
+
+}  // namespace
+
+std::span<const EventSource> event_sources() {
+  static constexpr EventSource sources[] = {
+      event_source<issuing::CardEvent>(issuing::EventTag::prefix),
+      event_source<wallets::TransferEvent>("tev"),
+      event_source<AuditEntry>(AuditTag::prefix),
+  };
+  return sources;
+}
+
+std::vector<std::string> event_types(const Router& router) {
+  std::set<std::string> types{std::string(approval_requested)};
+  for (std::uint8_t number = 1; number != 0; ++number) {
+    for (std::string type : {event_type_of(static_cast<issuing::EventType>(number)),
+                             event_type_of(static_cast<wallets::TransferStatus>(number))}) {
+      if (!type.ends_with(".unknown")) types.insert(std::move(type));
+    }
+  }
+  for (const Route& route : router.routes()) {
+    if (route.is_change()) types.insert(event_type_of(action_of(route)));
+  }
+  return {types.begin(), types.end()};
+}
+
+}  // namespace admin_api
