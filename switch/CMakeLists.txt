@@ -1,5 +1,5 @@
 holdfast_folder(
-  PUBLIC holdfast::net holdfast::iso8583 holdfast::store holdfast::issuing
+  PUBLIC holdfast::net holdfast::iso8583 holdfast::store holdfast::issuing holdfast::treasury
   PRIVATE Threads::Threads)
 
 file(GLOB profiles CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/config/profiles/*.toml)

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "switch/bank_message.hpp"
 #include "switch/card_security.hpp"
 
 namespace switching {
@@ -27,7 +28,8 @@ NetworkFunction function_of(Session::Action action) {
 
 }  // namespace
 
-Exchange::Exchange(const LinkSettings& settings, Services& services, Monitor& monitor)
+Exchange::Exchange(const LinkSettings& settings, Services& services, Monitor& monitor,
+                   std::function<Connection*()> find_connection)
     : settings_(settings),
       profile_(settings.profile),
       services_(services),
@@ -35,7 +37,14 @@ Exchange::Exchange(const LinkSettings& settings, Services& services, Monitor& mo
       sender_(settings, services, monitor),
       deadline_timer_(services.reactor, [this] { on_deadline(); }),
       repeat_timer_(services.reactor,
-                    [this] { services_.store.submit(std::exchange(waiting_repeats_, {})); }) {
+                    [this] { services_.store.submit(std::exchange(waiting_repeats_, {})); }),
+      find_connection_(std::move(find_connection)) {
+  if (settings.bank && services.partner != nullptr) {
+    Requester::Carrier& carrier = *this;
+    requester_ = std::make_unique<Requester>(
+        profile_, settings.bank->times, bank_legs(*services.partner, services.keys, *settings.bank),
+        services, carrier);
+  }
   pool_.push_back(std::make_unique<CardWork>(services_.tables));
 }
 
@@ -52,12 +61,13 @@ void Exchange::on_frame(Connection& connection, const iso8583::Frame& frame, Mom
   }
   switch (inbound.intent) {
     case Intent::decide: return take_card_message(arrival);
+    case Intent::transfer: return take_transfer(arrival);
     case Intent::reconcile:
       return submit(
           std::make_unique<TotalsWork>(services_.tables, source_, profile_, services_.incoming),
           arrival);
     case Intent::manage: return manage(arrival);
-    case Intent::response: return take_response(connection);
+    case Intent::response: return take_response(arrival);
     case Intent::refuse: return refuse(arrival, inbound.refusal);
     case Intent::drop: ++monitor_.counters.dropped;
   }
@@ -149,8 +159,10 @@ void Exchange::take_key_change(const Arrival& arrival) {
       arrival);
 }
 
-void Exchange::take_response(Connection& connection) {
+void Exchange::take_response(const Arrival& arrival) {
   const iso8583::Message& response = services_.incoming;
+  if (requester_ && response.mti()[1] != '8') return take_answer(arrival);
+  Connection& connection = arrival.connection;
   const bool accepted = accepts_network_request(profile_, response);
   const bool ours = response.mti()[1] == '8' &&
                     connection.session().responded(read_name(profile_, response).stan, accepted);
@@ -158,13 +170,15 @@ void Exchange::take_response(Connection& connection) {
   if (ours && !accepted) monitor_.error(connection.peer() + " refused our sign-on or echo");
 }
 
+void Exchange::adopt(LinkWork& work) {
+  work.keeps_client = services_.client;
+  work.client = services_.client.get();
+  work.device_queue = services_.device_queue;
+  work.exchange = this;
+}
+
 void Exchange::begin_work(LinkWork& work, Connection& connection) {
-  if (!work.keeps_client) {
-    work.keeps_client = services_.client;
-    work.client = services_.client.get();
-    work.device_queue = services_.device_queue;
-    work.exchange = this;
-  }
+  if (!work.keeps_client) adopt(work);
   work.connection = &connection;
   connection.begin_work();
   ++in_flight_;
@@ -181,7 +195,7 @@ void Exchange::submit(std::unique_ptr<LinkWork> work, const Arrival& arrival) {
     work->device_task->mac = {settings_.mac->scheme, std::string(parts->covered), parts->mac};
   }
   batch_.push_back(std::move(work));
-  if (batch_.size() == max_batch) on_frames_done();
+  if (batch_.size() >= max_batch) on_frames_done();
 }
 
 void Exchange::on_frames_done() {

@@ -5,16 +5,19 @@
 #include <vector>
 
 #include "switch/inbound.hpp"
+#include "switch/requester.hpp"
 #include "switch/sender.hpp"
 
 namespace switching {
 
 /// One link's messages, from a frame through the store to the reply. For the network thread.
-/// exchange.cpp takes them in, and exchange_replies.cpp answers them.
-class Exchange final : public Connection::Receiver {
+/// exchange.cpp takes them in, and exchange_replies.cpp answers them. exchange_transfers.cpp has
+/// what only a bank link does.
+class Exchange final : public Connection::Receiver, Requester::Carrier {
  public:
-  /// The references must outlive it.
-  Exchange(const LinkSettings& settings, Services& services, Monitor& monitor);
+  /// The references must outlive it. `find_connection` gives one that takes our requests, or null.
+  Exchange(const LinkSettings& settings, Services& services, Monitor& monitor,
+           std::function<Connection*()> find_connection);
 
   /// Call it before the first frame.
   void set_source(issuing::SourceId source) { source_ = source; }
@@ -34,6 +37,8 @@ class Exchange final : public Connection::Receiver {
   void abandon() { deadlines_.clear(); }
 
   [[nodiscard]] std::size_t in_flight() const { return in_flight_; }
+  /// Null unless the link sends requests of its own.
+  [[nodiscard]] Requester* requester() { return requester_.get(); }
 
  private:
   using Deadlines = boost::intrusive::list<
@@ -54,11 +59,19 @@ class Exchange final : public Connection::Receiver {
   void take_card_message(const Arrival& arrival);
   void manage(const Arrival& arrival);
   void take_key_change(const Arrival& arrival);
-  void take_response(Connection& connection);
+  void take_response(const Arrival& arrival);
   void submit(std::unique_ptr<LinkWork> work, const Arrival& arrival);
+  void adopt(LinkWork& work);
   void begin_work(LinkWork& work, Connection& connection);
   void reply_at_once(const Arrival& arrival, std::string_view code);
   void refuse(const Arrival& arrival, issuing::Reason reason);
+
+  void take_transfer(const Arrival& arrival);
+  void take_answer(const Arrival& arrival);
+  void complete_request(std::unique_ptr<LinkWork> work, Moment now);
+  [[nodiscard]] bool is_up() override;
+  void transmit(const Draft& draft) override;
+  void commit(std::unique_ptr<RequestWork> work) override;
 
   void refer(std::unique_ptr<CardWork> work, Moment now);
   [[nodiscard]] bool must_answer_chip_again(CardWork& work) const;
@@ -92,6 +105,8 @@ class Exchange final : public Connection::Receiver {
   Timer deadline_timer_;
   store::Works waiting_repeats_;  ///< Their first copies are with a program.
   Timer repeat_timer_;
+  std::function<Connection*()> find_connection_;
+  std::unique_ptr<Requester> requester_;
 };
 
 }  // namespace switching

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "switch/bank_message.hpp"
 #include "switch/card_security.hpp"
 #include "switch/exchange.hpp"
 
@@ -42,6 +43,8 @@ void Exchange::complete(std::unique_ptr<LinkWork> work, Moment now) {
     if (is_decided && !is_answered && must_answer_chip_again(card)) {
       return for_device_.push_back(std::move(work));
     }
+  } else if (work->task == Task::request) {
+    return complete_request(std::move(work), now);
   }
   if (!is_answered) {
     write_outcome(*work);
@@ -126,6 +129,11 @@ void Exchange::write_outcome(const LinkWork& work) {
     return write_refusal(work.address, work.refusal);
   }
   if (work.task == Task::card) return write_card_outcome(static_cast<const CardWork&>(work));
+  if (work.task == Task::transfer) {
+    const auto& transfer = static_cast<const TransferWork&>(work);
+    monitor_.counters.repeats += transfer.answer.is_repeat ? 1 : 0;
+    return transfer.write_answer(profile_, reply);
+  }
   if (work.task == Task::totals) {
     return write_totals(profile_, work.address, static_cast<const TotalsWork&>(work).outcome,
                         reply);

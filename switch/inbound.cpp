@@ -22,6 +22,12 @@ void read_network_function(const Profile& profile, const iso8583::Message& messa
   }
 }
 
+bool is_transfer(MessageKind kind, const iso8583::Message& message) {
+  const bool reverses = issuing::is_reversal(card_kind(kind));
+  if (!message.has(3)) return reverses;
+  return (reverses || issuing::is_financial(card_kind(kind))) && message.get(3).starts_with("40");
+}
+
 }  // namespace
 
 std::string Inbound::problem() const {
@@ -46,6 +52,9 @@ Inbound read_inbound(const Profile& profile, std::string_view bytes, iso8583::Me
     refuse(inbound, issuing::Reason::unsupported_message);
   } else if (inbound.kind == MessageKind::network) {
     read_network_function(profile, message, inbound);
+  } else if (profile.carries_transfers) {
+    inbound.intent = Intent::transfer;
+    if (!is_transfer(inbound.kind, message)) refuse(inbound, issuing::Reason::unsupported_message);
   } else if (inbound.kind == MessageKind::totals) {
     inbound.intent = Intent::reconcile;
   } else if (auto read =

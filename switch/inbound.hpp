@@ -12,9 +12,10 @@ namespace switching {
 
 /// What a message asks of a link.
 enum class Intent : std::uint8_t {
-  drop,    ///< It cannot or must not be answered.
-  refuse,  ///< It gets `Inbound::refusal` at once.
-  decide,  ///< It is about a card.
+  drop,      ///< It cannot or must not be answered.
+  refuse,    ///< It gets `Inbound::refusal` at once.
+  decide,    ///< It is about a card.
+  transfer,  ///< It is the partner bank's.
   reconcile,
   manage,    ///< Network management: see `Inbound::function`.
   response,  ///< It may answer one of ours.

@@ -30,7 +30,7 @@ Link::Link(LinkSettings settings, Services& services)
     : settings_(std::move(settings)),
       services_(services),
       monitor_(settings_.name),
-      exchange_(settings_, services, monitor_),
+      exchange_(settings_, services, monitor_, [this] { return connection_for_requests(); }),
       surroundings_{settings_, *this, exchange_, services.read_buffer},
       sweep_timer_(services.reactor, [this] { sweep(); }),
       dial_timer_(services.reactor, [this] { dial(); }),
@@ -62,6 +62,15 @@ void Link::start(issuing::SourceId source) {
     base::log::warning("link {}: anyone who can reach it can move money; set allow, or tls.ca",
                        settings_.name);
   }
+}
+
+// The newest, since an older one may be dead without our knowing.
+Connection* Link::connection_for_requests() {
+  for (auto entry = connections_.rbegin(); entry != connections_.rend(); ++entry) {
+    Connection& connection = entry->second;
+    if (connection.is_open() && connection.session().is_signed_on()) return &connection;
+  }
+  return nullptr;
 }
 
 void Link::dial() {

@@ -33,6 +33,7 @@ class Link final : Connection::Owner {
  private:
   void on_socket(base::Result<Socket> socket);
   [[nodiscard]] std::string_view objection_to(const net::Address& address) const;
+  [[nodiscard]] Connection* connection_for_requests();
   void dial();
   void dial_later();
   void sweep();

@@ -145,6 +145,7 @@ base::Result<LinkSettings> parse_link(const Section& section, const path& folder
   if (!profile) return base::fail(profile);
   link.profile = *std::move(profile);
   read_keys(section, link);
+  if (section.has("bank")) link.bank = read_bank_settings(section.table("bank"), link.profile);
   if (auto checked = section.check(); !checked) return base::fail(checked);
   if (auto fits =
           check_profile(link.profile).and_then([&] { return check_secret_places(link.profile); });

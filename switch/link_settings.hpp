@@ -11,6 +11,7 @@
 #include "iso8583/frame.hpp"
 #include "net/address.hpp"
 #include "net/tls.hpp"
+#include "switch/bank_settings.hpp"
 #include "switch/key_exchange.hpp"
 #include "switch/mac.hpp"
 #include "switch/profile.hpp"
@@ -41,6 +42,7 @@ struct LinkSettings {
   Profile profile;  ///< With the dialect.
   std::optional<MacSettings> mac;
   std::optional<KeyExchangeSettings> key_exchange;
+  std::optional<BankSettings> bank;
   std::chrono::milliseconds deadline{4'000};
   /// The wait before dialling again doubles from the first to the second.
   std::chrono::milliseconds reconnect_min{250};

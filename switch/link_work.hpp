@@ -17,7 +17,7 @@ class Connection;
 class Exchange;
 
 struct LinkWork : store::Work {
-  enum class Task : std::uint8_t { card, totals, cutover, key_change, signing };
+  enum class Task : std::uint8_t { card, totals, cutover, key_change, signing, transfer, request };
 
   LinkWork(Task own_task, issuing::Tables& own_tables) : task(own_task), tables(own_tables) {}
 

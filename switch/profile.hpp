@@ -142,6 +142,7 @@ struct Profile {
   iso8583::FieldSet echoed;
   bool repeats_by_local_time = false;
   bool totals_close_period = false;
+  bool carries_transfers = false;  ///< In place of card messages.
   SessionRules session;
 
   [[nodiscard]] bool is_1993() const { return dialect->edition == iso8583::Edition::iso1993; }

@@ -6,8 +6,10 @@
 #include <future>
 #include <thread>
 
+#include "base/log.hpp"
 #include "switch/link.hpp"
 #include "switch/mailbox.hpp"
+#include "treasury/partner/outgoing.hpp"
 
 namespace switching {
 namespace {
@@ -62,6 +64,7 @@ class RunningSwitch final : public Switch {
       if (!registered) return link_error(name, registered.error());
       link->start(source);
     }
+    if (auto resumed = resume_legs(); !resumed) return resumed;
     thread_ = std::thread([this] {
       pthread_setname_np(pthread_self(), "links");
       reactor_.run();
@@ -73,6 +76,19 @@ class RunningSwitch final : public Switch {
     const Link* link = find(name);
     if (link == nullptr || !link->listens()) return std::nullopt;
     return link->settings().address.port;
+  }
+
+  bool carries_transfers(std::string_view name, std::string_view tenant) const override {
+    if (find_requester(name) == nullptr) return false;
+    const std::optional<BankSettings>& bank = find(name)->settings().bank;
+    return bank && bank->tenant == tenant;
+  }
+
+  void send_request(std::string_view name, std::uint64_t intent) override {
+    Requester* const requester = find_requester(name);
+    if (requester == nullptr) return;
+    reactor_.post(
+        [requester, intent] { requester->start(intent, std::chrono::steady_clock::now()); });
   }
 
   std::vector<LinkStatus> status() override {
@@ -111,6 +127,34 @@ class RunningSwitch final : public Switch {
       if (link->settings().name == name) return link.get();
     }
     return nullptr;
+  }
+
+  [[nodiscard]] Requester* find_requester(std::string_view name) const {
+    Link* const link = find(name);
+    return link != nullptr ? link->exchange().requester() : nullptr;
+  }
+
+  base::Result<> resume_legs() {
+    using treasury::partner::OpenLeg;
+    if (services_.partner == nullptr) return {};
+    std::vector<OpenLeg> legs;
+    auto read = services_.store.read([&](const tables::Reader& stored) {
+      stored.all<OpenLeg>([&](const OpenLeg& leg) { legs.push_back(leg); });
+    });
+    for (const OpenLeg& leg : legs) {
+      if (Requester* const requester = find_requester(leg.link.view())) {
+        requester->resume(leg.id.transfer.number, std::chrono::steady_clock::now());
+        continue;
+      }
+      base::log::warning(
+          "a transfer is open on the bank link {}, which is gone; if it was sent, it stays held "
+          "until that link is back",
+          leg.link.view());
+      services_.store.submit([&partner = *services_.partner, id = leg.id.transfer](
+                                 tables::Step& step) { give_up_leg(partner, id, step); },
+                             [](store::Fate /*fate*/) {});
+    }
+    return read;
   }
 
   /// Runs it there and waits; or here, once that thread has ended.

@@ -21,6 +21,9 @@ struct Tables;
 namespace store {
 class Store;
 }
+namespace treasury::partner {
+struct Tables;
+}
 
 namespace switching {
 
@@ -32,6 +35,7 @@ struct Dependencies {
   hsm::Tables& key_tables;
   hsm::Device& device;
   Referee& referee;
+  treasury::partner::Tables* partner = nullptr;  ///< Without it, a bank link takes no transfers.
 };
 
 /// Runs every link on one network thread of its own. Any other thread may call it.
@@ -49,6 +53,12 @@ class Switch {
 
   /// The port that a link listens on, also if its settings said 0. Empty for any other name.
   [[nodiscard]] virtual std::optional<std::uint16_t> port(std::string_view link) const = 0;
+
+  /// Whether it is a bank link of that tenant's.
+  [[nodiscard]] virtual bool carries_transfers(std::string_view link,
+                                               std::string_view tenant) const = 0;
+  /// Carries out an intent for such a link, once that is durable. It does not wait.
+  virtual void send_request(std::string_view link, std::uint64_t intent) = 0;
 
   /// Every link, in the order of the settings. Waits for one turn of the network thread.
   [[nodiscard]] virtual std::vector<LinkStatus> status() = 0;
