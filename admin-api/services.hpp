@@ -26,6 +26,12 @@ namespace treasury {
 struct FlowTables;
 struct PaymentTables;
 }  // namespace treasury
+namespace treasury::billing {
+struct Tables;
+}
+namespace treasury::partner {
+struct Tables;
+}
 namespace workflow {
 class JobRunner;
 }
@@ -53,6 +59,8 @@ struct Dependencies {
   issuing::Tables& issuing;
   treasury::PaymentTables& payments;
   treasury::FlowTables& flows;
+  treasury::partner::Tables& partner;
+  treasury::billing::Tables& billing;
   Tables& tables;
   switching::Switch* links = nullptr;   ///< Null if there is no link.
   workflow::JobRunner* jobs = nullptr;  ///< Without it, the imports answer 404.

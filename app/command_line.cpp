@@ -12,6 +12,7 @@
 #include "app/iso_commands.hpp"
 #include "app/key_commands.hpp"
 #include "app/link_commands.hpp"
+#include "app/sandbox/sandbox.hpp"
 #include "app/serve.hpp"
 #include "app/version.hpp"
 #include "base/id.hpp"
@@ -126,6 +127,14 @@ void add_server_commands(CLI::App& root, Invocation& invocation) {
                       "Keep the master key in this file instead");
 
   add_folder_command(root, invocation, "serve", serve, "Run the switch");
+
+  const auto play = add_command(root, invocation, "sandbox", run_sandbox, "Play the partner bank");
+  play.cli.add_option("--control", play.options.control, "Where it is steered over HTTP")
+      ->capture_default_str();
+  play.cli.add_option("--bank", play.options.bank, "Where the bank listens for its link")
+      ->capture_default_str();
+  play.cli.add_option("--currency", play.options.currency, "That of the bank's accounts")
+      ->capture_default_str();
 }
 
 void add_store_commands(CLI::App& root, Invocation& invocation) {

@@ -71,8 +71,8 @@ base::Result<> Node::open_links(Config& config) {
   const base::PublicIds ids(store_->deployment());
   return keep(admin_api::DecisionWebhooks::start(config.webhooks, *keys_, ids), referee_)
       .and_then([&] {
-        const switching::Dependencies parts{*store_,      schema_.issuing, *keys_,
-                                            schema_.keys, *device_,        *referee_};
+        const switching::Dependencies parts{
+            *store_, schema_.issuing, *keys_, schema_.keys, *device_, *referee_, &schema_.partner};
         return keep(switching::Switch::start(std::move(config.links), parts), links_);
       });
 }
@@ -87,6 +87,8 @@ base::Result<> Node::open_doors(Config config) {
       .issuing = schema_.issuing,
       .payments = schema_.payments,
       .flows = schema_.flows,
+      .partner = schema_.partner,
+      .billing = schema_.billing,
       .tables = schema_.api,
       .links = links_.get(),
       .jobs = jobs_.get(),

@@ -31,6 +31,8 @@ base::Result<Verified> verify_store(const std::filesystem::path& folder,
     wallets::verify_transfers(stored, holds, findings);
     treasury::verify_payments(stored, findings);
     treasury::verify_flows(stored, findings);
+    treasury::partner::verify(stored, findings);
+    treasury::billing::verify(stored, findings);
     issuing::verify(stored, holds, findings);
     ledger::verify(stored, holds, findings);
     stored.template all<ledger::Account>([&](const auto& /*account*/) { ++verified.accounts; });

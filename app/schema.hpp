@@ -3,7 +3,9 @@
 #include "admin-api/tables.hpp"
 #include "issuing/import/tables.hpp"
 #include "store/offline.hpp"
+#include "treasury/billing/rows.hpp"
 #include "treasury/flows/tables.hpp"
+#include "treasury/partner/rows.hpp"
 #include "workflow/job.hpp"
 
 namespace app {
@@ -19,6 +21,8 @@ struct Schema {
   treasury::FlowTables flows{catalog, payments};
   issuing::Tables issuing{catalog, wallets};
   issuing::imports::Tables imports{catalog, issuing};
+  treasury::partner::Tables partner{catalog, wallets};
+  treasury::billing::Tables billing{catalog};
   admin_api::Tables api{catalog};
 };
 

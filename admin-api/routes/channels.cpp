@@ -34,22 +34,6 @@ JsonObject channel_json(const Context& context, const Channel& channel) {
           {"created_at", Context::show(channel.created)}};
 }
 
-wallets::BankAccount read_partner_account(const Field& object) {
-  if (!object) return {};
-  const Field iban = object.required("iban");
-  const auto parsed = wallets::parse_iban(iban.text(64));
-  if (iban && !parsed) iban.refuse(parsed.error().message, "INVALID_FORMAT");
-  const Field bic = object.optional("bic");
-  wallets::BankAccount account{object.required("holder").label(70), parsed.value_or(""),
-                               base::to_upper(bic.text(11))};
-  const auto is_plain = [](char c) { return base::is_digit(c) || (c >= 'A' && c <= 'Z'); };
-  if (bic && ((account.bic.size() != 8 && account.bic.size() != 11) ||
-              !std::ranges::all_of(account.bic, is_plain))) {
-    bic.refuse("must be 8 or 11 letters and digits", "INVALID_FORMAT");
-  }
-  return account;
-}
-
 using ChannelEdit = std::function<void(Channel&)>;
 
 /// What the body leaves out stays as it is, and null clears it.
@@ -64,7 +48,7 @@ ChannelEdit read_channel_settings(const Field& body) {
   set("source_wallet_id", &Channel::source, wallet);
   set("destination_wallet_id", &Channel::destination, wallet);
   set("receivable_wallet_id", &Channel::receivable, wallet);
-  set("partner", &Channel::partner, read_partner_account);
+  set("partner", &Channel::partner, read_bank_account);
   set("link", &Channel::link, [](const Field& field) { return field.slug(); });
   set("licence", &Channel::licence, [](const Field& field) {
     using enum wallets::Licence;

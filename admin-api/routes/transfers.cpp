@@ -1,4 +1,5 @@
 #include "admin-api/page.hpp"
+#include "admin-api/routes/partner_bank.hpp"
 #include "admin-api/routes/routes.hpp"
 #include "admin-api/routes/wallet_json.hpp"
 #include "issuing/tables.hpp"
@@ -53,11 +54,14 @@ Outcome transfer_between_wallets(Change& change, const AskedTransfer& asked) {
 }
 
 Command create_transfer(Call& call) {
+  const Field to = call.body.required("to");
+  const bool is_to_bank = to.mentions("bank_account");
   const AskedTransfer asked{
       .from = read_wallet_name(call.body.required("from")),
-      .to = read_wallet_name(call.body.required("to")),
+      .to = is_to_bank ? WalletId{} : read_wallet_name(to),
       .amount = {call.body.required("amount").amount(), call.body.required("currency").currency()},
       .description = call.body.optional("description").label(wallets::max_description_bytes)};
+  if (is_to_bank) return transfer_to_bank(call, asked.from, asked.amount, asked.description);
   return [asked](Change& change) { return transfer_between_wallets(change, asked); };
 }
 

@@ -2,6 +2,7 @@
 
 #include "issuing/tables.hpp"
 #include "wallets/friendly_id.hpp"
+#include "wallets/iban.hpp"
 
 namespace admin_api {
 namespace {
@@ -104,6 +105,22 @@ wallets::WalletId read_wallet_name(const Field& object) {
   if (!number)
     friendly.refuse("must be W and digits, and its check digit is the last", "INVALID_FORMAT");
   return {number.value_or(0)};
+}
+
+wallets::BankAccount read_bank_account(const Field& object) {
+  if (!object) return {};
+  const Field iban = object.required("iban");
+  const auto parsed = wallets::parse_iban(iban.text(64));
+  if (iban && !parsed) iban.refuse(parsed.error().message, "INVALID_FORMAT");
+  const Field bic = object.optional("bic");
+  wallets::BankAccount account{object.required("holder").label(70), parsed.value_or(""),
+                               base::to_upper(bic.text(11))};
+  const auto is_plain = [](char c) { return base::is_digit(c) || (c >= 'A' && c <= 'Z'); };
+  if (bic && ((account.bic.size() != 8 && account.bic.size() != 11) ||
+              !std::ranges::all_of(account.bic, is_plain))) {
+    bic.refuse("must be 8 or 11 letters and digits", "INVALID_FORMAT");
+  }
+  return account;
 }
 
 wallets::Flow read_flow(const Field& field) {

@@ -18,6 +18,8 @@ namespace admin_api {
 
 /// Reads `wallet_id` or `friendly_id`, of which the object must have one.
 [[nodiscard]] wallets::WalletId read_wallet_name(const Field& object);
+/// {"holder","iban","bic"}. Empty if it was not given.
+[[nodiscard]] wallets::BankAccount read_bank_account(const Field& object);
 [[nodiscard]] wallets::Flow read_flow(const Field& field);
 
 }  // namespace admin_api

@@ -113,9 +113,13 @@ class Access : public LiveApi {
                                                                          {"entry", "on_file"},
                                                                          {"recommendation", "otp"},
                                                                          {"reference", "r"}}));
+    const Answer invoice =
+        send(owner, "POST", "/v1/invoices", R"({"currency":"MZN","month":"2020-01"})",
+             {{"Idempotency-Key", "invoice"}});
     return {{"tenants", "default"},
             {"device-tokens", device["/device_token/id"]},
             {"programs", "default"},
+            {"invoices", invoice["/id"]},
             {"jobs", job},
             {"approvals", approval},
             {"events", get("/v1/events?tenant_id=default")["/data/0/id"]},

@@ -95,6 +95,8 @@ void LiveApi::start_api() {
       .issuing = node->issuer.issuing,
       .payments = node->payments,
       .flows = node->flows,
+      .partner = node->partner,
+      .billing = node->billing,
       .tables = node->tables,
       .links = links.get(),
       .jobs = job_runner,

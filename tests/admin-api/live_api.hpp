@@ -10,7 +10,9 @@
 #include "admin-api/tables.hpp"
 #include "net/http_client.hpp"
 #include "tests/issuing/live_issuer.hpp"
+#include "treasury/billing/rows.hpp"
 #include "treasury/flows/tables.hpp"
+#include "treasury/partner/rows.hpp"
 
 namespace admin_api {
 
@@ -42,6 +44,8 @@ class LiveApi : public testing::Test {
     test::LiveIssuer issuer;
     treasury::PaymentTables payments{issuer.catalog, issuer.wallets};
     treasury::FlowTables flows{issuer.catalog, payments};
+    treasury::partner::Tables partner{issuer.catalog, issuer.wallets};
+    treasury::billing::Tables billing{issuer.catalog};
     Tables tables{issuer.catalog};
   };
 
