@@ -1,0 +1,49 @@
+#include "admin-api/routes/flow_json.hpp"
+
+#include "wallets/iban.hpp"
+
+namespace admin_api {
+
+wallets::BankAccount read_account_at_bank(const Field& object) {
+  constexpr std::size_t max_holder_bytes = 140;
+  constexpr std::size_t max_typed_bytes = 80;
+  if (!object) return {};
+  const auto read = [&](const Field& field, auto parse) {
+    auto parsed = parse(field.text(max_typed_bytes));
+    if (!parsed && field) field.refuse(parsed.error().message, "INVALID_FORMAT");
+    return parsed.value_or("");
+  };
+  return {object.required("holder").label(max_holder_bytes),
+          read(object.required("iban"), wallets::parse_iban),
+          read(object.optional("bic"), wallets::parse_bic)};
+}
+
+Json account_at_bank_json(const wallets::BankAccount& account) {
+  if (account.iban.empty()) return {};
+  return JsonObject{
+      {"holder", account.holder}, {"iban", account.iban}, {"bic", Context::show(account.bic)}};
+}
+
+JsonObject bank_payment_json(const Context& context, const treasury::BankPayment& payment) {
+  const auto creditor = treasury::creditor_of(context.services.keys, payment.order);
+  if (!creditor) throw tables::Damaged("a payment's creditor cannot be unsealed");
+  return {{"id", context.show(payment.id)},
+          {"tenant_id", context.show(payment.tenant)},
+          {"reference", treasury::reference_of(payment.id)},
+          {"status", name_of(payment.status)},
+          {"amount", payment.amount.minor_units},
+          {"currency", Context::show(payment.amount.currency)},
+          {"creditor", account_at_bank_json(*creditor)},
+          {"description", Context::show(payment.order.description)},
+          {"transfer_id", context.show(payment.transfer)},
+          {"file_id", context.show(payment.file)},
+          {"cause", Context::show(payment.cause)},
+          {"created_at", Context::show(payment.created)},
+          {"updated_at", Context::show(payment.updated)}};
+}
+
+treasury::ListOwner tenants_list(const View& view, const Paging& paging, treasury::List list) {
+  return {list, view.tenant(paging.tenant).value_or(base::TenantId{}).number};
+}
+
+}  // namespace admin_api

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "admin-api/page.hpp"
+#include "treasury/flows/tables.hpp"
+
+// What the routes for money in and out share.
+namespace admin_api {
+
+/// {"holder","iban","bic"}, where `iban` may be a NIB. Empty if the field was not given.
+[[nodiscard]] wallets::BankAccount read_account_at_bank(const Field& object);
+[[nodiscard]] Json account_at_bank_json(const wallets::BankAccount& account);
+
+[[nodiscard]] JsonObject bank_payment_json(const Context& context,
+                                           const treasury::BankPayment& payment);
+
+/// A page of one of the treasury's lists, or of all its rows if its owner is none.
+template <tables::NumberedRow R>
+[[nodiscard]] Outcome treasury_page(const View& view, const Paging& paging,
+                                    treasury::ListOwner owner, std::function<Json(const R&)> show) {
+  const Listing<R> rows(view, paging, std::move(show));
+  if (owner.number == 0) return rows.all();
+  return rows.of([&](typename Listing<R>::Offer offer) {
+    tables::each_member<treasury::Listing>(
+        view.stored, owner, {paging.from}, tables::Order::descending,
+        [&](auto member) { return offer(member.number, view.stored.at<R>({member.number})); });
+  });
+}
+
+/// That list of the tenant that the caller or the filter names, if there is one.
+[[nodiscard]] treasury::ListOwner tenants_list(const View& view, const Paging& paging,
+                                               treasury::List list);
+
+}  // namespace admin_api
