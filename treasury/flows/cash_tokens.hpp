@@ -7,7 +7,7 @@
 namespace treasury {
 
 inline constexpr std::size_t cash_code_digits = 12;
-inline constexpr std::chrono::minutes usual_token_life{60};
+inline constexpr std::chrono::minutes usual_token_life{24 * 60};
 inline constexpr std::chrono::minutes guess_window{10};
 inline constexpr std::uint32_t max_terminal_guesses = 10;
 inline constexpr std::uint32_t max_channel_guesses = 1'000;
