@@ -7,13 +7,13 @@ namespace admin_api {
 namespace {
 
 Query list_bank_payments(Call& call) {
-  using Status = treasury::PaymentStatus;
+  using Shown = treasury::PaymentStatus;
   return [paging = Paging::by_tenant(call),
           status = call.query.optional("status").one_of(
-              {Status::waiting, Status::filed, Status::paid, Status::returned, Status::rejected})](
+              {Shown::waiting, Shown::filed, Shown::paid, Shown::returned, Shown::rejected})](
              const View& view) {
     const auto list =
-        status == Status::waiting ? treasury::List::waiting_payments : treasury::List::payments;
+        status == Shown::waiting ? treasury::List::waiting_payments : treasury::List::payments;
     return treasury_page<treasury::BankPayment>(
         view, paging, tenants_list(view, paging, list), [&](const treasury::BankPayment& payment) {
           return !status || payment.status == status ? Json(bank_payment_json(view, payment))
@@ -43,9 +43,9 @@ Command reject_bank_payment(Call& call) {
 }
 
 Query list_expected_credits(Call& call) {
-  using Status = treasury::CreditStatus;
+  using Shown = treasury::CreditStatus;
   return [paging = Paging::by_tenant(call),
-          status = call.query.optional("status").one_of({Status::expected, Status::received})](
+          status = call.query.optional("status").one_of({Shown::expected, Shown::received})](
              const View& view) {
     return treasury_page<treasury::ExpectedCredit>(
         view, paging, tenants_list(view, paging, treasury::List::credits),

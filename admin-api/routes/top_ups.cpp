@@ -43,17 +43,17 @@ Command report_funding(Call& call) {
 }
 
 Query list_top_ups(Call& call) {
-  using Status = treasury::TopUpStatus;
+  using Shown = treasury::TopUpStatus;
   return [paging = Paging::by_tenant(call),
           batch = call.query.optional("batch_id").id<treasury::FundingBatchId>(),
           status = call.query.optional("status").one_of(
-              {Status::uncleared, Status::advanced, Status::waiting, Status::credited,
-               Status::returned, Status::cancelled})](const View& view) {
+              {Shown::uncleared, Shown::advanced, Shown::waiting, Shown::credited, Shown::returned,
+               Shown::cancelled})](const View& view) {
     using treasury::List;
     const treasury::ListOwner owner =
         batch ? treasury::ListOwner{List::batch_top_ups, batch.number}
               : tenants_list(view, paging,
-                             status == Status::waiting ? List::waiting_top_ups : List::top_ups);
+                             status == Shown::waiting ? List::waiting_top_ups : List::top_ups);
     return treasury_page<treasury::TopUp>(view, paging, owner, [&](const treasury::TopUp& top_up) {
       return !status || top_up.status == status ? Json(top_up_json(view, top_up)) : Json();
     });

@@ -150,25 +150,25 @@ Command report_purchase(Call& call) {
 }
 
 Query list_withdrawals(Call& call) {
-  using Status = wallets::TransferStatus;
-  return [paging = Paging::by_tenant(call),
-          channel = call.query.optional("channel_id").id<wallets::ChannelId>(),
-          wallet = call.query.optional("wallet_id").id<wallets::WalletId>(),
-          status = call.query.optional("status").one_of(
-              {Status::pending, Status::completed, Status::failed, Status::reversed})](
-             const View& view) {
-    return treasury_page<treasury::Withdrawal>(
-        view, paging, tenants_list(view, paging, treasury::List::withdrawals),
-        [&](const treasury::Withdrawal& withdrawal) -> Json {
-          const auto transfer = view.stored.at<wallets::Transfer>(withdrawal.transfer);
-          if ((status && transfer.status != status) ||
-              (channel && transfer.order.channel != channel) ||
-              (wallet && transfer.order.from != wallets::account_of(wallet))) {
-            return {};
-          }
-          return withdrawal_json(view, withdrawal, transfer);
-        });
-  };
+  using Shown = wallets::TransferStatus;
+  return
+      [paging = Paging::by_tenant(call),
+       channel = call.query.optional("channel_id").id<wallets::ChannelId>(),
+       wallet = call.query.optional("wallet_id").id<wallets::WalletId>(),
+       status = call.query.optional("status").one_of(
+           {Shown::pending, Shown::completed, Shown::failed, Shown::reversed})](const View& view) {
+        return treasury_page<treasury::Withdrawal>(
+            view, paging, tenants_list(view, paging, treasury::List::withdrawals),
+            [&](const treasury::Withdrawal& withdrawal) -> Json {
+              const auto transfer = view.stored.at<wallets::Transfer>(withdrawal.transfer);
+              if ((status && transfer.status != status) ||
+                  (channel && transfer.order.channel != channel) ||
+                  (wallet && transfer.order.from != wallets::account_of(wallet))) {
+                return {};
+              }
+              return withdrawal_json(view, withdrawal, transfer);
+            });
+      };
 }
 
 Query get_withdrawal(Call& call) {

@@ -94,6 +94,35 @@ class Access : public LiveApi {
     return send(own, "POST", "/test/guarded")["/id"];
   }
 
+  /// A payout, its payment and a top-up, for that wallet of the tenant `default`.
+  std::map<std::string, std::string> money_in_and_out(const std::string& wallet) {
+    const auto channel = [&](const char* flow, const std::string& role) {
+      const std::string system =
+          create("/v1/system-wallets", {{"name", "A"}, {"role", role}, {"currency", "MZN"}});
+      return create("/v1/channels", {{"name", "A"},
+                                     {"flow", flow},
+                                     {"currency", "MZN"},
+                                     {"enabled", true},
+                                     {role + "_wallet_id", system}});
+    };
+    const auto keyed = [&](const char* target, const std::string& through, JsonObject body) {
+      body["channel_id"] = through;
+      body["wallet_id"] = wallet;
+      body["amount"] = 1;
+      return send(owner, "POST", target, serialize(body), {{"Idempotency-Key", target}});
+    };
+    const JsonObject account{{"holder", "A"}, {"iban", "000199999990000000168"}};
+    send(owner, "PUT", "/v1/tenants/default/pools",
+         serialize(JsonObject{{"currency", "MZN"}, {"account", account}}));
+    const Answer payout =
+        keyed("/v1/payouts", channel("bank_payout", "destination"), {{"creditor", account}});
+    const Answer top_up =
+        keyed("/v1/top-ups", channel("qr_funding", "source"), {{"reference", "r"}});
+    return {{"withdrawals", payout["/id"]},
+            {"bank-payments", payout["/payment_id"]},
+            {"top-ups", top_up["/id"]}};
+  }
+
   /// A row of each kind in the tenant `default`, by the collection that it is in.
   std::map<std::string, std::string> furnish() {
     webhook_reach.allowed = {test::must(net::AddressRange::parse("127.0.0.1"))};
@@ -227,7 +256,8 @@ TEST_F(Access, EveryRouteAgainstEveryRole) {
 }
 
 TEST_F(Access, AnotherTenantsIdIsAsUnknownAsOneNeverMade) {
-  const auto ids = furnish();
+  auto ids = furnish();
+  ids.merge(money_in_and_out(ids.at("wallets")));
   create("/v1/tenants", {{"id", "other"}, {"name", "Other"}});
   const std::string stranger = make_token("owner", "other");
   // Backwards, so that a row is deleted last, and a request is withdrawn first.
