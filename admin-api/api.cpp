@@ -45,6 +45,7 @@ Router all_routes() {
   for (const auto add : {
            add_approval_routes,
            add_audit_routes,
+           add_bank_statement_routes,
            add_block_routes,
            add_bank_payment_routes,
            add_book_routes,
@@ -72,6 +73,7 @@ Router all_routes() {
            add_rule_report_routes,
            add_rule_routes,
            add_status_routes,
+           add_suspense_routes,
            add_system_wallet_routes,
            add_tariff_routes,
            add_tenant_routes,

@@ -32,6 +32,9 @@ struct Tables;
 namespace treasury::partner {
 struct Tables;
 }
+namespace treasury::statements {
+struct Tables;
+}
 namespace workflow {
 class JobRunner;
 }
@@ -58,6 +61,7 @@ struct Dependencies {
   hsm::Tables& key_tables;
   issuing::Tables& issuing;
   treasury::PaymentTables& payments;
+  treasury::statements::Tables& statements;
   treasury::FlowTables& flows;
   treasury::partner::Tables& partner;
   treasury::billing::Tables& billing;

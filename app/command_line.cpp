@@ -14,6 +14,7 @@
 #include "app/link_commands.hpp"
 #include "app/sandbox/sandbox.hpp"
 #include "app/serve.hpp"
+#include "app/statement_commands.hpp"
 #include "app/version.hpp"
 #include "base/id.hpp"
 
@@ -174,6 +175,33 @@ void add_import_commands(CLI::App& root, Invocation& invocation) {
                        "dmy or mdy, if the file leaves it open");
 }
 
+void add_statement_options(const Command<StatementOptions>& command) {
+  const auto& [cli, options] = command;
+  cli.add_option("file", options.file, "MT940, camt.053 or CSV; - is standard input")->required();
+  cli.add_option("--currency", options.currency, "If the file names none");
+  cli.add_option("--decimal-mark", options.decimal_mark, "If the file leaves it open")
+      ->transform(CLI::IsMember({"point", "comma"}, CLI::ignore_case));
+  cli.add_option("--date-order", options.date_order, "If the file leaves it open")
+      ->transform(CLI::IsMember({"dmy", "mdy"}, CLI::ignore_case));
+}
+
+void add_statement_commands(CLI::App& root, Invocation& invocation) {
+  CLI::App& group = add_group(root, "statements", "Read and post bank statements");
+  const auto look = add_command(group, invocation, "inspect", statements_inspect,
+                                "Show a file's statements, and whether they add up");
+  add_statement_options(look);
+  look.cli.add_flag("--json", look.options.json, "Print one JSON object a statement");
+  look.cli.add_flag("--reveal", look.options.reveal, "Show card numbers");
+  const auto post = add_folder_command(group, invocation, "import",
+                                       through_server<StatementOptions, statements_import>,
+                                       "Post a file's new lines to their pools");
+  add_statement_options(post);
+  post.cli.add_flag("--dry-run", post.options.dry_run, "Only check the file");
+  post.cli.add_option("--tenant", post.options.tenant, "With --currency, the pool to post to");
+  post.cli.add_flag("--accept-gap", post.options.accept_gap,
+                    "Post the net of missing statements to suspense");
+}
+
 template <ExitStatus (*Run)(const KeyOptions&, ApiClient&, const Streams&)>
 Command<KeyOptions> add_key_command(CLI::App& keys, Invocation& invocation, const std::string& name,
                                     const std::string& description) {
@@ -243,6 +271,7 @@ ExitStatus run_command_line(std::vector<std::string> arguments, const Streams& s
 
   add_server_commands(root, invocation);
   add_import_commands(root, invocation);
+  add_statement_commands(root, invocation);
   add_key_commands(root, invocation);
   add_link_commands(root, invocation);
   add_store_commands(root, invocation);

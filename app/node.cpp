@@ -5,6 +5,7 @@
 #include "app/version.hpp"
 #include "hsm/master_keys.hpp"
 #include "issuing/import/import.hpp"
+#include "treasury/statements/import.hpp"
 
 namespace app {
 namespace {
@@ -62,7 +63,10 @@ base::Result<> Node::open_store(const Config& config) {
       [&](const tables::Reader& stored) { unwrapped = open_keys(config.hsm, stored); });
   if (!read) return read;
   if (!unwrapped) return unwrapped;
-  return keep(issuing::imports::start_jobs(*store_, schema_.jobs, schema_.imports, *keys_), jobs_);
+  return keep(
+      issuing::imports::start_jobs(*store_, schema_.jobs, schema_.imports, *keys_,
+                                   {treasury::statements::statement_job(schema_.statements)}),
+      jobs_);
 }
 
 base::Result<> Node::open_links(Config& config) {
@@ -86,6 +90,7 @@ base::Result<> Node::open_doors(Config config) {
       .key_tables = schema_.keys,
       .issuing = schema_.issuing,
       .payments = schema_.payments,
+      .statements = schema_.statements,
       .flows = schema_.flows,
       .partner = schema_.partner,
       .billing = schema_.billing,

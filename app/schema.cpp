@@ -30,6 +30,7 @@ base::Result<Verified> verify_store(const std::filesystem::path& folder,
     wallets::verify(stored, findings);
     wallets::verify_transfers(stored, holds, findings);
     treasury::verify_payments(stored, findings);
+    treasury::statements::verify(stored, findings);
     treasury::verify_flows(stored, findings);
     treasury::partner::verify(stored, findings);
     treasury::billing::verify(stored, findings);

@@ -6,6 +6,7 @@
 #include "treasury/billing/rows.hpp"
 #include "treasury/flows/tables.hpp"
 #include "treasury/partner/rows.hpp"
+#include "treasury/statements/rows.hpp"
 #include "workflow/job.hpp"
 
 namespace app {
@@ -18,6 +19,7 @@ struct Schema {
   ledger::Tables ledger{catalog};
   wallets::Tables wallets{catalog, ledger};
   treasury::PaymentTables payments{catalog, wallets};
+  treasury::statements::Tables statements{catalog, payments};
   treasury::FlowTables flows{catalog, payments};
   issuing::Tables issuing{catalog, wallets};
   issuing::imports::Tables imports{catalog, issuing};

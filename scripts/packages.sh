@@ -9,7 +9,7 @@ build_packages=(
   liblmdb-dev:lmdb.h libssl-dev:openssl/core_names.h libcurl4-openssl-dev:curl/curl.h
   libxxhash-dev:xxhash.h libfmt-dev:fmt/core.h libspdlog-dev:spdlog/spdlog.h
   libtomlplusplus-dev:toml++/toml.h libcli11-dev:CLI/CLI.hpp libexpected-dev:tl/expected.hpp
-  libp11-kit-dev:p11-kit-1/p11-kit/pkcs11.h
+  libp11-kit-dev:p11-kit-1/p11-kit/pkcs11.h libpugixml-dev:pugixml.hpp
   prometheus-cpp-dev:prometheus/text_serializer.h libhowardhinnant-date-dev:date/tz.h tzdata:
 )
 test_packages=(

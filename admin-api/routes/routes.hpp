@@ -7,6 +7,7 @@ namespace admin_api {
 
 void add_approval_routes(Router& router);
 void add_audit_routes(Router& router);
+void add_bank_statement_routes(Router& router);
 void add_block_routes(Router& router);
 void add_bank_payment_routes(Router& router);
 void add_book_routes(Router& router);
@@ -32,6 +33,7 @@ void add_provisioning_routes(Router& router);
 void add_rule_report_routes(Router& router);
 void add_rule_routes(Router& router);
 void add_status_routes(Router& router);
+void add_suspense_routes(Router& router);
 void add_tenant_routes(Router& router);
 void add_token_routes(Router& router);
 void add_top_up_routes(Router& router);

@@ -80,12 +80,11 @@ std::string_view name_of(Verdict verdict) {
   return "unknown";
 }
 
-base::Result<std::unique_ptr<workflow::JobRunner>> start_jobs(store::Store& store,
-                                                              workflow::JobTables& jobs,
-                                                              Tables& tables,
-                                                              const hsm::Keyring& keys) {
-  return workflow::JobRunner::start(store, jobs, sealing_with(keys),
-                                    {card_job(tables, keys), hold_job(tables)});
+base::Result<std::unique_ptr<workflow::JobRunner>> start_jobs(
+    store::Store& store, workflow::JobTables& jobs, Tables& tables, const hsm::Keyring& keys,
+    std::vector<workflow::JobKind> others) {
+  others.insert(others.end(), {card_job(tables, keys), hold_job(tables)});
+  return workflow::JobRunner::start(store, jobs, sealing_with(keys), std::move(others));
 }
 
 base::Result<Report> import_file(store::Store& store, const hsm::Keyring& keys,

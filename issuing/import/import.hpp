@@ -10,9 +10,10 @@
 // Brings a portfolio over from CSV files; docs/importing.md gives the columns and the rules.
 namespace issuing::imports {
 
-/// A job runner that knows both imports. The store and the tables must outlive it.
+/// A job runner that knows both imports, and `others`. The store and the tables must outlive it.
 [[nodiscard]] base::Result<std::unique_ptr<workflow::JobRunner>> start_jobs(
-    store::Store& store, workflow::JobTables& jobs, Tables& tables, const hsm::Keyring& keys);
+    store::Store& store, workflow::JobTables& jobs, Tables& tables, const hsm::Keyring& keys,
+    std::vector<workflow::JobKind> others = {});
 
 enum class Subject { cards, holds };
 

@@ -7,6 +7,7 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "tests/admin-api/live_api.hpp"
+#include "treasury/statements/matching.hpp"
 #include "workflow/job.hpp"
 
 namespace admin_api {
@@ -123,6 +124,18 @@ class Access : public LiveApi {
             {"top-ups", top_up["/id"]}};
   }
 
+  std::string add_bank_statement() {
+    treasury::statements::StatementId id;
+    test::must(node->issuer.store->run([&](tables::Step& step) {
+      id = open_statement(node->statements,
+                          {.tenant = wallets::find_tenant(node->issuer.wallets, "default")->id,
+                           .currency = base::Currency::mzn,
+                           .format = treasury::statements::Format::csv},
+                          step);
+    }));
+    return show(id);
+  }
+
   /// A row of each kind in the tenant `default`, by the collection that it is in.
   std::map<std::string, std::string> furnish() {
     webhook_reach.allowed = {test::must(net::AddressRange::parse("127.0.0.1"))};
@@ -155,6 +168,7 @@ class Access : public LiveApi {
             {"webhook-endpoints",
              create("/v1/webhook-endpoints",
                     {{"url", fmt::format("http://127.0.0.1:{}/healthz", api->port())}})},
+            {"statements", add_bank_statement()},
             {"rules", post("/v1/rules", R"({"scope":{"tenant_id":"default"},"name":"r",
                 "kind":"two_countries","window":"1h"})")["/id"]},
             {"customers", customer},

@@ -94,6 +94,7 @@ void LiveApi::start_api() {
       .key_tables = node->issuer.hsm,
       .issuing = node->issuer.issuing,
       .payments = node->payments,
+      .statements = node->statements,
       .flows = node->flows,
       .partner = node->partner,
       .billing = node->billing,

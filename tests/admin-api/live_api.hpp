@@ -13,6 +13,7 @@
 #include "treasury/billing/rows.hpp"
 #include "treasury/flows/tables.hpp"
 #include "treasury/partner/rows.hpp"
+#include "treasury/statements/rows.hpp"
 
 namespace admin_api {
 
@@ -43,6 +44,7 @@ class LiveApi : public testing::Test {
 
     test::LiveIssuer issuer;
     treasury::PaymentTables payments{issuer.catalog, issuer.wallets};
+    treasury::statements::Tables statements{issuer.catalog, payments};
     treasury::FlowTables flows{issuer.catalog, payments};
     treasury::partner::Tables partner{issuer.catalog, issuer.wallets};
     treasury::billing::Tables billing{issuer.catalog};

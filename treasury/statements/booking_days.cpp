@@ -1,0 +1,86 @@
+#include "treasury/statements/booking_days.hpp"
+
+#include <array>
+
+#include "base/text.hpp"
+#include "treasury/statements/formats.hpp"
+
+namespace treasury::statements {
+namespace {
+
+struct DayPart {
+  int value = 0;
+  std::size_t digits = 0;  ///< Zero for a month's name.
+};
+using DayParts = std::array<DayPart, 3>;
+
+/// By its English or Portuguese name; zero for none.
+int month_named(std::string_view word) {
+  constexpr std::string_view names[] = {"jan",     "feb fev", "mar", "apr abr",
+                                        "may mai", "jun",     "jul", "aug ago",
+                                        "sep set", "oct out", "nov", "dec dez"};
+  const std::string start = base::to_lower(word.substr(0, 3));
+  for (int month = 0; month < 12; ++month) {
+    if (names[month].substr(0, 3) == start || names[month].ends_with(" " + start)) return month + 1;
+  }
+  return 0;
+}
+
+std::optional<DayParts> split_day(std::string_view cell) {
+  if (base::all_digits(cell) && cell.size() == 8) {
+    const auto number = static_cast<int>(base::parse_digits(cell).value_or(0));
+    return DayParts{{{number / 10'000, 4}, {number / 100 % 100, 2}, {number % 100, 2}}};
+  }
+  DayParts parts;
+  for (DayPart& part : parts) {
+    cell.remove_prefix(std::min(cell.find_first_not_of("-/., "), cell.size()));
+    if (cell.empty()) return std::nullopt;
+    const bool is_number = base::is_digit(cell.front());
+    const std::string_view word = cell.substr(0, is_number ? cell.find_first_not_of("0123456789")
+                                                           : cell.find_first_of("-/., 0123456789"));
+    if (is_number && word.size() > 4) return std::nullopt;
+    part = is_number ? DayPart{static_cast<int>(base::parse_digits(word).value_or(0)), word.size()}
+                     : DayPart{month_named(word), 0};
+    cell.remove_prefix(word.size());
+  }
+  return parts;
+}
+
+base::Result<base::Date> day_of(DayPart year, DayPart month, DayPart day) {
+  const int full_year = year.value + (year.digits == 2 ? 2000 : 0);
+  if (full_year >= 1900 && full_year < 2100 && month.value <= 12 && day.value <= 31) {
+    const auto date = std::chrono::year(full_year) / month.value / day.value;
+    if (date.ok() && day.digits > 0) return base::Date(date);
+  }
+  return unreadable("", "there is no such date; write it as YYYY-MM-DD");
+}
+
+}  // namespace
+
+void DayReader::learn(std::string_view cell) {
+  const auto parts = split_day(cell);
+  if (!parts || (*parts)[2].digits != 4 || (*parts)[0].digits == 0 || (*parts)[1].digits == 0)
+    return;
+  saw_day_first_ = saw_day_first_ || (*parts)[0].value > 12;
+  saw_month_first_ = saw_month_first_ || (*parts)[1].value > 12;
+}
+
+base::Result<base::Date> DayReader::read(std::string_view cell) const {
+  const auto parts = split_day(cell);
+  if (!parts) return unreadable("", "this is not a date; write it as YYYY-MM-DD");
+  const auto [first, second, third] = *parts;
+  if (first.digits == 4) return day_of(first, second, third);
+  if (second.digits == 0) return day_of(third, second, first);
+  if (first.digits == 0) return day_of(third, first, second);
+  const bool is_shown = saw_day_first_ != saw_month_first_ || first.value == second.value;
+  if (stated_ == DateOrder::unknown && (third.digits != 4 || !is_shown)) {
+    return unreadable("",
+                      "the file does not show whether the day or the month comes first; write "
+                      "dates as YYYY-MM-DD, or give --date-order dmy or mdy");
+  }
+  const bool day_first =
+      stated_ == DateOrder::unknown ? saw_day_first_ : stated_ == DateOrder::day_first;
+  return day_first ? day_of(third, second, first) : day_of(third, first, second);
+}
+
+}  // namespace treasury::statements

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "treasury/statements/reading.hpp"
+
+namespace treasury::statements {
+
+/// Reads the days of a spreadsheet, and drops a time that follows one.
+///
+/// 03/04/2026 is read only if the order was stated, or if the other days of the file, shown to
+/// `learn` in a first pass, agree on one.
+class DayReader {
+ public:
+  explicit DayReader(DateOrder stated) : stated_(stated) {}
+
+  void learn(std::string_view cell);
+  /// An error has no field.
+  [[nodiscard]] base::Result<base::Date> read(std::string_view cell) const;
+
+ private:
+  DateOrder stated_;
+  bool saw_day_first_ = false;
+  bool saw_month_first_ = false;
+};
+
+}  // namespace treasury::statements

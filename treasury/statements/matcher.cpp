@@ -1,0 +1,222 @@
+#include "treasury/statements/matcher.hpp"
+
+#include "wallets/wallets.hpp"
+
+namespace treasury::statements {
+namespace {
+
+using ledger::Role;
+
+Result unmatched(Cause cause, std::string detail) {
+  return {.match = Match::suspense, .cause = cause, .detail = std::move(detail)};
+}
+
+Result other_amount(std::string_view reference, base::Money amount) {
+  return unmatched(Cause::wrong_amount,
+                   fmt::format("{} is for {}", reference, base::format_money(amount)));
+}
+
+bool can_be_recalled(const Line& line) {
+  return line.facts.amount > 0 && line.facts.origin == Origin::entry &&
+         (line.result.match == Match::deposit || line.result.match == Match::suspense);
+}
+
+}  // namespace
+
+std::vector<AlikeCredits::Key> alike_keys(const PoolKey& pool, const Facts& facts) {
+  std::vector<AlikeCredits::Key> keys;
+  const std::int64_t size = std::abs(facts.amount);
+  if (facts.bank_reference != 0) keys.push_back({pool, size, 0, facts.bank_reference});
+  if (facts.references.wallet != 0) keys.push_back({pool, size, facts.references.wallet, 0});
+  return keys;
+}
+
+void record(Tables& tables, Line line, Result result, tables::Step& step) {
+  const bool was_open = line.result.match == Match::suspense;
+  const bool is_open = result.match == Match::suspense;
+  if (is_open && !was_open) step.put(tables.open_items, OpenItem{{line.id}});
+  if (was_open && !is_open) step.erase(tables.open_items, {line.id});
+  if (result.account) result.role = tables.wallets.ledger.accounts.at(result.account).role;
+  line.result = std::move(result);
+  line.updated = step.now();
+  step.put(tables.lines, line);
+}
+
+Matcher::Matcher(Tables& tables, const Line& line, Role whereabouts, tables::Step& step)
+    : tables_(tables),
+      line_(line),
+      step_(step),
+      size_(std::abs(line.facts.amount)),
+      is_credit_(line.facts.amount > 0),
+      via_(account(whereabouts)) {}
+
+ledger::AccountId Matcher::account(Role role) {
+  return ledger::system_account(tables_.wallets.ledger, {line_.tenant, role, line_.currency},
+                                step_);
+}
+
+bool Matcher::is_ours(base::TenantId tenant, base::Currency currency) const {
+  return tenant == line_.tenant && currency == line_.currency;
+}
+
+Result Matcher::match() {
+  const Facts& facts = line_.facts;
+  switch (facts.origin) {
+    case Origin::entry: break;
+    case Origin::imported_funds: return to_account(Role::migration);
+    case Origin::opening_balance:
+      return unmatched(Cause::opening_balance, "the pool held this before its first statement");
+    case Origin::gap: return unmatched(Cause::gap, "the statements before this one are missing");
+  }
+  // The charge for a payment often repeats its reference.
+  if (facts.nature == Nature::charge) return to_account(Role::bank_charges);
+  if (facts.nature == Nature::interest) return to_account(Role::bank_interest);
+  const References& found = facts.references;
+  if (auto result = by_own_reference()) return *std::move(result);
+  if (found.has_several) return unmatched(Cause::several_references, "it has different references");
+  if (is_credit_ && found.wallet != 0) return to_wallet({found.wallet});
+  if (!is_credit_ && (facts.is_reversal || found.wallet != 0)) {
+    LineId deposit = facts.is_reversal ? find_deposit(0, facts.bank_reference) : LineId{};
+    if (!deposit) deposit = find_deposit(found.wallet, 0);
+    return deposit ? recall(deposit)
+                   : unmatched(Cause::no_deposit, "no deposit that it could recall was found");
+  }
+  if (found == References{}) return unmatched(Cause::no_reference, "it has no valid reference");
+  return unmatched(Cause::unknown_reference, "this pool has nothing with its reference");
+}
+
+/// A reference of ours comes before a wallet's, which a payout's text may have too.
+std::optional<Result> Matcher::by_own_reference() {
+  const References& found = line_.facts.references;
+  if (found.payment != 0) {
+    Result result = to_payment({found.payment});
+    if (result.cause != Cause::unknown_reference) return result;
+  }
+  if (found.credit != 0 && is_credit_) {
+    Result result = to_credit({found.credit});
+    if (result.cause != Cause::unknown_reference) return result;
+  }
+  return std::nullopt;
+}
+
+LineId Matcher::find_deposit(std::uint64_t wallet, std::uint64_t bank_reference) {
+  const AlikeCredits* alike = step_.find(
+      tables_.alike_credits, {{line_.tenant, line_.currency}, size_, wallet, bank_reference});
+  if (alike == nullptr) return {};
+  step_.load(tables_.lines, std::span<const LineId>(alike->lines));
+  for (auto id = alike->lines.rbegin(); id != alike->lines.rend(); ++id) {
+    if (*id < line_.id && can_be_recalled(step_.at(tables_.lines, *id))) return *id;
+  }
+  return {};
+}
+
+Result Matcher::move_to(ledger::AccountId other) {
+  const wallets::Order order{
+      .flow = wallets::Flow::bank_line,
+      .from = is_credit_ ? via_ : other,
+      .to = is_credit_ ? other : via_,
+      .amount = size_,
+      .description = "Bank statement of " + base::format_date(line_.facts.booked),
+      .is_forced = true};
+  const auto moved = wallets::make_transfer(tables_.wallets, order, step_);
+  if (!moved) return unmatched(Cause::refused, moved.error().message);
+  return {.match = Match::account, .account = other, .transfer = *moved};
+}
+
+Result Matcher::to_account(Role role) { return move_to(account(role)); }
+
+Result Matcher::to_wallet(wallets::WalletId id) {
+  const ledger::Account* found = tables_.wallets.ledger.accounts.find(account_of(id));
+  if (found == nullptr || found->role != Role::wallet || !is_ours(found->tenant, found->currency)) {
+    return unmatched(Cause::unknown_reference, "this pool has no such wallet");
+  }
+  if (found->state == ledger::AccountState::closed)
+    return unmatched(Cause::wallet_closed, "the wallet is closed");
+  if (!is_credit_) return move_to(account_of(id));
+  const auto channel = wallets::usable_channel(tables_.wallets, line_.tenant,
+                                               wallets::Flow::bank_deposit, line_.currency, {});
+  if (!channel)
+    return unmatched(Cause::no_channel, "exactly one channel must be enabled for bank_deposit");
+  const wallets::Order order{
+      .flow = wallets::Flow::bank_deposit,
+      .from = via_,
+      .to = account_of(id),
+      .amount = size_,
+      .channel = (*channel)->id,
+      .description = "Bank deposit of " + base::format_date(line_.facts.booked)};
+  const auto made = wallets::make_transfer(tables_.wallets, order, step_);
+  if (made) return {.match = Match::deposit, .account = order.to, .transfer = *made};
+  const auto& [code, field, message] = made.error();
+  if (code == base::ErrorCode::limit_exceeded) return unmatched(Cause::limit, message);
+  if (code == base::ErrorCode::conflict) return unmatched(Cause::wallet_blocked, message);
+  const bool is_empty =
+      tables_.wallets.ledger.accounts.at(account_of((*channel)->source)).available() < size_;
+  return unmatched(is_empty ? Cause::empty_source : Cause::refused, message);
+}
+
+Result Matcher::to_payment(PaymentId id) {
+  const BankPayment* payment = step_.find(tables_.payments.payments, id);
+  if (payment == nullptr || !is_ours(payment->tenant, payment->amount.currency)) {
+    return unmatched(Cause::unknown_reference, "this pool has no such payment");
+  }
+  if (payment->amount.minor_units != size_) return other_amount(reference_of(id), payment->amount);
+  const ledger::AccountId origin = payment->order.from;
+  const auto done = is_credit_
+                        ? return_payment(tables_.payments, id, "the bank returned it", step_, via_)
+                        : mark_paid(tables_.payments, id, step_, via_);
+  if (!done) return unmatched(Cause::wrong_status, done.error().message);
+  if (is_credit_ && tables_.wallets.ledger.accounts.at(origin).role == Role::bank_suspense) {
+    // The one result in suspense whose money has moved: the refund has put it there.
+    return {.match = Match::suspense,
+            .cause = Cause::return_failed,
+            .detail = "it was sent back to its payer, and has come back again",
+            .payment = id};
+  }
+  return {.match = is_credit_ ? Match::returned_payment : Match::payment, .payment = id};
+}
+
+Result Matcher::to_credit(CreditId id) {
+  const ExpectedCredit* credit = step_.find(tables_.payments.credits, id);
+  if (credit == nullptr || !is_ours(credit->tenant, credit->amount.currency)) {
+    return unmatched(Cause::unknown_reference, "this pool expects no such credit");
+  }
+  if (credit->amount.minor_units != line_.facts.amount)
+    return other_amount(reference_of(id), credit->amount);
+  const auto done = receive_credit(tables_.payments, id, step_, via_);
+  if (!done) return unmatched(Cause::wrong_status, done.error().message);
+  return {.match = Match::expected_credit, .credit = id};
+}
+
+Result Matcher::recall(LineId deposit) {
+  const Line* found = step_.find(tables_.lines, deposit);
+  if (found == nullptr || !is_ours(found->tenant, found->currency)) {
+    return unmatched(Cause::unknown_reference, "this pool has no such line");
+  }
+  if (found->facts.amount != -line_.facts.amount || !can_be_recalled(*found)) {
+    return unmatched(Cause::no_deposit, "that line is no standing deposit of the same amount");
+  }
+  const Line credit = *found;
+  Result result{.account = credit.result.account, .transfer = credit.result.transfer};
+  if (credit.result.match == Match::suspense) {
+    result = to_account(Role::bank_suspense);
+    if (result.match == Match::suspense) return result;
+  } else if (tables_.wallets.ledger.accounts.at(result.account).state ==
+             ledger::AccountState::closed) {
+    return unmatched(Cause::wallet_closed, "the wallet that was credited is closed");
+  } else {
+    const wallets::Reversal reversal{.cause = "the bank recalled it", .instead_of_from = via_};
+    const auto done = wallets::reverse_transfer(tables_.wallets, result.transfer, reversal, step_);
+    if (!done) return unmatched(Cause::wrong_status, done.error().message);
+  }
+  record(tables_, credit,
+         {.match = Match::recalled,
+          .account = credit.result.account,
+          .transfer = credit.result.transfer,
+          .other_line = line_.id},
+         step_);
+  result.match = Match::recall;
+  result.other_line = deposit;
+  return result;
+}
+
+}  // namespace treasury::statements

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "treasury/statements/rows.hpp"
+
+// What importing a file would post. It reads a snapshot, and changes nothing.
+namespace treasury::statements {
+
+struct PlannedLine {
+  Facts facts;
+  const Entry* entry =
+      nullptr;  ///< In the file's statements. Null for an opening balance or a gap.
+};
+
+struct Planned {
+  PostedStatement statement;  ///< With no id.
+  std::vector<PlannedLine> lines;
+  bool is_known = false;  ///< It has nothing new, not even a later date.
+};
+
+struct Placement {
+  std::optional<PoolKey> pool;  ///< For a file whose account names none.
+  /// Takes a statement that begins after all that is known, but at another balance. The difference
+  /// goes to suspense.
+  bool accept_gap = false;
+};
+
+/// Fails, naming the statement, if any does not add up, has no pool or does not fit its history.
+[[nodiscard]] base::Result<std::vector<Planned>> plan_import(const tables::Reader& stored,
+                                                             const hsm::Keyring& keys,
+                                                             std::span<const Statement> statements,
+                                                             const Placement& placement);
+
+}  // namespace treasury::statements

@@ -1,0 +1,96 @@
+#include "treasury/statements/rows.hpp"
+
+#include <map>
+
+namespace treasury::statements {
+namespace {
+
+constexpr std::string_view narrative_context = "statement line";
+
+std::string_view name_among(std::span<const std::string_view> names, auto value) {
+  const auto number = static_cast<std::size_t>(value);
+  return number < names.size() ? names[number] : "unknown";
+}
+
+}  // namespace
+
+Tables::Tables(tables::Catalog& catalog, PaymentTables& pool_payments)
+    : payments(pool_payments),
+      wallets(pool_payments.wallets),
+      statements(catalog),
+      lines(catalog),
+      heads(catalog),
+      open_items(catalog),
+      alike_credits(catalog) {}
+
+Tables::~Tables() = default;
+
+std::string_view name_of(Origin origin) {
+  constexpr std::string_view names[] = {"entry", "imported_funds", "opening_balance", "gap"};
+  return name_among(names, origin);
+}
+
+std::string_view name_of(Match match) {
+  constexpr std::string_view names[] = {"nothing", "suspense",         "deposit", "expected_credit",
+                                        "payment", "returned_payment", "recall",  "recalled",
+                                        "account", "sent_back"};
+  return name_among(names, match);
+}
+
+std::string_view name_of(Cause cause) {
+  constexpr std::string_view names[] = {"none",
+                                        "no_reference",
+                                        "several_references",
+                                        "unknown_reference",
+                                        "wrong_amount",
+                                        "wrong_status",
+                                        "no_channel",
+                                        "empty_source",
+                                        "limit",
+                                        "wallet_blocked",
+                                        "wallet_closed",
+                                        "no_deposit",
+                                        "refused",
+                                        "opening_balance",
+                                        "gap",
+                                        "return_failed"};
+  return name_among(names, cause);
+}
+
+hsm::Sealed seal(const hsm::Keyring& keys, const Narrative& narrative) {
+  return keys.seal(narrative_context, tables::to_bytes(narrative));
+}
+
+base::Result<Narrative> narrative_of(const hsm::Keyring& keys, const Line& line) {
+  return keys.unseal(narrative_context, line.narrative).map(tables::from_bytes<Narrative>);
+}
+
+void verify(const tables::Reader& stored, tables::Findings& findings) {
+  std::map<std::pair<base::TenantId, base::Currency>, std::pair<LineId, std::int64_t>> ends;
+  std::size_t suspended = 0;
+  stored.all<Line>([&](const Line& line) {
+    auto& [last, balance] = ends[{line.tenant, line.currency}];
+    findings.expect(line.previous == last && line.balance == balance + line.facts.amount,
+                    "statement line {} does not follow the one before it", line.id.number);
+    last = line.id;
+    balance = line.balance;
+    if (line.result.match != Match::suspense) return;
+    ++suspended;
+    findings.expect(stored.find<OpenItem>({line.id}).has_value(),
+                    "statement line {} is in suspense, and not listed", line.id.number);
+  });
+  std::size_t listed = 0;
+  stored.all<OpenItem>([&](const OpenItem& /*item*/) { ++listed; });
+  findings.expect(listed == suspended, "{} suspense items are listed, of {}", listed, suspended);
+  stored.all<PoolHead>([&](const PoolHead& head) {
+    const auto [tenant, currency] = head.id;
+    const auto pool = stored.find<ledger::SystemAccount>({tenant, ledger::Role::pool, currency});
+    const std::int64_t posted = pool ? stored.at<ledger::Account>(pool->account).posted : 0;
+    findings.expect(ends[{tenant, currency}] == std::pair(head.last_line, head.balance) &&
+                        posted == -head.balance,
+                    "tenant {}'s pool in {} differs from its statements", tenant.number,
+                    base::currency_code(currency));
+  });
+}
+
+}  // namespace treasury::statements
