@@ -153,9 +153,12 @@ class Host:
             self.process.kill()
             self.process.wait()
 
-    def http(self, method: str, path: str, body: object = None) -> tuple[int, dict[str, Any]]:
+    def fetch(self, method: str, path: str, body: object = None,
+              key: str = "") -> tuple[int, bytes]:
         token = (self.dir / "admin.token").read_text().strip()
         headers = {"Content-Type": "application/json", "Authorization": f"Bearer {token}"}
+        if key:
+            headers["Idempotency-Key"] = key
         data = None if body is None else json.dumps(body).encode()
         call = urllib.request.Request(f"http://127.0.0.1:{self.admin}{path}", data, headers,
                                       method=method)
@@ -164,8 +167,12 @@ class Host:
         except urllib.error.HTTPError as refusal:
             reply = refusal
         with reply:
-            text = reply.read()
-        return reply.status, json.loads(text) if text[:1] == b"{" else {}
+            return reply.status, reply.read()
+
+    def http(self, method: str, path: str, body: object = None,
+             key: str = "") -> tuple[int, dict[str, Any]]:
+        status, text = self.fetch(method, path, body, key)
+        return status, json.loads(text) if text[:1] == b"{" else {}
 
     def import_cards(self, balances: list[int]) -> list[dict[str, str]]:
         """Card i gets pan(i) and balances[i] centavos."""
