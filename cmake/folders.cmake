@@ -1,17 +1,23 @@
-# In a unity build, replaces the list `sources` by one file that includes them all. CMake's own would
-# name them by absolute paths, and then no two checkouts could share a compiler cache.
-# The files in the list `alone` are still compiled by themselves.
+# In a unity build, replaces the list `sources` by a file for each subfolder that includes them all.
+# CMake's own would name them by absolute paths, and then no two checkouts could share a compiler
+# cache. The files in the list `alone` are still compiled by themselves.
 function(holdfast_unite)
   if(NOT CMAKE_UNITY_BUILD)
     return()
   endif()
   list(REMOVE_ITEM sources "" ${alone})
-  list(TRANSFORM sources REPLACE "^.+$" "#include \"\\0\"\n")
-  string(REPLACE "\"${PROJECT_SOURCE_DIR}/" "\"" lines "${sources}")
-  string(REPLACE ";" "" lines "${lines}")
-  set(unit ${CMAKE_CURRENT_BINARY_DIR}/unit.cpp)
-  file(CONFIGURE OUTPUT ${unit} CONTENT "${lines}")
-  set(sources ${unit} ${alone} PARENT_SCOPE)
+  foreach(source IN LISTS sources)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    cmake_path(GET source PARENT_PATH folder)
+    list(APPEND folders ${folder})
+    string(APPEND lines_${folder} "#include \"${source}\"\n")
+  endforeach()
+  list(REMOVE_DUPLICATES folders)
+  foreach(folder IN LISTS folders)
+    list(APPEND units ${PROJECT_BINARY_DIR}/${folder}/unit.cpp)
+    file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/${folder}/unit.cpp CONTENT "${lines_${folder}}")
+  endforeach()
+  set(sources ${units} ${alone} PARENT_SCOPE)
 endfunction()
 
 # holdfast_folder([PUBLIC libraries...] [PRIVATE libraries...]) makes the current folder the static

@@ -113,14 +113,9 @@ wallets::BankAccount read_bank_account(const Field& object) {
   const auto parsed = wallets::parse_iban(iban.text(64));
   if (iban && !parsed) iban.refuse(parsed.error().message, "INVALID_FORMAT");
   const Field bic = object.optional("bic");
-  wallets::BankAccount account{object.required("holder").label(70), parsed.value_or(""),
-                               base::to_upper(bic.text(11))};
-  const auto is_plain = [](char c) { return base::is_digit(c) || (c >= 'A' && c <= 'Z'); };
-  if (bic && ((account.bic.size() != 8 && account.bic.size() != 11) ||
-              !std::ranges::all_of(account.bic, is_plain))) {
-    bic.refuse("must be 8 or 11 letters and digits", "INVALID_FORMAT");
-  }
-  return account;
+  const auto code = wallets::parse_bic(bic.text(16));
+  if (!code) bic.refuse(code.error().message, "INVALID_FORMAT");
+  return {object.required("holder").label(70), parsed.value_or(""), code.value_or("")};
 }
 
 wallets::Flow read_flow(const Field& field) {
