@@ -34,10 +34,11 @@ void join_original(const Case& on, const Events& early, Draft& draft) {
     const auto completion = std::ranges::find(early, EventType::completion, &CardEvent::type);
     if (completion != early.end()) original = {*completion, true};
   }
+  if (original.event == nullptr) original.event = find_force_post(on, message);
   draft.event.awaits_original = original.event == nullptr;
   if (original.event == nullptr) return;
   const CardEvent& latest = latest_in_transaction(on, *original.event);
-  if (is_financial(message.name.kind) && latest.position.captured &&
+  if (is_financial(message.name.kind) && latest.position.captured && !latest.position.presented &&
       !replaces_posting(message, original)) {
     draft.event.original = original.event->id;
     return;
@@ -77,7 +78,7 @@ void post_to_suspense(const Case& on, Draft& draft) {
 
 void move(const Case& on, Draft& draft) {
   const Message& message = draft.event.message;
-  if (message.operation == Operation::balance_inquiry) {
+  if (message.operation == Operation::balance_inquiry || draft.before.presented) {
     return answer_without_effect(draft, Reason::advice_accepted);
   }
   if (message.operation == Operation::unknown && !draft.before.account) {

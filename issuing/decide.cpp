@@ -11,13 +11,6 @@
 namespace issuing {
 namespace {
 
-std::uint32_t stranger_of(const hsm::Fingerprint& card) {
-  std::uint32_t bits = 0;
-  for (const char byte : std::span(card.digest).first(4))
-    bits = bits << 8U | static_cast<std::uint8_t>(byte);
-  return bits;
-}
-
 EventType type_of(const Message& message) {
   if (message.undoes()) return EventType::reversal;
   switch (message.name.kind) {

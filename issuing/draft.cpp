@@ -10,7 +10,10 @@ namespace {
 using ledger::Overdraft;
 
 ledger::Purpose purpose_of(const Draft& draft) {
-  if (draft.event.type == EventType::reversal) return ledger::Purpose::card_reversal;
+  const EventType type = draft.event.type;
+  if (type == EventType::reversal || type == EventType::clearing_reversal) {
+    return ledger::Purpose::card_reversal;
+  }
   if (draft.before.posted != 0) return ledger::Purpose::card_adjustment;
   return draft.event.position.credit ? ledger::Purpose::card_credit : ledger::Purpose::card_payment;
 }
@@ -68,6 +71,13 @@ void place(Draft& draft, const ledger::Account& account, base::Money merchant) {
 }
 
 }  // namespace
+
+std::uint32_t stranger_of(const hsm::Fingerprint& card) {
+  std::uint32_t bits = 0;
+  for (const char byte : std::span(card.digest).first(4))
+    bits = bits << 8U | static_cast<std::uint8_t>(byte);
+  return bits;
+}
 
 [[gnu::flatten]] Case open_case(Tables& tables, const Card* card, std::uint32_t stranger,
                                 tables::Step& step) {
@@ -165,6 +175,9 @@ void start_clock(Draft& draft, int days) {
 
 [[gnu::flatten]] void record(Case& on, Draft& draft) {
   CardEvent& event = draft.event;
+  // What was cleared of a hold outlasts the rest of it.
+  if (event.position.pending == 0 && event.position.posted > 0)
+    event.position.status = Status::posted;
   price(on, draft);
   if (const auto moved = move_money(on, draft); !moved) {
     const bool short_of_funds = moved.error().code == base::ErrorCode::insufficient_funds;

@@ -18,6 +18,7 @@ struct Case {
   std::optional<std::int64_t> referred;  ///< What its program was asked about: it takes no more.
 };
 
+[[nodiscard]] std::uint32_t stranger_of(const hsm::Fingerprint& card);
 /// `stranger` counts only if `card` is null.
 [[nodiscard]] Case open_case(Tables& tables, const Card* card, std::uint32_t stranger,
                              tables::Step& step);

@@ -15,6 +15,8 @@ std::string_view name_of(EventType type) {
     case EventType::expiry: return "expiry";
     case EventType::import: return "import";
     case EventType::release: return "release";
+    case EventType::clearing: return "clearing";
+    case EventType::clearing_reversal: return "clearing_reversal";
     case EventType::none: break;
   }
   return "unknown";

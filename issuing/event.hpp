@@ -38,6 +38,8 @@ enum class EventType : std::uint8_t {
   expiry = 9,
   import = 10,
   release = 11,  ///< Of a hold, by an operator.
+  clearing = 12,
+  clearing_reversal = 13,
 };
 
 enum class Status : std::uint8_t {
@@ -58,17 +60,19 @@ struct Position {
   ledger::AccountId account;  ///< The wallet's, or suspense; none while no money is involved.
   std::int64_t pending = 0;
   std::int64_t posted = 0;
+  std::int64_t cleared = 0;     ///< The part of `posted` that the network has presented.
   base::Money merchant_amount;  ///< What `pending` or `posted` stands for at the merchant.
   std::chrono::sys_seconds expires;
   base::Currency currency{};  ///< The account's.
   Status status{};
   bool credit = false;     ///< The money goes to the holder.
   bool captured = false;   ///< It has been posted, even if that was reversed since.
-  wallets::Charge charge;  ///< On `pending` or `posted`, of which at most one is above zero.
+  bool presented = false;  ///< The same for clearing. From then on only clearing changes `posted`.
+  wallets::Charge charge;  ///< On `posted` or, while that is zero, on `pending`.
 
   /// A pending credit is shown, but is neither held nor spendable.
   [[nodiscard]] std::int64_t held() const {
-    return credit || pending == 0 ? 0 : pending + charge.total();
+    return credit || pending == 0 ? 0 : pending + (posted == 0 ? charge.total() : 0);
   }
   [[nodiscard]] wallets::Charge posted_charge() const {
     return posted != 0 ? charge : wallets::Charge{};
@@ -76,7 +80,8 @@ struct Position {
 
   static auto fields(auto& self) {
     return std::tie(self.status, self.account, self.currency, self.pending, self.merchant_amount,
-                    self.expires, self.posted, self.credit, self.captured, self.charge);
+                    self.expires, self.posted, self.credit, self.captured, self.charge,
+                    self.cleared, self.presented);
   }
 };
 
@@ -124,6 +129,14 @@ struct ProgramRuling {
   static auto fields(auto& self) { return std::tie(self.id, self.ruling); }
 };
 
+/// Which clearing record made an event.
+struct ClearingMark {
+  std::uint64_t record = 0;
+  std::uint64_t arn = 0;  ///< A hash of the acquirer's reference, by which a reversal names it.
+
+  static auto fields(auto& self) { return std::tie(self.record, self.arn); }
+};
+
 /// One thing that happened on a card. It is never changed: the next event carries the
 /// transaction's new position.
 struct CardEvent {
@@ -148,10 +161,11 @@ struct CardEvent {
   DeviceTokenId token;                ///< If a phone or a watch paid.
   Checks checks;
   ProgramRuling referral;
+  ClearingMark clearing;
   risk::Assessment rules;
   Answer answer;
   Position position;  ///< After this event.
-  Message message;    ///< Empty if none caused it.
+  Message message;    ///< Empty if none caused it. A clearing record's has no name.
 
   [[nodiscard]] TransactionId transaction() const {
     return follows ? follows : TransactionId{id.number};
@@ -162,7 +176,7 @@ struct CardEvent {
                     self.type, self.answer, self.position, self.message, self.hold_days,
                     self.follows, self.original, self.posting, self.awaits_original, self.stranger,
                     self.last_digits, self.amends, self.checks, self.token, self.referral,
-                    self.rules);
+                    self.rules, self.clearing);
   }
 };
 

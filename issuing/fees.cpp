@@ -11,7 +11,7 @@ const wallets::Tariff* tariff_of(const Case& on, const Draft& draft) {
   }
   const Message& message = draft.event.message;
   if (on.wallet == nullptr || is_credit(message.operation) ||
-      draft.event.type == EventType::import) {
+      draft.event.type == EventType::import || draft.event.type == EventType::clearing_reversal) {
     return nullptr;
   }
   const base::Currency currency = on.wallet->currency;
@@ -25,7 +25,7 @@ void price(const Case& on, Draft& draft) {
   Position& position = draft.event.position;
   if (on.wallet == nullptr || position.account != on.wallet->id) return;
   if (const wallets::Tariff* tariff = tariff_of(on, draft)) {
-    position.charge = tariff->charge_on(position.pending + position.posted);
+    position.charge = tariff->charge_on(position.posted != 0 ? position.posted : position.pending);
   }
 }
 

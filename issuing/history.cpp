@@ -27,6 +27,8 @@ std::optional<std::uint64_t> hash_of(Clue clue, const CardEvent& event) {
     case Clue::approval_code: return hash_if_any(event.answer.approval_code.view());
     case Clue::transaction: return event.transaction().number;
     case Clue::awaited_stan: return message.likely_original().stan;
+    case Clue::arn:
+      return event.clearing.arn != 0 ? std::optional(event.clearing.arn) : std::nullopt;
     case Clue::reference:
     case Clue::awaited_reference: break;
   }

@@ -21,10 +21,11 @@ enum class Clue : std::uint8_t {
   transaction,
   awaited_stan,
   awaited_reference,
+  arn,
 };
 
-/// What to look for under a clue: a trace number or a transaction's number as it is, and otherwise
-/// one of these hashes.
+/// What to look for under a clue: a trace number, a transaction's number or an ARN's hash as it is,
+/// and otherwise one of these hashes.
 [[nodiscard]] std::uint64_t hash_of_text(std::string_view text);
 [[nodiscard]] std::uint64_t hash_of_repeat_key(const Message& message);
 

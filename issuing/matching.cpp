@@ -8,16 +8,6 @@ namespace {
 /// A fallback chooses among this many of the newest events that fit it.
 constexpr std::size_t max_candidates = 64;
 
-History::Search search_for(const Case& on, Clue clue, std::uint64_t hash,
-                           std::chrono::days window) {
-  return {.card = on.activity.id,
-          .head = {on.activity.last_event, on.activity.latest_sent},
-          .stranger = on.stranger,
-          .clue = clue,
-          .hash = hash,
-          .since = on.step.now() - window};
-}
-
 /// The least that `with_year` can have made of this time, for an event within the window.
 std::uint64_t earliest(std::uint64_t sent, const Case& on) {
   return with_year(sent, on.step.now() - repeat_window);
@@ -206,6 +196,16 @@ bool was_waiting_for(const CardEvent& early, const Message& message, base::Insta
 
 }  // namespace
 
+History::Search search_for(const Case& on, Clue clue, std::uint64_t hash,
+                           std::chrono::days window) {
+  return {.card = on.activity.id,
+          .head = {on.activity.last_event, on.activity.latest_sent},
+          .stranger = on.stranger,
+          .clue = clue,
+          .hash = hash,
+          .since = on.step.now() - window};
+}
+
 Repeat find_repeat(const Case& on, const Message& message) {
   Repeat repeat;
   const std::uint64_t sent = earliest(message.stamp(), on);
@@ -239,8 +239,28 @@ const CardEvent* find_open_authorization(const Case& on, const Message& request)
   if (!follows || request.operation == Operation::balance_inquiry) return nullptr;
   const CardEvent* original = find_original(on, request).event;
   if (original == nullptr || !is_same_sale(request, original->message)) return nullptr;
-  return latest_in_transaction(on, *original).position.status == Status::pending ? original
-                                                                                 : nullptr;
+  const Position& position = latest_in_transaction(on, *original).position;
+  return position.status == Status::pending && !position.presented ? original : nullptr;
+}
+
+const CardEvent* find_force_post(const Case& on, const Message& advice) {
+  const CardEvent* found = nullptr;
+  const bool by_trace = !advice.trace_id.empty();
+  const std::string_view text = by_trace ? advice.trace_id.view() : advice.reference.view();
+  const auto consider = [&](const CardEvent& event) {
+    const Message& sale = event.message;
+    const bool is_same = by_trace
+                             ? sale.trace_id == advice.trace_id
+                             : sale.reference == advice.reference && sale.amount == advice.amount;
+    if (event.type == EventType::clearing && is_same && same_direction(advice, event))
+      found = &event;
+    return found == nullptr;
+  };
+  if (text.empty()) return nullptr;
+  const Clue clue = by_trace ? Clue::trace_id : Clue::reference;
+  on.tables.history.search(search_for(on, clue, hash_of_text(text), follow_up_window), consider,
+                           on.step);
+  return found;
 }
 
 Events find_early_follow_ups(const Case& on, const Message& message) {

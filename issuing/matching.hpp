@@ -12,6 +12,9 @@ inline constexpr std::chrono::days repeat_window{45};
 /// How long a reversal or an advice can find its original.
 inline constexpr std::chrono::days follow_up_window{180};
 
+[[nodiscard]] History::Search search_for(const Case& on, Clue clue, std::uint64_t hash,
+                                         std::chrono::days window);
+
 struct Repeat {
   const CardEvent* first_copy = nullptr;
   bool key_is_taken = false;  ///< By a message that differs in amount or type.
@@ -31,6 +34,9 @@ struct Original {
 /// The open authorization that a request adds to or completes; else null. It must be for the same
 /// thing at the same merchant, since it is spared the checks that the first one has passed.
 [[nodiscard]] const CardEvent* find_open_authorization(const Case& on, const Message& request);
+
+/// The presentment of a sale that was cleared before its advice came; else null.
+[[nodiscard]] const CardEvent* find_force_post(const Case& on, const Message& advice);
 
 using Events = boost::container::small_vector<const CardEvent*, 2>;
 

@@ -82,6 +82,8 @@ constexpr ReasonText texts[] = {
     {hold_expired, "hold_expired", "Nothing was collected in time, so the hold was released."},
     {hold_imported, "hold_imported", "Brought over from another system."},
     {hold_released, "hold_released", "An operator released the hold."},
+    {cleared, "cleared", "The network presented it in a clearing file."},
+    {clearing_reversed, "clearing_reversed", "A presentment was taken back."},
 };
 
 }  // namespace

@@ -80,6 +80,8 @@ enum class Reason : std::uint8_t {
   hold_expired = 220,
   hold_imported = 221,
   hold_released = 222,
+  cleared = 223,
+  clearing_reversed = 224,
 };
 
 struct ReasonText {

@@ -96,16 +96,18 @@ void reverse(const Case& on, const Message& reversal, Original original, Draft& 
   join(draft, *original.event, latest_in_transaction(on, *original.event));
   Position& position = draft.event.position;
   // A reversal of an authorization frees its hold, and leaves its completion alone.
-  std::int64_t& amount =
-      is_financial(original.event->message.name.kind) ? position.posted : position.pending;
-  const Amounts now{amount, position.merchant_amount.minor_units};
-  const Amounts left = amount > 0 ? left_of(on, reversal, original, position, now) : now;
+  const bool of_posting = is_financial(original.event->message.name.kind);
+  std::int64_t& amount = of_posting ? position.posted : position.pending;
+  // A new total counts what has been cleared, which only a clearing record takes back.
+  const Amounts now{amount + position.cleared, position.merchant_amount.minor_units};
+  const bool is_open = amount > 0 && !(of_posting && position.presented);
+  const Amounts left = is_open ? left_of(on, reversal, original, position, now) : now;
   const bool changes = left.account < now.account;
   draft.event.answer.reason = !is_reversal(reversal.name.kind) ? Reason::network_declined
                               : changes                        ? Reason::reversed
                                                                : Reason::nothing_to_reverse;
   if (!changes) return;
-  amount = left.account;
+  amount = std::max<std::int64_t>(left.account - position.cleared, 0);
   if (amount > 0) {
     position.merchant_amount.minor_units = left.merchant;
   } else {

@@ -55,7 +55,7 @@ void verify(const Reader& stored, ledger::ClaimedHolds& holds, Findings& finding
                     "event {} does not carry on from its card's last event", event.id.number);
     const Position before = verify_link(stored, event, findings);
     const Position& after = event.position;
-    findings.expect(after.pending >= 0 && after.posted >= 0 &&
+    findings.expect(after.pending >= 0 && after.cleared >= 0 && after.posted >= after.cleared &&
                         (after.pending > 0) == (after.status == Status::pending),
                     "event {} leaves its transaction in an impossible state", event.id.number);
     verify_posting(stored, event, before, findings);

@@ -67,10 +67,23 @@ AccountId system_account(Tables& tables, const SystemAccountKey& key, tables::St
   return account;
 }
 
+base::Date business_date(const BusinessCalendar& calendar, base::Instant at) {
+  std::chrono::seconds shift{};
+  for (const BusinessCalendar::Period& period : calendar.periods) {
+    if (period.since > at) break;
+    shift = std::chrono::seconds(period.shift_seconds);
+  }
+  return std::max(std::chrono::floor<std::chrono::days>(at + shift), calendar.first_open);
+}
+
+base::Date business_date(const Tables& tables, base::TenantId tenant, base::Instant at) {
+  const BusinessCalendar* calendar = tables.calendars.find(tenant);
+  return calendar != nullptr ? business_date(*calendar, at) : business_date(BusinessCalendar{}, at);
+}
+
 base::Result<PostingId> post(Tables& tables, const Entry& entry, tables::Step& step) {
   Posting posting{.id = step.next_id(tables.postings),
                   .at = step.now(),
-                  .business_date = std::chrono::floor<std::chrono::days>(step.now()),
                   .purpose = entry.purpose,
                   .cause = entry.cause};
   if (const auto netted = net_into_lines(entry.movements, posting); !netted) {
@@ -88,6 +101,8 @@ base::Result<PostingId> post(Tables& tables, const Entry& entry, tables::Step& s
     if (line.amount >= 0) continue;
     if (const auto funds = check_funds(account, entry.overdraft); !funds) return base::fail(funds);
   }
+  const base::TenantId tenant = accounts.empty() ? base::TenantId{} : accounts.front().tenant;
+  posting.business_date = business_date(tables, tenant, posting.at);
   for (const Account& account : accounts) step.put(tables.accounts, account);
   step.put(tables.postings, posting);
   return posting.id;

@@ -26,6 +26,10 @@ enum class Overdraft {
 [[nodiscard]] AccountId system_account(Tables& tables, const SystemAccountKey& key,
                                        tables::Step& step);
 
+[[nodiscard]] base::Date business_date(const BusinessCalendar& calendar, base::Instant at);
+[[nodiscard]] base::Date business_date(const Tables& tables, base::TenantId tenant,
+                                       base::Instant at);
+
 struct Movement {
   AccountId account;
   std::int64_t amount = 0;  ///< Positive credits the account.

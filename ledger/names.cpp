@@ -41,14 +41,24 @@ std::string_view name_of(Role role) {
                                         "write_offs",
                                         "adjustments",
                                         "tenant_payable",
-                                        "platform_revenue"};
+                                        "platform_revenue",
+                                        "network_payable",
+                                        "exchange_position",
+                                        "exchange_result",
+                                        "interchange",
+                                        "network_fees",
+                                        "dispute_suspense",
+                                        "disputes",
+                                        "dispute_losses",
+                                        "rewards",
+                                        "sponsor_payable"};
   return name_among(names, role);
 }
 
 std::string_view name_of(Purpose purpose) {
-  constexpr std::string_view names[] = {"unknown",     "opening_balance",  "card_payment",
-                                        "card_credit", "card_reversal",    "card_adjustment",
-                                        "transfer",    "transfer_reversal"};
+  constexpr std::string_view names[] = {"unknown",     "opening_balance",   "card_payment",
+                                        "card_credit", "card_reversal",     "card_adjustment",
+                                        "transfer",    "transfer_reversal", "settlement"};
   return name_among(names, purpose);
 }
 

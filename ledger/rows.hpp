@@ -24,7 +24,7 @@ enum class Role : std::uint8_t {
   none = 0,
   wallet = 1,
   migration = 2,             ///< The other side of imported opening balances.
-  card_settlement = 3,       ///< Owed to the card network.
+  card_settlement = 3,       ///< Posted to cards, and not yet cleared by the network.
   card_suspense = 4,         ///< Card postings that could not be refused and fit no wallet.
   source = 5,                ///< Allowance for top-ups, which is not real money.
   destination = 6,           ///< Owed to a channel's partner.
@@ -49,6 +49,16 @@ enum class Role : std::uint8_t {
   adjustments = 25,     ///< The other side of a manual posting that has no better one.
   tenant_payable = 26,  ///< What month end has left owed to the tenant.
   platform_revenue = 27,
+  network_payable = 28,  ///< Cleared, and not yet paid to the card network.
+  exchange_position = 29,
+  exchange_result = 30,
+  interchange = 31,
+  network_fees = 32,
+  dispute_suspense = 33,  ///< Chargebacks and second presentments that fit no case.
+  disputes = 34,          ///< What open cases have credited, less what the network has repaid.
+  dispute_losses = 35,
+  rewards = 36,
+  sponsor_payable = 37,
 };
 [[nodiscard]] std::string_view name_of(Role role);
 
@@ -114,6 +124,7 @@ enum class Purpose : std::uint8_t {
   card_adjustment = 5,
   transfer = 6,  ///< The cause is a transfer, here and below.
   transfer_reversal = 7,
+  settlement = 8,  ///< The cause is a day's settlement with a network.
 };
 [[nodiscard]] std::string_view name_of(Purpose purpose);
 
@@ -143,6 +154,28 @@ struct Posting {
   }
 };
 
+/// When a tenant's business days begin. Without one they are the days of UTC.
+struct BusinessCalendar {
+  static constexpr tables::Spec spec{33, "business_calendars"};
+
+  /// From `since` on, the business date is that of the time in UTC plus `shift_seconds`.
+  struct Period {
+    base::Instant since;
+    std::int32_t shift_seconds = 0;
+
+    static auto fields(auto& self) { return std::tie(self.since, self.shift_seconds); }
+  };
+
+  base::TenantId id;
+  std::vector<Period> periods;        ///< Oldest first. A time zone's changes are worked out ahead.
+  std::uint16_t cut_off_minutes = 0;  ///< After the local midnight; zero is the end of the day.
+  base::Date first_open;              ///< Nothing posts to a day before it.
+
+  static auto fields(auto& self) {
+    return std::tie(self.periods, self.cut_off_minutes, self.first_open);
+  }
+};
+
 struct Tables {
   explicit Tables(tables::Catalog& catalog);
   ~Tables();
@@ -150,6 +183,7 @@ struct Tables {
   tables::Table<Account> accounts;
   tables::Table<SystemAccount> system_accounts;
   tables::Table<Posting> postings;
+  tables::Table<BusinessCalendar> calendars;
 };
 
 }  // namespace ledger

@@ -3,7 +3,7 @@
 namespace ledger {
 
 Tables::Tables(tables::Catalog& catalog)
-    : accounts(catalog), system_accounts(catalog), postings(catalog) {}
+    : accounts(catalog), system_accounts(catalog), postings(catalog), calendars(catalog) {}
 
 Tables::~Tables() = default;
 

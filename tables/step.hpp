@@ -52,12 +52,12 @@ class Step {
 
   /// Throws one Miss for all of these rows that memory lacks. Call it first in a step with many.
   template <class T>
-  void load(T& table, std::span<const typename T::Key> ids) {
+  void load(T& table, std::span<const typename T::Key> ids, const typename T::Next& next = {}) {
     std::vector<typename T::Key> unknown;
     for (const auto& id : ids) {
       if (!table.peek(id)) unknown.push_back(id);
     }
-    if (!unknown.empty()) throw table.miss(std::move(unknown), {});
+    if (!unknown.empty()) throw table.miss(std::move(unknown), next);
   }
 
   /// The id for a new row. It stays the same until a row is put with it.

@@ -31,6 +31,10 @@ constexpr std::pair<Flow, std::string_view> flow_names[] = {
     {Flow::month_end, "month_end"},
     {Flow::manual, "manual"},
     {Flow::write_off, "write_off"},
+    {Flow::network_settlement, "network_settlement"},
+    {Flow::dispute, "dispute"},
+    {Flow::reward, "reward"},
+    {Flow::interchange_share, "interchange_share"},
 };
 
 }  // namespace

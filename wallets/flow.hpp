@@ -42,6 +42,10 @@ enum class Flow : std::uint8_t {
   month_end = 105,
   manual = 106,
   write_off = 107,
+  network_settlement = 108,
+  dispute = 109,
+  reward = 110,
+  interchange_share = 111,
 };
 
 [[nodiscard]] std::span<const Flow> all_flows();

@@ -62,6 +62,7 @@ void add_position(JsonObject& json, const View& view, const issuing::Position& p
   json["currency"] = Context::show(position.currency);
   json["pending"] = position.pending;
   json["posted"] = position.posted;
+  json["cleared"] = position.cleared;
   json["expires_at"] =
       position.status == issuing::Status::pending ? Context::show(position.expires) : Json();
 }
@@ -118,7 +119,8 @@ JsonObject checks_json(const issuing::Checks& checks) {
 
 JsonObject transaction_json(const View& view, const issuing::Transaction& transaction) {
   const CardEvent& first = transaction.first;
-  const bool credit = transaction.last.position.credit || is_credit(first.message.operation);
+  const issuing::Position& position = transaction.last.position;
+  const bool credit = position.account ? position.credit : is_credit(first.message.operation);
   JsonObject json{
       {"id", view.show(first.transaction())},
       {"tenant_id", view.show(first.tenant)},
@@ -131,7 +133,7 @@ JsonObject transaction_json(const View& view, const issuing::Transaction& transa
       {"direction", credit ? "credit" : "debit"},
       {"created_at", Context::show(first.at)},
       {"updated_at", Context::show(transaction.last.at)}};
-  add_position(json, view, transaction.last.position);
+  add_position(json, view, position);
   add_message(json, view, first);
   return json;
 }

@@ -1,0 +1,73 @@
+#include "clearing/batch.hpp"
+
+#include "issuing/decide.hpp"
+#include "ledger/ledger.hpp"
+
+namespace clearing {
+namespace {
+
+issuing::Cleared owner_of(const issuing::Tables& cards, const Item& item) {
+  const issuing::Card* card = find_cleared_card(cards, item.presentment.card);
+  if (card == nullptr) return {};
+  return {.tenant = cards.programs.at(card->program).tenant, .card = card->id};
+}
+
+}  // namespace
+
+void Batch::load(std::span<const Item> items) {
+  std::vector<const issuing::Presentment*> presentments;
+  for (const Item& item : items) {
+    if (item.facts.kind == Kind::presentment) presentments.push_back(&item.presentment);
+  }
+  load_for(tables_.issuing, presentments, step_);
+}
+
+base::Result<> Batch::book(const Item& item, Record& record) {
+  if (item.facts.kind == Kind::presentment) {
+    issuing::Presentment presentment = item.presentment;
+    presentment.mark.record = record.id.number;
+    record.booked_to = ledger::Role::card_settlement;
+    return clear(tables_.issuing, presentment, step_).map([&](const issuing::Cleared& cleared) {
+      record.cleared = cleared;
+    });
+  }
+  record.cleared = owner_of(tables_.issuing, item);
+  if (item.facts.kind == Kind::fee) {
+    record.booked_to = ledger::Role::network_fees;
+  } else if (item.facts.moves_money()) {
+    record.booked_to = ledger::Role::dispute_suspense;
+    record.cleared.doubt = issuing::Doubt::no_dispute;
+  }
+  return {};
+}
+
+base::Result<Record> Batch::keep(Record record, const issuing::Message& /*sale*/) {
+  record.at = step_.now();
+  record.business_date = ledger::business_date(tables_.ledger, record.cleared.tenant, record.at);
+  step_.put(tables_.records, record);
+  return record;
+}
+
+base::Result<Record> Batch::post(FileId file, const Item& item) {
+  Record record{.id = step_.next_id(tables_.records), .file = file, .facts = item.facts};
+  return book(item, record).and_then([&] { return keep(record, item.presentment.sale); });
+}
+
+base::Result<Record> Batch::move(const Record& record, const issuing::Destination& destination) {
+  base::invariant(record.facts.kind == Kind::presentment, "only a presentment is on a card");
+  const issuing::Message sale = step_.at(tables_.issuing.events, record.cleared.event).message;
+  Record moved = record;
+  moved.id = step_.next_id(tables_.records);
+  moved.replaces = record.id;
+  return move_presentment(tables_.issuing,
+                          {record.cleared.event, record.facts.part, moved.id.number}, destination,
+                          step_)
+      .and_then([&](const issuing::Cleared& cleared) {
+        moved.cleared = cleared;
+        return keep(moved, sale);
+      });
+}
+
+base::Result<> Batch::finish() { return {}; }
+
+}  // namespace clearing

@@ -1,0 +1,31 @@
+#include "clearing/tables.hpp"
+
+namespace clearing {
+namespace {
+
+void verify_records(const tables::Reader& stored, tables::Findings& findings) {
+  stored.all<Record>([&](const Record& record) {
+    if (record.facts.kind != Kind::presentment) return;
+    const auto event = stored.find<issuing::CardEvent>(record.cleared.event);
+    findings.expect(event && event->clearing.record == record.id.number &&
+                        event->message.billing == record.facts.billing,
+                    "clearing record {} is not what its card event says", record.id.number);
+  });
+}
+
+}  // namespace
+
+Tables::Tables(tables::Catalog& catalog, issuing::Tables& cards, treasury::PaymentTables& pools)
+    : issuing(cards),
+      payments(pools),
+      wallets(cards.wallets),
+      ledger(cards.ledger),
+      records(catalog) {}
+
+Tables::~Tables() = default;
+
+void verify(const tables::Reader& stored, tables::Findings& findings) {
+  verify_records(stored, findings);
+}
+
+}  // namespace clearing

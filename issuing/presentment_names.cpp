@@ -1,0 +1,54 @@
+#include "issuing/presentment.hpp"
+
+namespace issuing {
+namespace {
+
+constexpr std::pair<std::string_view, std::string_view> doubt_texts[] = {
+    {"none", ""},
+    {"no_authorization", "No authorization matches it."},
+    {"declined", "Its authorization was declined."},
+    {"reversed", "Its authorization was reversed."},
+    {"several_matches", "Several authorizations match it equally, so none was released."},
+    {"large_excess", "It is more than a quarter above what was authorized."},
+    {"repeated_arn", "A presentment with this acquirer's reference has already posted."},
+    {"cleared_before", "Its authorization had already been cleared in full."},
+    {"no_original", "It reverses a presentment that has not posted."},
+    {"unknown_card", "There is no such card, so it is in suspense."},
+    {"other_currency", "It is not billed in the wallet's currency, so it is in suspense."},
+    {"no_dispute", "It fits no dispute, so it is in dispute suspense."},
+};
+
+template <class Entry, std::size_t Count, class Enum>
+Entry entry_for(const Entry (&entries)[Count], Enum value, Entry unknown) {
+  const auto number = static_cast<std::size_t>(value);
+  return number < Count ? entries[number] : unknown;
+}
+
+}  // namespace
+
+std::string_view name_of(Part part) {
+  constexpr std::string_view names[] = {"whole", "more_follow", "last"};
+  return entry_for<std::string_view>(names, part, "unknown");
+}
+
+std::string_view name_of(MatchRule rule) {
+  constexpr std::string_view names[] = {"none",      "link_id", "trace_id", "approval_code",
+                                        "reference", "arn",     "by_hand"};
+  return entry_for<std::string_view>(names, rule, "unknown");
+}
+
+std::string_view name_of(Doubt doubt) {
+  return entry_for(doubt_texts, doubt, {"unknown", ""}).first;
+}
+
+std::string_view explanation_of(Doubt doubt) { return entry_for(doubt_texts, doubt, {}).second; }
+
+/// FNV-1a. It only has to tell one card's presentments apart.
+std::uint64_t hash_of_arn(std::string_view arn) {
+  if (arn.empty()) return 0;
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char byte : arn) hash = (hash ^ static_cast<std::uint8_t>(byte)) * 0x100000001b3;
+  return hash;
+}
+
+}  // namespace issuing
