@@ -1,5 +1,6 @@
 #include "admin-api/api.hpp"
 
+#include "admin-api/clearing/routes.hpp"
 #include "admin-api/dispatcher.hpp"
 #include "admin-api/import_routes.hpp"
 #include "admin-api/routes/routes.hpp"
@@ -52,6 +53,7 @@ Router all_routes() {
            add_card_issuing_routes,
            add_card_routes,
            add_channel_routes,
+           add_clearing_routes,
            add_correction_routes,
            add_customer_routes,
            add_decision_webhook_routes,

@@ -8,6 +8,9 @@
 #include "net/reach.hpp"
 #include "net/tls.hpp"
 
+namespace clearing {
+struct Tables;
+}
 namespace hsm {
 class Device;
 class Keyring;
@@ -65,6 +68,7 @@ struct Dependencies {
   treasury::FlowTables& flows;
   treasury::partner::Tables& partner;
   treasury::billing::Tables& billing;
+  clearing::Tables& clearing;
   Tables& tables;
   switching::Switch* links = nullptr;   ///< Null if there is no link.
   workflow::JobRunner* jobs = nullptr;  ///< Without it, the imports answer 404.

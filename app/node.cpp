@@ -94,6 +94,7 @@ base::Result<> Node::open_doors(Config config) {
       .flows = schema_.flows,
       .partner = schema_.partner,
       .billing = schema_.billing,
+      .clearing = *schema_.clearing,
       .tables = schema_.api,
       .links = links_.get(),
       .jobs = jobs_.get(),

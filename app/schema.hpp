@@ -1,6 +1,7 @@
 #pragma once
 
 #include "admin-api/tables.hpp"
+#include "clearing/schema.hpp"
 #include "issuing/import/tables.hpp"
 #include "store/offline.hpp"
 #include "treasury/billing/rows.hpp"
@@ -25,6 +26,7 @@ struct Schema {
   issuing::imports::Tables imports{catalog, issuing};
   treasury::partner::Tables partner{catalog, wallets};
   treasury::billing::Tables billing{catalog};
+  std::shared_ptr<clearing::Tables> clearing = clearing::open_tables(catalog, issuing, payments);
   admin_api::Tables api{catalog};
 };
 

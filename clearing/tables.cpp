@@ -24,6 +24,11 @@ Tables::Tables(tables::Catalog& catalog, issuing::Tables& cards, treasury::Payme
 
 Tables::~Tables() = default;
 
+std::shared_ptr<Tables> open_tables(tables::Catalog& catalog, issuing::Tables& cards,
+                                    treasury::PaymentTables& pools) {
+  return std::make_shared<Tables>(catalog, cards, pools);
+}
+
 void verify(const tables::Reader& stored, tables::Findings& findings) {
   verify_records(stored, findings);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "clearing/record.hpp"
-#include "treasury/payments/payments.hpp"
+#include "clearing/schema.hpp"
 
 namespace clearing {
 
@@ -15,8 +15,5 @@ struct Tables {
   ledger::Tables& ledger;
   tables::Table<Record> records;
 };
-
-/// Checks every part's rows against each other and against the books.
-void verify(const tables::Reader& stored, tables::Findings& findings);
 
 }  // namespace clearing

@@ -98,6 +98,7 @@ void LiveApi::start_api() {
       .flows = node->flows,
       .partner = node->partner,
       .billing = node->billing,
+      .clearing = *node->clearing,
       .tables = node->tables,
       .links = links.get(),
       .jobs = job_runner,

@@ -8,6 +8,7 @@
 #include "admin-api/api.hpp"
 #include "admin-api/routes/routes.hpp"
 #include "admin-api/tables.hpp"
+#include "clearing/schema.hpp"
 #include "net/http_client.hpp"
 #include "tests/issuing/live_issuer.hpp"
 #include "treasury/billing/rows.hpp"
@@ -48,6 +49,8 @@ class LiveApi : public testing::Test {
     treasury::FlowTables flows{issuer.catalog, payments};
     treasury::partner::Tables partner{issuer.catalog, issuer.wallets};
     treasury::billing::Tables billing{issuer.catalog};
+    std::shared_ptr<clearing::Tables> clearing =
+        clearing::open_tables(issuer.catalog, issuer.issuing, payments);
     Tables tables{issuer.catalog};
   };
 

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "admin-api/router.hpp"
+
+namespace admin_api {
+
+/// All of this folder's.
+void add_clearing_routes(Router& router);
+
+}  // namespace admin_api

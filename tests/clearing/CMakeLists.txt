@@ -1,1 +1,0 @@
-holdfast_tests(holdfast::clearing holdfast::store)
