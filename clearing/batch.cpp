@@ -44,6 +44,7 @@ base::Result<> Batch::book(const Item& item, Record& record) {
 base::Result<Record> Batch::keep(Record record, const issuing::Message& /*sale*/) {
   record.at = step_.now();
   record.business_date = ledger::business_date(tables_.ledger, record.cleared.tenant, record.at);
+  note_exceptions(tables_, record, step_);
   step_.put(tables_.records, record);
   return record;
 }

@@ -20,7 +20,9 @@ Tables::Tables(tables::Catalog& catalog, issuing::Tables& cards, treasury::Payme
       payments(pools),
       wallets(cards.wallets),
       ledger(cards.ledger),
-      records(catalog) {}
+      records(catalog),
+      open_exceptions(catalog),
+      closed_exceptions(catalog) {}
 
 Tables::~Tables() = default;
 
@@ -31,6 +33,7 @@ std::shared_ptr<Tables> open_tables(tables::Catalog& catalog, issuing::Tables& c
 
 void verify(const tables::Reader& stored, tables::Findings& findings) {
   verify_records(stored, findings);
+  verify_exceptions(stored, findings);
 }
 
 }  // namespace clearing

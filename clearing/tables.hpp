@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clearing/record.hpp"
+#include "clearing/exceptions.hpp"
 #include "clearing/schema.hpp"
 
 namespace clearing {
@@ -14,6 +14,8 @@ struct Tables {
   wallets::Tables& wallets;
   ledger::Tables& ledger;
   tables::Table<Record> records;
+  tables::Table<OpenException> open_exceptions;
+  tables::Table<ClosedException> closed_exceptions;
 };
 
 }  // namespace clearing
