@@ -17,11 +17,12 @@ class RunningApi final : public Api {
   base::Result<> listen(const HttpServerSettings& settings) {
     if (auto opened = dispatcher_.open(); !opened) return opened;
     auto server = HttpServer::start(
-        settings, {.admit = [this](const Request& head) { return dispatcher_.admit(head); },
-                   .handle =
-                       [this](Request request, Reply reply) {
-                         dispatcher_.handle(std::move(request), std::move(reply));
-                       }});
+        settings,
+        {.admit = [this](const Request& head) { return dispatcher_.admit(head); },
+         .handle = [this](
+                       Request request,
+                       Reply reply) { dispatcher_.handle(std::move(request), std::move(reply)); },
+         .streams_body = [this](const Request& head) { return dispatcher_.streams_body(head); }});
     if (!server) return base::fail(server);
     server_ = *std::move(server);
     return {};

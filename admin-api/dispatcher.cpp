@@ -83,6 +83,11 @@ Admission Dispatcher::admit(const Request& head) {
   return admission;
 }
 
+bool Dispatcher::streams_body(const Request& head) const {
+  const Route* route = router_.find(head);
+  return route != nullptr && route->streams_body;
+}
+
 Response Dispatcher::no_route(const Request& head) const {
   const std::string methods = router_.methods_of(head);
   if (methods.empty()) {

@@ -19,6 +19,7 @@ class Dispatcher {
 
   /// The two HttpHandlers.
   [[nodiscard]] Admission admit(const Request& head);
+  [[nodiscard]] bool streams_body(const Request& head) const;
   void handle(Request request, Reply reply);
 
   /// Call it once the server has stopped.

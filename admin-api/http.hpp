@@ -13,6 +13,8 @@
 // What a route sees of HTTP: plain values, and a way to answer.
 namespace admin_api {
 
+class Upload;
+
 struct Request {
   std::string method;  ///< HEAD arrives as GET, and the server leaves the reply's body out.
   std::string target;  ///< The path and query as sent. It may hold a card number: never log it.
@@ -21,6 +23,7 @@ struct Request {
   net::Headers headers;
   std::string body;
   net::Address peer;
+  std::shared_ptr<Upload> upload;  ///< In place of `body`, for a route that streams it.
 };
 
 /// The server writes Date, Content-Type, Content-Length, Transfer-Encoding and Connection, and

@@ -22,6 +22,7 @@
 #include <thread>
 #include <unordered_set>
 
+#include "admin-api/upload.hpp"
 #include "base/invariant.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
@@ -156,11 +157,12 @@ class RequestParser final : public http::basic_parser<true> {
     return {};
   }
 
-  base::Result<void, Response> allow_body(std::size_t max_bytes) {
+  base::Result<void, Response> allow_body(std::size_t max_bytes, bool is_streamed) {
     const std::uint64_t announced = content_length().value_or(0);
     if (announced > max_bytes) return tl::unexpected(too_large(413, "body", max_bytes));
     max_body_bytes_ = max_bytes;
-    request.body.reserve(announced);  // Its pages cost nothing until the bytes arrive.
+    // Its pages cost nothing until the bytes arrive.
+    if (!is_streamed) request.body.reserve(announced);
     return {};
   }
 
@@ -172,6 +174,8 @@ class RequestParser final : public http::basic_parser<true> {
   Request request;
   bool is_http_11 = true;
   bool wants_head_only = false;
+  std::shared_ptr<Upload> upload;  ///< If set, it gets the body.
+  std::size_t body_bytes = 0;
 
  private:
   using Text = boost::beast::string_view;
@@ -190,12 +194,17 @@ class RequestParser final : public http::basic_parser<true> {
   }
 
   std::size_t on_body_impl(Text bytes, error_code&) override {
-    request.body += std::string_view(bytes);
+    if (upload) {
+      upload->put(bytes);
+    } else {
+      request.body += std::string_view(bytes);
+    }
+    body_bytes += bytes.size();
     return bytes.size();
   }
 
   void on_chunk_header_impl(std::uint64_t size, Text, error_code& error) override {
-    if (size > max_body_bytes_ - request.body.size()) error = http::error::body_limit;
+    if (size > max_body_bytes_ - body_bytes) error = http::error::body_limit;
   }
 
   std::size_t on_chunk_body_impl(std::uint64_t, Text bytes, error_code& error) override {
@@ -412,7 +421,8 @@ class Session : public std::enable_shared_from_this<Session> {
   /// With a pipe, the response is only the head of a stream.
   void answer(Response response, std::shared_ptr<Pipe> pipe) {
     pipe_ = std::move(pipe);
-    if (phase_ != Phase::handling) return drop_pipe();
+    if (phase_ != Phase::handling && !is_uploading()) return drop_pipe();
+    break_upload();
     if (!can_be_sent(response)) {
       base::log::error("admin API: a response had an invalid status or header");
       drop_pipe();
@@ -435,6 +445,7 @@ class Session : public std::enable_shared_from_this<Session> {
     if (std::exchange(phase_, Phase::closed) == Phase::closed) return;
     const auto self = shared_from_this();
     drop_pipe();
+    break_upload();
     timer_.cancel();
     transport_.close();
     site_.sessions.erase(self);
@@ -445,6 +456,7 @@ class Session : public std::enable_shared_from_this<Session> {
   enum class Phase { idle, head, body, handling, replying, lingering, closed };
 
   [[nodiscard]] bool is_receiving() const { return phase_ == Phase::head || phase_ == Phase::body; }
+  [[nodiscard]] bool is_uploading() const { return phase_ == Phase::body && parser_->upload; }
   [[nodiscard]] std::string_view unparsed() const {
     return std::string_view(input_).substr(parsed_);
   }
@@ -466,6 +478,7 @@ class Session : public std::enable_shared_from_this<Session> {
   void read() {
     if (reading_ || input_ended_ || phase_ == Phase::closed) return;
     if (!is_receiving() && unparsed().size() >= site_.limits.max_head_bytes) return;
+    if (is_uploading() && parser_->upload->is_full()) return never_expire();
     reading_ = true;
     transport_.read(asio::buffer(chunk_), [self = shared_from_this(), began = phase_](
                                               const error_code& error, std::size_t size) {
@@ -506,18 +519,18 @@ class Session : public std::enable_shared_from_this<Session> {
 
   /// False when it can get no further with the input so far.
   bool parse() {
-    const std::size_t body_before = parser_->request.body.size();
+    const std::size_t body_before = parser_->body_bytes;
     auto used = parser_->feed(unparsed());
     if (!used) {
       refuse(std::move(used.error()));
       return false;
     }
     parsed_ += *used;
-    if (phase_ == Phase::body) credit_body(parser_->request.body.size() - body_before);
+    if (phase_ == Phase::body) credit_body(parser_->body_bytes - body_before);
     if (phase_ == Phase::head && parser_->is_header_done()) {
       if (auto admitted = admit(); !admitted) refuse(std::move(admitted.error()));
     }
-    if (phase_ == Phase::body && parser_->is_done()) dispatch();
+    if (phase_ == Phase::body && parser_->is_done()) end_body();
     return *used > 0;
   }
 
@@ -531,7 +544,9 @@ class Session : public std::enable_shared_from_this<Session> {
     const auto& screen = site_.handlers.admit;
     const Admission limit = screen ? screen(parser_->request) : Admission(default_max_body_bytes);
     if (!limit) return base::fail(limit);
-    if (auto allowed = parser_->allow_body(*limit); !allowed) return allowed;
+    const auto& streams = site_.handlers.streams_body;
+    const bool is_streamed = streams && streams(parser_->request);
+    if (auto allowed = parser_->allow_body(*limit, is_streamed); !allowed) return allowed;
 
     admitted_ = true;
     phase_ = Phase::body;
@@ -540,7 +555,35 @@ class Session : public std::enable_shared_from_this<Session> {
       output_.emplace_back("HTTP/1.1 100 Continue\r\n\r\n");
       write();
     }
+    if (is_streamed) begin_upload();
     return {};
+  }
+
+  void begin_upload() {
+    parser_->upload = std::make_shared<Upload>([mailbox = site_.mailbox, weak = weak_from_this()] {
+      mailbox->post([weak] {
+        if (const auto session = weak.lock()) session->resume_upload();
+      });
+    });
+    parser_->request.upload = parser_->upload;
+    dispatch();
+  }
+
+  /// The time for which the route kept the client waiting is not held against it.
+  void resume_upload() {
+    if (!is_uploading()) return;
+    expire_in(site_.limits.body_grace);
+    read();
+  }
+
+  void break_upload() {
+    if (parser_ && parser_->upload) parser_->upload->end(Upload::State::broken);
+  }
+
+  void end_body() {
+    phase_ = Phase::handling;
+    never_expire();
+    parser_->upload ? parser_->upload->end(Upload::State::whole) : dispatch();
   }
 
   /// Each byte buys time, but a fast start cannot be saved up for a long pause.
@@ -563,7 +606,8 @@ class Session : public std::enable_shared_from_this<Session> {
 
   void send(Response response) {
     phase_ = Phase::replying;
-    keep_alive_ = admitted_ && parser_->is_http_11 && parser_->keep_alive() && !site_.stopping;
+    keep_alive_ = admitted_ && parser_->is_done() && parser_->is_http_11 && parser_->keep_alive() &&
+                  !site_.stopping;
     // For HTTP/1.0, which has no chunks, the end of the connection ends a stream.
     std::string framing = parser_->is_http_11 ? "Transfer-Encoding: chunked\r\n" : "";
     if (!pipe_) framing = fmt::format("Content-Length: {}\r\n", response.body.size());
@@ -721,8 +765,6 @@ class SessionChannel final : public Reply::Channel {
 };
 
 void Session::dispatch() {
-  phase_ = Phase::handling;
-  never_expire();
   site_.handlers.handle(std::move(parser_->request),
                         Reply(std::make_shared<SessionChannel>(site_.mailbox, weak_from_this())));
 }

@@ -48,13 +48,16 @@ struct HttpServerSettings {
 /// The route's body limit in bytes, or a refusal: `tl::unexpected(error_response(...))`.
 using Admission = base::Result<std::size_t, Response>;
 
-/// Both run on the server's one thread, so they must not wait. An exception becomes a 500.
+/// All run on the server's one thread, so they must not wait. An exception becomes a 500.
 struct HttpHandlers {
   /// Sees each request before any of its body is kept. A refusal closes the connection. If it is
   /// not set, every request gets `default_max_body_bytes`.
   std::function<Admission(const Request& head)> admit;
   /// A connection's next request waits for this answer, on which the server sets no time limit.
   std::function<void(Request request, Reply reply)> handle;
+  /// If it is set and says so, an admitted request is handled at once, with an Upload for its body.
+  /// An answer before the end of that closes the connection.
+  std::function<bool(const Request& head)> streams_body;
 };
 
 /// HTTP/1.1 on a thread of its own.

@@ -89,6 +89,9 @@ struct Route {
   std::size_t max_body_bytes = usual_max_body_bytes;
   bool raw_body = false;   ///< The body is not JSON: read `Call::request.body`.
   bool needs_key = false;  ///< A command that moves money demands an Idempotency-Key.
+  /// For a Stream with a raw body, which it takes from `Request::upload` while that arrives. The
+  /// first line of the reply ends the upload.
+  bool streams_body = false;
   /// Unless the owner asks, the command only shows what it would do, and waits for another operator
   /// with the same permission to approve that.
   bool needs_second_operator = false;

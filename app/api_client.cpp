@@ -150,6 +150,7 @@ base::Result<> ApiClient::stream(const LinesRequest& request) {
   LineSplitter lines(request);
   net::HttpRequest http{.method = request.method, .body = request.body, .timeout = {}};
   if (!request.content_type.empty()) http.headers.push_back({"Content-Type", request.content_type});
+  http.read_body = request.read_body;
   http.on_body = [&](std::string_view bytes) { return lines.take(bytes); };
   http.on_progress = [&](std::uint64_t sent) {
     if (request.on_upload) request.on_upload(sent);

@@ -24,6 +24,7 @@ struct LinesRequest {
   /// Gets each whole line without its end, and returns false once it has had enough.
   std::function<bool(std::string_view line)> on_line;
   std::function<void(std::uint64_t body_bytes_sent)> on_upload;  ///< Optional.
+  decltype(net::HttpRequest::read_body) read_body;               ///< In place of `body`.
 };
 
 /// Calls the running server's admin API, and blocks. One thread may use it at a time. A path has

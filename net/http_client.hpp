@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -41,6 +42,9 @@ struct HttpRequest {
   std::function<bool(std::string_view bytes)> on_body;
   /// If set, it is called at least about once a second, and returns false to cancel the request.
   std::function<bool(std::uint64_t body_bytes_sent)> on_progress;
+  /// If set, the body is sent in chunks as this gives it. It returns how much of the room it has
+  /// filled, which is zero at the end, or nothing to cancel the request.
+  std::function<std::optional<std::size_t>(std::span<char> room)> read_body;
 };
 
 struct HttpReply {

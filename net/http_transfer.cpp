@@ -169,6 +169,11 @@ class CurlTransfer final : public Transfer {
     const std::string& method = request_.method;
     if (method == "HEAD") {
       set(CURLOPT_NOBODY, 1L);
+    } else if (request_.read_body) {
+      set(CURLOPT_POST, 1L);
+      set(CURLOPT_READFUNCTION, &read_body);
+      set(CURLOPT_READDATA, this);
+      headers_.add("Transfer-Encoding: chunked");
     } else if (!request_.body.empty() || method == "POST" || method == "PUT" || method == "PATCH") {
       set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.body.size()));
       // Given a null pointer, libcurl would send standard input.
@@ -197,6 +202,11 @@ class CurlTransfer final : public Transfer {
   template <bool (CurlTransfer::*Take)(std::string_view)>
   static std::size_t deliver(char* bytes, std::size_t /*one*/, std::size_t size, void* self) {
     return (static_cast<CurlTransfer*>(self)->*Take)({bytes, size}) ? size : CURL_WRITEFUNC_ERROR;
+  }
+
+  static std::size_t read_body(char* room, std::size_t /*one*/, std::size_t size, void* self) {
+    const auto& read = static_cast<CurlTransfer*>(self)->request_.read_body;
+    return read({room, size}).value_or(CURL_READFUNC_ABORT);
   }
 
   static int report(void* self, curl_off_t, curl_off_t, curl_off_t, curl_off_t sent) {
