@@ -2,6 +2,15 @@
 
 #include <map>
 
+template <>
+void tables::CachedTable<workflow::JobChunk>::end_turn(Buffer& /*changes*/,
+                                                       const Horizon& horizon) {
+  constexpr std::size_t chunks_to_keep = 256;
+  Horizon nearer = horizon;
+  nearer.rows_to_keep = std::min(horizon.rows_to_keep, chunks_to_keep);
+  cache().trim(nearer);
+}
+
 namespace workflow {
 
 std::string_view name_of(JobStatus status) {

@@ -84,6 +84,14 @@ struct JobChunk {
   static auto fields(auto& self) { return std::tie(self.sealed); }
 };
 
+}  // namespace workflow
+
+/// Chunks are large and the writer never reads one, so it forgets them once they are on disk.
+template <>
+void tables::CachedTable<workflow::JobChunk>::end_turn(Buffer& changes, const Horizon& horizon);
+
+namespace workflow {
+
 struct JobTables {
   explicit JobTables(tables::Catalog& catalog) : jobs(catalog), chunks(catalog) {}
 

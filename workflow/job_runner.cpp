@@ -149,19 +149,15 @@ base::Result<> JobRunner::push_chunk(const JobKind& kind, const JobChunk& chunk,
         const Lock lock(mutex_);
         if (prepared->made.empty()) return;
         paused_ = false;
-        if (submitting_) made_.insert(made_.end(), prepared->made.begin(), prepared->made.end());
+        rows_done_ += prepared->made.size();
+        if (keeps_made_) made_.insert(made_.end(), prepared->made.begin(), prepared->made.end());
       });
   return {};
 }
 
 Fate JobRunner::give_up(JobId id, const base::Error& cause) {
-  const Fate fate = run_alone(store_, [&](tables::Step& step) {
-    Job job = tables_.jobs.at(id);
-    job.status = JobStatus::failed;
-    job.failure = cause.text();
-    job.ended = step.now();
-    step.put(tables_.jobs, job);
-  });
+  const Fate fate =
+      run_alone(store_, [&](tables::Step& step) { fail_job(tables_, id, cause, step); });
   if (fate == Fate::durable) base::log::error("a job has failed: {}", cause.text());
   return fate;
 }

@@ -55,7 +55,9 @@ class JobRunner {
   std::deque<JobId> unfinished_;
   bool submitting_ = false;  ///< A Submission exists.
   bool paused_ = false;
-  std::vector<Made> made_;  ///< By that submission's job so far.
+  bool keeps_made_ = false;
+  std::uint64_t rows_done_ = 0;  ///< By that submission's job so far, as is the next.
+  std::vector<Made> made_;
 
   std::once_flag stopped_;
   std::thread thread_;

@@ -11,6 +11,7 @@ using Refused = std::map<std::size_t, RefusedRow>;
 
 /// False if a row was refused after it had changed something.
 bool apply_rows(Slice& slice, std::vector<Made>& made, Refused& refused, tables::Step& step) {
+  slice.begin(step);
   for (std::size_t row = 0; row < made.size(); ++row) {
     if (refused.contains(row)) continue;
     const std::size_t bytes_before = step.bytes();
@@ -33,6 +34,11 @@ std::vector<Made> apply_chunk(JobTables& tables, const JobChunk::Key& chunk, Sli
   std::vector<Made> made(rows);
   Refused refused;
   while (!apply_rows(slice, made, refused, step)) step.undo();
+  if (const auto finished = slice.finish(step); !finished) {
+    step.undo();
+    fail_job(tables, job.id, finished.error(), step);
+    return {};
+  }
 
   job.rows_done += rows;
   job.rows_refused += refused.size();
@@ -46,6 +52,14 @@ std::vector<Made> apply_chunk(JobTables& tables, const JobChunk::Key& chunk, Sli
   step.erase(tables.chunks, chunk);
   step.put(tables.jobs, job);
   return made;
+}
+
+void fail_job(JobTables& tables, JobId id, const base::Error& cause, tables::Step& step) {
+  Job job = tables.jobs.at(id);
+  job.status = JobStatus::failed;
+  job.failure = cause.text();
+  job.ended = step.now();
+  step.put(tables.jobs, job);
 }
 
 void erase_chunks(JobTables& tables, JobId id, tables::Step& step) {

@@ -16,7 +16,7 @@ namespace workflow {
 /// row that was refused.
 using Made = std::array<std::uint64_t, 2>;
 
-/// One chunk's rows, ready for the writer. Both calls run there, perhaps more than once.
+/// One chunk's rows, ready for the writer. Every call runs there, perhaps more than once.
 class Slice {
  public:
   /// These keep a slice to about a millisecond. Applying one must journal under Step::max_bytes.
@@ -27,9 +27,13 @@ class Slice {
 
   /// Asks for all the cached rows that it needs at once; see Step::load.
   virtual void load(tables::Step& /*step*/) {}
+  /// Comes before the first row, each time that the rows are run.
+  virtual void begin(tables::Step& /*step*/) {}
   /// Whatever a refused row has changed is taken back, at the cost of running the slice again.
   [[nodiscard]] virtual base::Result<Made, RefusedRow> apply(std::size_t row,
                                                              tables::Step& step) = 0;
+  /// Comes after the last row. If it fails, the whole slice is taken back and the job has failed.
+  [[nodiscard]] virtual base::Result<> finish(tables::Step& /*step*/) { return {}; }
 };
 
 struct JobKind {
@@ -46,9 +50,12 @@ struct Sealing {
 };
 
 /// Applies a chunk of `rows` rows, erases it and moves the cursor. Returns what each row made, or
-/// nothing if the job's cursor is not at this chunk.
+/// nothing if the job's cursor is not at this chunk or the slice has failed the job.
 [[nodiscard]] std::vector<Made> apply_chunk(JobTables& tables, const JobChunk::Key& chunk,
                                             Slice& slice, std::size_t rows, tables::Step& step);
+
+/// Ends a job where its cursor is.
+void fail_job(JobTables& tables, JobId id, const base::Error& cause, tables::Step& step);
 
 /// Erases some chunks of a job that will not go on, and discards it if it was still being staged.
 void erase_chunks(JobTables& tables, JobId id, tables::Step& step);

@@ -28,7 +28,7 @@ base::Result<std::unique_ptr<Submission>> Submission::take_turn(
 Submission::~Submission() {
   hand_over();
   const JobRunner::Lock lock(runner_.mutex_);
-  runner_.submitting_ = false;
+  runner_.submitting_ = runner_.keeps_made_ = false;
   runner_.made_ = std::vector<Made>();
   runner_.changed_.notify_all();
 }
@@ -42,7 +42,7 @@ void Submission::hand_over() {
   runner_.changed_.notify_all();
 }
 
-base::Result<JobId> Submission::begin(std::string_view kind, base::TenantId tenant) {
+base::Result<JobId> Submission::begin(std::string_view kind, base::TenantId tenant, Keep keep) {
   base::invariant(!job_, "a submission makes one job");
   Job job{.kind = std::string(kind), .tenant = tenant, .status = JobStatus::staging};
   const auto begun = runner_.store_.run([&](tables::Step& step) {
@@ -51,6 +51,9 @@ base::Result<JobId> Submission::begin(std::string_view kind, base::TenantId tena
     step.put(runner_.tables_.jobs, job);
   });
   if (!begun) return base::fail(begun);
+  const JobRunner::Lock lock(runner_.mutex_);
+  runner_.keeps_made_ = keep == Keep::made;
+  runner_.rows_done_ = 0;
   return job_ = job.id;
 }
 
@@ -84,16 +87,18 @@ void Submission::stage_chunk() {
   });
 }
 
-base::Result<> Submission::commit() {
+base::Result<> Submission::commit(store::Decide with_it) {
   base::invariant(job_ && !handed_over_, "a job is committed once, after it has begun");
   stage_chunk();
   pipeline_.drain();
-  pipeline_.push([&tables = runner_.tables_, id = job_](tables::Step& step) {
-    Job job = tables.jobs.at(id);
-    job.status = job.chunks > 0 ? JobStatus::running : JobStatus::done;
-    if (job.chunks == 0) job.ended = step.now();
-    step.put(tables.jobs, job);
-  });
+  pipeline_.push(
+      [&tables = runner_.tables_, id = job_, with_it = std::move(with_it)](tables::Step& step) {
+        if (with_it) with_it(step);
+        Job job = tables.jobs.at(id);
+        job.status = job.chunks > 0 ? JobStatus::running : JobStatus::done;
+        if (job.chunks == 0) job.ended = step.now();
+        step.put(tables.jobs, job);
+      });
   hand_over();
   return store::to_result(pipeline_.fate());
 }
@@ -107,7 +112,7 @@ base::Result<Finished> Submission::follow(
   JobRunner::Lock lock(runner_.mutex_);
   const auto has_news = [&] { return runner_.stopping_ || runner_.unfinished_.empty(); };
   while (!runner_.changed_.wait_for(lock, between_questions, has_news)) {
-    const std::size_t rows_done = runner_.made_.size();
+    const std::uint64_t rows_done = runner_.rows_done_;
     const bool paused = runner_.paused_;
     lock.unlock();
     if (!keep_following(rows_done, paused)) return goes_on();

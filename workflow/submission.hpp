@@ -6,8 +6,11 @@ namespace workflow {
 
 struct Finished {
   Job job;
-  std::vector<Made> made;  ///< For each row that was reached, in order.
+  std::vector<Made> made;  ///< For each row that was reached, in order, if the job keeps that.
 };
+
+/// Keeping what each row made takes memory that grows with the job.
+enum class Keep { made, nothing };
 
 /// The turn to make a job. While it exists no other job runs or begins, so no job can make untrue
 /// what its owner has checked. One thread may use it, and not one of the store's.
@@ -21,10 +24,12 @@ class Submission {
       JobRunner& runner, base::FunctionRef<bool()> keep_waiting);
   ~Submission();
 
-  [[nodiscard]] base::Result<JobId> begin(std::string_view kind, base::TenantId tenant);
+  [[nodiscard]] base::Result<JobId> begin(std::string_view kind, base::TenantId tenant,
+                                          Keep keep = Keep::made);
   /// A row is at most Slice::max_staged_bytes.
   [[nodiscard]] base::Result<> add(std::string_view row);
-  [[nodiscard]] base::Result<> commit();
+  /// `with_it` runs in the step that commits the job.
+  [[nodiscard]] base::Result<> commit(store::Decide with_it = {});
 
   /// Waits for the job's end, and meanwhile asks `keep_following` several times a second. It fails
   /// if that says no or the runner stops.
