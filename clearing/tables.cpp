@@ -22,7 +22,8 @@ Tables::Tables(tables::Catalog& catalog, issuing::Tables& cards, treasury::Payme
       ledger(cards.ledger),
       records(catalog),
       open_exceptions(catalog),
-      closed_exceptions(catalog) {}
+      closed_exceptions(catalog),
+      ingest(catalog) {}
 
 Tables::~Tables() = default;
 
@@ -34,6 +35,7 @@ std::shared_ptr<Tables> open_tables(tables::Catalog& catalog, issuing::Tables& c
 void verify(const tables::Reader& stored, tables::Findings& findings) {
   verify_records(stored, findings);
   verify_exceptions(stored, findings);
+  ingest::verify(stored, findings);
 }
 
 }  // namespace clearing

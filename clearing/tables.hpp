@@ -1,6 +1,7 @@
 #pragma once
 
 #include "clearing/exceptions.hpp"
+#include "clearing/ingest/tables.hpp"
 #include "clearing/schema.hpp"
 
 namespace clearing {
@@ -16,6 +17,7 @@ struct Tables {
   tables::Table<Record> records;
   tables::Table<OpenException> open_exceptions;
   tables::Table<ClosedException> closed_exceptions;
+  ingest::Tables ingest;
 };
 
 }  // namespace clearing
