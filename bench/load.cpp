@@ -4,6 +4,7 @@
 // The second prints a file of cards for the first's --chip, which is good for one run.
 // Without RATE it keeps WINDOW requests in flight. With RATE it sends on a fixed schedule and
 // counts latency from the scheduled time, so a stall is charged to every request that it delays.
+// SIGINT ends a run early, with its figures.
 #include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@
 #include <algorithm>
 #include <charconv>
 #include <chrono>
+#include <csignal>
 #include <ctime>
 #include <vector>
 
@@ -27,6 +29,8 @@ using std::uint64_t;
 constexpr int64_t second = 1'000'000'000;
 /// A run with chips ends early if it gets through more.
 constexpr int64_t most_chips_a_second = 200'000;
+
+volatile std::sig_atomic_t interrupted = 0;
 
 int64_t now_ns() { return std::chrono::steady_clock::now().time_since_epoch().count(); }
 
@@ -49,7 +53,7 @@ class Run {
     int64_t stop = start_ + plan_.duration;
     for (int64_t now = start_; now < stop || in_flight() > 0; now = now_ns()) {
       must(now < stop + 10 * second, "requests were left unanswered");
-      if (!purchases_.has(due_.size())) stop = std::min(stop, now);
+      if (interrupted != 0 || !purchases_.has(due_.size())) stop = std::min(stop, now);
       if (now < stop) queue_requests(now);
       const ssize_t written =
           output_.empty() ? 0 : ::write(socket_, output_.data(), output_.size());
@@ -158,6 +162,7 @@ int main(int argc, char** argv) try {
   ::fcntl(socket, F_SETFL, O_NONBLOCK);
   Run run(socket, {std::stoull(argv[2]), std::stoll(argv[3]) * second, std::stoull(argv[4]),
                    argc == 6 ? std::stoll(argv[5]) : 0, chips});
+  must(std::signal(SIGINT, [](int /*signal*/) { interrupted = 1; }) != SIG_ERR, "no signals");
   run.play();
   run.report();
 } catch (const std::exception& error) {
