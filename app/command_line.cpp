@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "app/clearing/inspect.hpp"
 #include "app/data_folder.hpp"
 #include "app/demo/demo.hpp"
 #include "app/folder_commands.hpp"
@@ -202,6 +203,25 @@ void add_statement_commands(CLI::App& root, Invocation& invocation) {
                     "Post the net of missing statements to suspense");
 }
 
+void add_clearing_inspect(CLI::App& group, Invocation& invocation) {
+  const auto [cli, options] = add_command(group, invocation, "inspect", clearing_inspect,
+                                          "Show a file's records, and what is wrong with it");
+  cli.add_option("file", options.file, "IPM, BASE II or CSV; - is standard input")->required();
+  cli.add_flag("--json", options.json, "Print one JSON object a record");
+  cli.add_flag("--reveal", options.reveal, "Show card numbers and chip data");
+  cli.add_option("--mapping", options.mapping, "A CSV's column mapping, in TOML");
+  cli.add_option("--format", options.form["format"], "ipm, base2 or csv; by default detected");
+  cli.add_option("--encoding", options.form["encoding"], "ascii, ebcdic or cp037");
+  cli.add_option("--framing", options.form["framing"], "vbs, 1014, rdw, rdw-1014, ctf or itf");
+  cli.add_option("--counting", options.form["counting"],
+                 "The control records that a BASE II trailer counts: trailers, all or data");
+}
+
+void add_clearing_commands(CLI::App& root, Invocation& invocation) {
+  CLI::App& group = add_group(root, "clearing", "Read and post a network's clearing files");
+  add_clearing_inspect(group, invocation);
+}
+
 template <ExitStatus (*Run)(const KeyOptions&, ApiClient&, const Streams&)>
 Command<KeyOptions> add_key_command(CLI::App& keys, Invocation& invocation, const std::string& name,
                                     const std::string& description) {
@@ -272,6 +292,7 @@ ExitStatus run_command_line(std::vector<std::string> arguments, const Streams& s
   add_server_commands(root, invocation);
   add_import_commands(root, invocation);
   add_statement_commands(root, invocation);
+  add_clearing_commands(root, invocation);
   add_key_commands(root, invocation);
   add_link_commands(root, invocation);
   add_store_commands(root, invocation);

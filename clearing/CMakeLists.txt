@@ -1,1 +1,1 @@
-holdfast_folder(PUBLIC holdfast::issuing holdfast::treasury)
+holdfast_folder(PUBLIC holdfast::issuing holdfast::treasury PRIVATE holdfast::iso8583)

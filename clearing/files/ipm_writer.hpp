@@ -45,6 +45,7 @@ class IpmWriter {
   [[nodiscard]] std::string finish();
 
  private:
+  [[nodiscard]] base::Result<> append(const IpmMessage& message);
   void write(std::string_view bytes);
 
   TextEncoding encoding_;

@@ -39,6 +39,9 @@ enum class Counting : std::uint8_t {
   data = 3,  ///< None of them.
 };
 
+/// Of the id that is given to a CSV. Its date is added to that.
+inline constexpr std::size_t max_file_id_bytes = 53;
+
 struct ReadOptions {
   Format format{};
   TextEncoding encoding{};

@@ -45,10 +45,15 @@ struct FileRecord {
 
 /// A record as its format has it, for showing. Values are UTF-8, with card data in the clear.
 struct RawRecord {
+  enum class Content : std::uint8_t {
+    text = 0,  ///< A sender may still have put a card number in it.
+    card_number = 1,
+    secret = 2,  ///< It has, or may have, other card data.
+  };
   struct Field {
     std::string name;
     std::string value;
-    bool is_secret = false;  ///< It has, or may have, card data other than a bare card number.
+    Content content{};
   };
   Format format{};
   std::uint64_t number = 0;  ///< In the physical file, from 1; a CSV's line.
