@@ -127,7 +127,7 @@ void add_bank_payment_routes(Router& router) {
   router.query("GET", "/v1/bank-payments/{id}", Permission::read_books, get_bank_payment);
   Route& reject =
       router.command("POST", "/v1/bank-payments/{id}/reject", finance, reject_bank_payment);
-  reject.needs_key = true;
+  reject.needs_key = reject.needs_second_operator = true;
   router.query("GET", "/v1/expected-credits", Permission::read_books, list_expected_credits);
   router.prepared("POST", "/v1/payment-files", finance, make_payment_file).needs_key = true;
   router.query("GET", "/v1/payment-files", finance, list_payment_files);

@@ -145,13 +145,16 @@ Command remit_tax(Call& call) {
 
 }  // namespace
 
+// Whoever closes a month or remits its tax names the account that the pool pays.
 void add_invoice_routes(Router& router) {
-  router.prepared("POST", "/v1/invoices", Permission::manage_funds, run_month_end).needs_key = true;
+  constexpr Permission finance = Permission::manage_funds;
+  for (Route* route : {&router.prepared("POST", "/v1/invoices", finance, run_month_end),
+                       &router.command("POST", "/v1/stamp-tax/remittances", finance, remit_tax)}) {
+    route->needs_key = route->needs_second_operator = true;
+  }
   router.query("GET", "/v1/invoices", Permission::read_books, list_invoices);
   router.query("GET", "/v1/invoices/{id}", Permission::read_books, get_invoice);
   router.query("GET", "/v1/stamp-tax", Permission::read_books, report_stamp_tax).slow = true;
-  router.command("POST", "/v1/stamp-tax/remittances", Permission::manage_funds, remit_tax)
-      .needs_key = true;
 }
 
 }  // namespace admin_api
