@@ -41,14 +41,17 @@ Outcome transfer_between_wallets(Change& change, const AskedTransfer& asked) {
   const auto is_card = [&](const wallets::Wallet* wallet) {
     return wallet->type && tables.wallet_types.at(wallet->type).kind == wallets::WalletKind::card;
   };
-  const auto id = wallets::make_transfer(
-      tables,
-      {.flow = is_card(*to) && !is_card(*from) ? wallets::Flow::card_load : wallets::Flow::transfer,
-       .from = account_of(asked.from),
-       .to = account_of(asked.to),
-       .amount = asked.amount.minor_units,
-       .description = asked.description},
-      change.step);
+  const bool is_anothers =
+      (*from)->customer && (*to)->customer && (*from)->customer != (*to)->customer;
+  const bool is_load = is_card(*to) && !is_card(*from) && !is_anothers;
+  const auto id =
+      wallets::make_transfer(tables,
+                             {.flow = is_load ? wallets::Flow::card_load : wallets::Flow::transfer,
+                              .from = account_of(asked.from),
+                              .to = account_of(asked.to),
+                              .amount = asked.amount.minor_units,
+                              .description = asked.description},
+                             change.step);
   if (!id) return base::fail(id);
   return created(transfer_json(change, *id));
 }

@@ -32,6 +32,12 @@ Command create_wallet(Call& call) {
 
     wallets::NewWallet wallet = asked;
     wallet.tenant = slug.empty() && customer != nullptr ? customer->tenant : *tenant;
+    // With no type it has no limit, which is only for those who may change limits anyway.
+    if (!wallet.type && customer != nullptr && !customer->typed_wallets.empty() &&
+        !change.caller.may(Permission::manage_products)) {
+      return refuse(422, "REQUIRED", "type_id",
+                    "is required, since the customer's wallets have types");
+    }
     const auto id = wallets::open_wallet(tables, wallet, change.step);
     if (!id) return base::fail(id);
     return created(wallet_json(change, *id));
