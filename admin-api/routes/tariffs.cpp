@@ -141,8 +141,10 @@ Query quote_fee(Call& call) {
       priced.channel = wallets::only_channel(view.stored, *tenant, priced.flow, priced.currency);
     const auto tariff = find_tariff(view.stored, priced, std::max(at, time_of(view)));
     const wallets::Charge charge = tariff ? tariff->charge_on(amount) : wallets::Charge{};
+    // The bank's routes may borrow the tariff of `transfer`, but their sender always pays.
     const bool receiver_pays =
-        is_top_up(priced.flow) || (tariff && tariff->payer == FeePayer::receiver);
+        is_top_up(priced.flow) ||
+        (tariff && tariff->payer == FeePayer::receiver && !is_partner_bank(priced.flow));
     return ok({{"flow", name_of(priced.flow)},
                {"amount", amount},
                {"currency", Context::show(priced.currency)},
