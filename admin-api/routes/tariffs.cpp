@@ -80,13 +80,23 @@ Command put_tariff(Call& call) {
       .tax_payer = body.optional("tax_payer")
                        .one_of({TaxPayer::customer, TaxPayer::tenant})
                        .value_or(TaxPayer::customer)};
-  return [asked, slug = call.path()](Change& change) -> Outcome {
+  return [asked, slug = call.path(),
+          names_partners_fee = body.mentions("third_party")](Change& change) -> Outcome {
     wallets::Tables& tables = change.services.issuing.wallets;
     const auto tenant = change.tenant(slug);
     if (!tenant) return not_found("tenant");
     if (asked.flow == wallets::Flow::none) return not_found("flow", "flow");
     Tariff tariff = asked;
     tariff.tenant = *tenant;
+    // The pool pays a partner's fee, so a tenant may neither raise it nor drop it.
+    if (change.caller.tenant) {
+      if (names_partners_fee) {
+        return refuse(403, "FORBIDDEN", "third_party", "only the platform's staff set it");
+      }
+      const Tariff* before =
+          find_tariff(tables, tariff.priced(), std::max(tariff.effective_from, change.step.now()));
+      if (before != nullptr) tariff.third_party = before->third_party;
+    }
     const auto id = wallets::add_tariff(tables, tariff, change.step);
     if (!id) return base::fail(id);
     const Tariff& added = tables.tariffs.at(*id);
