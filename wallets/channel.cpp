@@ -22,6 +22,23 @@ base::Result<> check_channel_wallet(const Tables& tables, const Channel& channel
       fmt::format("the tenant has no such {} wallet in this currency", name_of(role)));
 }
 
+/// A tenant has one fiduciary account in a currency, so one bank would be paid the other's due.
+base::Result<> check_one_bank(const Tables& tables, const Channel& channel) {
+  const auto names_a_bank = [&](const Channel& each) {
+    return each.is_open_for(Flow::to_partner_bank, channel.currency) && !each.partner.iban.empty();
+  };
+  const TenantChannels* list = tables.tenant_channels.find({channel.tenant});
+  if (list == nullptr || !names_a_bank(channel)) return {};
+  for (const ChannelId id : list->channels) {
+    const Channel& other = tables.channels.at(id);
+    if (id != channel.id && names_a_bank(other) && other.partner.iban != channel.partner.iban) {
+      return base::fail(base::ErrorCode::conflict, "partner",
+                        "an enabled channel names another partner bank for this currency");
+    }
+  }
+  return {};
+}
+
 base::Result<> check_channel(const Tables& tables, const Channel& channel) {
   using ledger::Role;
   const Flow flow = channel.flow;
@@ -39,7 +56,7 @@ base::Result<> check_channel(const Tables& tables, const Channel& channel) {
         check_channel_wallet(tables, channel, channel.receivable, Role::receivable, false)}) {
     if (!valid) return valid;
   }
-  return {};
+  return check_one_bank(tables, channel);
 }
 
 }  // namespace
