@@ -161,13 +161,18 @@ base::Result<> reject_payment(PaymentTables& tables, PaymentId id, std::string_v
                               tables::Step& step) {
   auto payment = payment_that_is(tables, id, false, step);
   if (!payment) return base::fail(payment);
-  const auto reverse = [&](wallets::TransferId transfer) {
-    if (!transfer) return base::Result<>();
-    return wallets::reverse_transfer(tables.wallets, transfer, {std::string(cause)}, step);
+  const auto reverse = [&](wallets::TransferId transfer, const wallets::Reversal& how) {
+    return transfer ? wallets::reverse_transfer(tables.wallets, transfer, how, step)
+                    : base::Result<>();
   };
-  return check_refundable(tables, *payment, step)
-      .and_then([&] { return reverse(payment->order.payout); })
-      .and_then([&] { return reverse(payment->transfer); })
+  wallets::Reversal refund{std::string(cause)};
+  // A closed wallet takes nothing, and no statement will ever bring this money out of transit.
+  if (!check_refundable(tables, *payment, step)) {
+    refund.refunds_charge = false;
+    refund.instead_of_from = payment_account(tables, *payment, ledger::Role::adjustments, step);
+  }
+  return reverse(payment->order.payout, refund)
+      .and_then([&] { return reverse(payment->transfer, {std::string(cause)}); })
       .map([&] { move_payment_on(tables, *payment, PaymentStatus::rejected, cause, step); });
 }
 
