@@ -6,8 +6,9 @@
 namespace admin_api {
 namespace {
 
-constexpr std::array<std::string_view, 8> role_names{
-    "none", "owner", "admin", "finance", "support", "viewer", "metrics", "cardholder_app"};
+constexpr std::array<std::string_view, 9> role_names{"none",    "owner",          "admin",
+                                                     "finance", "support",        "viewer",
+                                                     "metrics", "cardholder_app", "partner"};
 
 template <class... Roles>
 constexpr std::uint32_t roles(Roles... each) {
@@ -32,8 +33,8 @@ constexpr auto grants = [] {
   using enum Role;
   constexpr auto staff = roles(owner, admin, finance, support, viewer);
   return std::to_array<Grant>({
-      {anyone, "anyone", tenant, staff | roles(metrics, cardholder_app, none)},
-      {any_token, "any_token", tenant, staff | roles(metrics, cardholder_app)},
+      {anyone, "anyone", tenant, staff | roles(metrics, cardholder_app, partner, none)},
+      {any_token, "any_token", tenant, staff | roles(metrics, cardholder_app, partner)},
       {read, "read", tenant, staff | roles(cardholder_app)},
       {read_books, "read_books", tenant, roles(owner, admin, finance, viewer)},
       {read_audit, "read_audit", tenant, roles(owner, admin, finance)},
@@ -60,6 +61,8 @@ constexpr auto grants = [] {
       {manage_funds, "manage_funds", platform, roles(owner, finance)},
       {block_wallets, "block_wallets", tenant, roles(owner, admin, finance, support)},
       {manage_webhooks, "manage_webhooks", tenant, roles(owner, admin)},
+      // No tenant's token has it, so nobody who asks for cash can also say that it was paid.
+      {act_as_partner, "act_as_partner", platform, roles(owner, finance, partner)},
   });
 }();
 

@@ -19,6 +19,7 @@ enum class Role : std::uint8_t {
   viewer = 5,
   metrics = 6,
   cardholder_app = 7,  ///< The server behind the app that holders use.
+  partner = 8,         ///< An ATM network, a retailer, an acquirer or a provider.
 };
 [[nodiscard]] std::string_view name_of(Role role);
 
@@ -51,6 +52,7 @@ enum class Permission : std::uint8_t {
   manage_funds,
   block_wallets,
   manage_webhooks,
+  act_as_partner,
 };
 [[nodiscard]] std::string_view name_of(Permission permission);
 

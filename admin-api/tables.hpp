@@ -4,6 +4,7 @@
 #include "admin-api/approvals/rows.hpp"
 #include "admin-api/idempotency.hpp"
 #include "admin-api/webhooks/endpoint.hpp"
+#include "wallets/channel.hpp"
 
 namespace admin_api {
 
@@ -20,6 +21,7 @@ struct Token {
   TokenId created_by;     ///< None if `init` or `restore` made it.
   base::Instant expires;  ///< This and `revoked` are zero for never.
   base::Instant revoked;
+  std::vector<wallets::ChannelId> channels;  ///< The only ones that a partner reports for.
 
   [[nodiscard]] bool is_revoked() const { return revoked != base::Instant{}; }
   [[nodiscard]] bool works_at(base::Instant now) const {
@@ -28,7 +30,7 @@ struct Token {
 
   static auto fields(auto& self) {
     return std::tie(self.hash, self.name, self.role, self.tenant, self.created, self.created_by,
-                    self.expires, self.revoked);
+                    self.expires, self.revoked, self.channels);
   }
 };
 

@@ -1,8 +1,18 @@
 #include "admin-api/routes/flow_json.hpp"
 
+#include <algorithm>
+
+#include "admin-api/tables.hpp"
 #include "wallets/iban.hpp"
 
 namespace admin_api {
+namespace {
+
+bool token_covers(const Token& token, wallets::ChannelId channel) {
+  return token.role != Role::partner || std::ranges::count(token.channels, channel) != 0;
+}
+
+}  // namespace
 
 wallets::BankAccount read_account_at_bank(const Field& object) {
   constexpr std::size_t max_holder_bytes = 140;
@@ -40,6 +50,16 @@ JsonObject bank_payment_json(const Context& context, const treasury::BankPayment
           {"cause", Context::show(payment.cause)},
           {"created_at", Context::show(payment.created)},
           {"updated_at", Context::show(payment.updated)}};
+}
+
+bool sees_channel(const Change& change, wallets::ChannelId channel) {
+  return token_covers(change.services.tables.tokens.at(change.caller.token), channel) &&
+         change.find(change.services.flows.wallets.channels, channel) != nullptr;
+}
+
+bool sees_channel(const View& view, wallets::ChannelId channel) {
+  return token_covers(view.stored.at<Token>(view.caller.token), channel) &&
+         view.find<wallets::Channel>(channel).has_value();
 }
 
 treasury::ListOwner tenants_list(const View& view, const Paging& paging, treasury::List list) {

@@ -13,6 +13,10 @@ namespace admin_api {
 [[nodiscard]] JsonObject bank_payment_json(const Context& context,
                                            const treasury::BankPayment& payment);
 
+/// Whether the channel exists as far as the caller can tell. To a partner, only its token's do.
+[[nodiscard]] bool sees_channel(const Change& change, wallets::ChannelId channel);
+[[nodiscard]] bool sees_channel(const View& view, wallets::ChannelId channel);
+
 /// A page of one of the treasury's lists, or of all its rows if its owner is none.
 template <tables::NumberedRow R>
 [[nodiscard]] Outcome treasury_page(const View& view, const Paging& paging,

@@ -2,16 +2,20 @@
 
 #include "admin-api/page.hpp"
 #include "admin-api/routes/routes.hpp"
+#include "issuing/tables.hpp"
 #include "wallets/wallets.hpp"
 
 namespace admin_api {
 namespace {
 
 JsonObject to_json(const Context& context, const Token& token) {
+  JsonArray channels;
+  for (const wallets::ChannelId channel : token.channels) channels.push_back(context.show(channel));
   return {{"id", context.show(token.id)},
           {"name", token.name},
           {"role", name_of(token.role)},
           {"tenant_id", context.show(token.tenant)},
+          {"channel_ids", std::move(channels)},
           {"created_at", Context::show(token.created)},
           {"created_by", context.show(token.created_by)},
           {"expires_at", Context::show(token.expires)},
@@ -22,30 +26,52 @@ void publish(Change& change, const Token& token) {
   change.after_commit = [&tokens = change.services.tokens, token] { tokens.put(token); };
 }
 
+std::vector<wallets::ChannelId> read_token_channels(const Field& list) {
+  constexpr std::size_t max_token_channels = 1'000;
+  std::vector<wallets::ChannelId> channels;
+  for (const Field& item : list.items(max_token_channels))
+    channels.push_back(item.id<wallets::ChannelId>());
+  return channels;
+}
+
+base::Result<void, Refusal> check_token_scope(const Change& change, const Token& token) {
+  if (token.tenant && (token.role == Role::metrics || token.role == Role::partner)) {
+    return refuse(422, "INVALID_VALUE", "role", "this role is the platform's, not a tenant's");
+  }
+  if ((token.role == Role::partner) == token.channels.empty()) {
+    return refuse(422, "INVALID_VALUE", "channel_ids",
+                  "a partner needs them, and no other role has any");
+  }
+  for (const wallets::ChannelId channel : token.channels) {
+    if (change.services.issuing.wallets.channels.find(channel) == nullptr)
+      return not_found("channel", "channel_ids");
+  }
+  return {};
+}
+
 Command create_token(Call& call) {
   using enum Role;
   const Field expiry = call.body.optional("expires_at");
   const std::string secret = new_token_secret();
-  const Token asked{
-      .hash = hash_of_secret(secret),
-      .name = call.body.required("name").label(wallets::max_name_bytes),
-      .role = call.body.required("role")
-                  .one_of({owner, admin, finance, support, viewer, metrics, cardholder_app})
-                  .value_or(none),
-      .created_by = call.caller.token,
-      .expires = expiry.instant()};
+  const Token asked{.hash = hash_of_secret(secret),
+                    .name = call.body.required("name").label(wallets::max_name_bytes),
+                    .role = call.body.required("role")
+                                .one_of({owner, admin, finance, support, viewer, metrics,
+                                         cardholder_app, partner})
+                                .value_or(none),
+                    .created_by = call.caller.token,
+                    .expires = expiry.instant(),
+                    .channels = read_token_channels(call.body.optional("channel_ids"))};
   return [asked, secret, expires = static_cast<bool>(expiry),
           slug = call.body.optional("tenant_id").slug()](Change& change) -> Outcome {
     const auto tenant = change.tenant(slug);
     if (!tenant) return base::fail(tenant);
-    if (*tenant && asked.role == Role::metrics) {
-      return refuse(422, "INVALID_VALUE", "role", "metrics are the platform's, not a tenant's");
-    }
     if (expires && asked.expires <= change.step.now()) {
       return refuse(422, "INVALID_VALUE", "expires_at", "must be in the future");
     }
     Token token = asked;
     token.tenant = *tenant;
+    if (const auto fits = check_token_scope(change, token); !fits) return base::fail(fits);
     token = add_token(change.services.tables, token, change.step);
     publish(change, token);
     JsonObject json = to_json(change, token);

@@ -32,7 +32,7 @@ Command report_funding(Call& call) {
                   call.body.required("reference").label(wallets::Reference::capacity)}](
              Change& change) -> Outcome {
     treasury::FlowTables& flows = change.services.flows;
-    if (change.find(flows.wallets.channels, report.channel) == nullptr) {
+    if (!sees_channel(change, report.channel)) {
       return not_found("channel", "channel_id");
     }
     const auto reported = treasury::report_top_up(flows, report, change.step);
@@ -103,7 +103,8 @@ Command cancel_funding(Call& call) {
 
 void add_top_up_routes(Router& router) {
   constexpr Permission finance = Permission::manage_funds;
-  router.command("POST", "/v1/top-ups", finance, report_funding).needs_key = true;
+  router.command("POST", "/v1/top-ups", Permission::act_as_partner, report_funding).needs_key =
+      true;
   router.query("GET", "/v1/top-ups", Permission::read, list_top_ups);
   router.query("GET", "/v1/top-ups/{id}", Permission::read, get_top_up);
   router.command("POST", "/v1/top-ups/{id}/retry", finance, retry_funding).needs_key = true;

@@ -111,7 +111,7 @@ Command redeem_cash_code(Call& call) {
               call.body.required("amount").amount(), call.body.required("terminal").label(most),
               call.body.optional("reference").label(most)}](Change& change) -> Outcome {
     treasury::FlowTables& flows = change.services.flows;
-    if (change.find(flows.wallets.channels, redemption.channel) == nullptr) {
+    if (!sees_channel(change, redemption.channel)) {
       return not_found("channel", "channel_id");
     }
     const auto id = treasury::redeem_cash_token(flows, redemption, change.step);
@@ -127,7 +127,11 @@ Command act_on_withdrawal(const Call& call, auto act) {
   return [id = call.path_id<treasury::WithdrawalId>(),
           act = std::move(act)](Change& change) -> Outcome {
     treasury::FlowTables& flows = change.services.flows;
-    if (change.find(flows.withdrawals, id) == nullptr) return not_found("withdrawal");
+    const treasury::Withdrawal* found = change.find(flows.withdrawals, id);
+    if (found == nullptr ||
+        !sees_channel(change,
+                      change.step.at(flows.wallets.transfers, found->transfer).order.channel))
+      return not_found("withdrawal");
     if (const auto done = act(flows, id, change.step); !done) return base::fail(done);
     return ok(withdrawal_json(change, id));
   };
@@ -171,6 +175,20 @@ Query list_withdrawals(Call& call) {
       };
 }
 
+Query list_pending_purchases(Call& call) {
+  return [paging = Paging(call),
+          channel = call.path_id<wallets::ChannelId>()](const View& view) -> Outcome {
+    if (!sees_channel(view, channel)) return not_found("channel");
+    return treasury_page<treasury::Withdrawal>(
+        view, paging, {treasury::List::pending_purchases, channel.number},
+        [&](const treasury::Withdrawal& purchase) -> Json {
+          const auto transfer = view.stored.at<wallets::Transfer>(purchase.transfer);
+          if (transfer.status != wallets::TransferStatus::pending) return {};
+          return withdrawal_json(view, purchase, transfer);
+        });
+  };
+}
+
 Query get_withdrawal(Call& call) {
   return [id = call.path_id<treasury::WithdrawalId>()](const View& view) -> Outcome {
     const auto withdrawal = view.find<treasury::Withdrawal>(id);
@@ -190,8 +208,8 @@ void add_withdrawal_routes(Router& router) {
   router.command("POST", "/v1/withdrawals/{id}/cancel", holder, cancel_cash_code);
   router.query("GET", "/v1/withdrawals", Permission::read, list_withdrawals);
   router.query("GET", "/v1/withdrawals/{id}", Permission::read, get_withdrawal);
-  // No tenant's token has it, so nobody who asks for cash can also say that it was paid.
-  constexpr Permission partner = Permission::manage_funds;
+  constexpr Permission partner = Permission::act_as_partner;
+  router.query("GET", "/v1/channels/{id}/purchases", partner, list_pending_purchases);
   router.command("POST", "/v1/cash-tokens/redeem", partner, redeem_cash_code).needs_key = true;
   router.command("POST", "/v1/withdrawals/{id}/confirm", partner, report_purchase<true>).needs_key =
       true;

@@ -223,8 +223,8 @@ TEST_F(Access, TheOpenApiCheckRefusesAMissingOrExtraField) {
 TEST_F(Access, EveryRouteAgainstEveryRole) {
   // As docs/api.md has it. A tenant's token has a permission only where "tenant" is listed.
   const std::map<std::string, std::string> holders{
-      {"anyone", "nobody owner admin finance support viewer metrics cardholder_app tenant"},
-      {"any_token", "owner admin finance support viewer metrics cardholder_app tenant"},
+      {"anyone", "nobody owner admin finance support viewer metrics cardholder_app partner tenant"},
+      {"any_token", "owner admin finance support viewer metrics cardholder_app partner tenant"},
       {"read", "owner admin finance support viewer cardholder_app tenant"},
       {"read_books", "owner admin finance viewer tenant"},
       {"read_audit", "owner admin finance tenant"},
@@ -249,6 +249,7 @@ TEST_F(Access, EveryRouteAgainstEveryRole) {
       {"manage_fees", "owner admin finance tenant"},
       {"manage_funds", "owner finance"},
       {"block_wallets", "owner admin finance support tenant"},
+      {"act_as_partner", "owner finance partner"},
       {"manage_webhooks", "owner admin tenant"}};
   std::map<std::string, std::string> tokens{{"nobody", ""},
                                             {"tenant", make_token("owner", "default")}};
@@ -256,6 +257,11 @@ TEST_F(Access, EveryRouteAgainstEveryRole) {
        {"owner", "admin", "finance", "support", "viewer", "metrics", "cardholder_app"}) {
     tokens[role] = make_token(role);
   }
+  const std::string atm =
+      create("/v1/channels", {{"name", "A"}, {"flow", "atm_cash"}, {"currency", "MZN"}});
+  tokens["partner"] =
+      post("/v1/tokens",
+           fmt::format(R"({{"name":"p","role":"partner","channel_ids":["{}"]}})", atm))["/secret"];
   for (const Operation& operation : described()) {
     for (const auto& [who, token] : tokens) {
       const int status = send(token, operation.method, with_id(operation.path, "none"), "",

@@ -18,7 +18,11 @@ base::Result<wallets::Order> withdrawal_transfer(const FlowTables& tables,
 
 WithdrawalId add_withdrawal(FlowTables& tables, Withdrawal withdrawal, tables::Step& step) {
   withdrawal.id = step.next_id(tables.withdrawals);
-  withdrawal.tenant = step.at(tables.wallets.transfers, withdrawal.transfer).tenant;
+  const wallets::Transfer& transfer = step.at(tables.wallets.transfers, withdrawal.transfer);
+  withdrawal.tenant = transfer.tenant;
+  if (transfer.order.flow == wallets::Flow::value_added) {
+    step.put(tables.lists, listing(List::pending_purchases, transfer.order.channel, withdrawal.id));
+  }
   step.put(tables.withdrawals, withdrawal);
   step.put(tables.lists, listing(List::withdrawals, withdrawal.tenant, withdrawal.id));
   return withdrawal.id;
@@ -71,10 +75,11 @@ base::Result<std::string> recipient_of(const hsm::Keyring& keys, const Withdrawa
 base::Result<> conclude_purchase(FlowTables& tables, WithdrawalId id, const ProviderReport& report,
                                  tables::Step& step) {
   Withdrawal purchase = step.at(tables.withdrawals, id);
-  if (step.at(tables.wallets.transfers, purchase.transfer).order.flow !=
-      wallets::Flow::value_added) {
+  const wallets::Order& order = step.at(tables.wallets.transfers, purchase.transfer).order;
+  if (order.flow != wallets::Flow::value_added) {
     return base::fail(base::ErrorCode::conflict, "id", "this withdrawal is not a purchase");
   }
+  step.erase(tables.lists, listing(List::pending_purchases, order.channel, id).id);
   purchase.partner_reference = report.reference;
   step.put(tables.withdrawals, purchase);
   return report.is_delivered

@@ -20,6 +20,7 @@ enum class List : std::uint8_t {
   open_shares = 10,         ///< Nobody's, here and below.
   unreturned_top_ups = 11,  ///< Their payment back to the payer has failed.
   expiring_tokens = 12,     ///< Its owner is the second in which they expire.
+  pending_purchases = 13,   ///< A channel's.
 };
 
 struct ListOwner {
