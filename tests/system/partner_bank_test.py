@@ -62,7 +62,7 @@ repeat_interval = "100ms"
         self.assertIn(status, expect, reply)
         self.exchanges.append(json.dumps({
             "method": method, "target": path, "status": status, "reply": json.dumps(reply),
-            "request": json.dumps(body) if body and status < 300 else "",
+            "request": json.dumps(body) if body is not None and status < 300 else "",
             "content_type": "application/json"}))
         return reply
 
