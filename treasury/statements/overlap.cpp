@@ -36,10 +36,8 @@ class Pairing {
     pair_batches();
   }
 
-  /// Whether the entries have all the lines, or the lines have all the entries.
-  [[nodiscard]] bool fits() const {
-    return std::ranges::count(free_, true) == 0 || std::ranges::count(new_, true) == 0;
-  }
+  [[nodiscard]] bool took_every_line() const { return std::ranges::count(free_, true) == 0; }
+  [[nodiscard]] bool knew_every_entry() const { return std::ranges::count(new_, true) == 0; }
   [[nodiscard]] const std::vector<bool>& is_new() const { return new_; }
 
  private:
@@ -97,20 +95,46 @@ class Pairing {
   std::vector<bool> new_;
 };
 
+/// The booking and value days of a statement's entries. No line of another day can be one of them.
+class StatementDays {
+ public:
+  explicit StatementDays(std::span<const Facts> entries) {
+    for (const Facts& entry : entries) days_.insert({entry.booked, entry.value});
+    if (!days_.empty()) last_ = *days_.rbegin();
+  }
+
+  [[nodiscard]] bool has(const Facts& line) const {
+    return (line.booked <= last_ && days_.contains(line.booked)) ||
+           (line.value <= last_ && days_.contains(line.value));
+  }
+
+ private:
+  std::set<base::Date> days_;
+  base::Date last_;  ///< Most lines of a long history are later, and need no search.
+};
+
+/// Whether it opens where the history ends, and all of it was booked later. Then a value date that
+/// it shares with a line means nothing. In another format, that may be the only date the line has.
+bool follows(const History& history, std::int64_t opening, std::span<const Facts> entries,
+             const StatementDays& days) {
+  const auto is_later = [&](const Facts& it) { return it.booked > history.closing_day; };
+  const auto may_be_an_entry = [&](const Facts& line) {
+    return days.has(line) && (is_later(line) || line.format != entries.front().format);
+  };
+  return opening == history.balance && !entries.empty() && std::ranges::all_of(entries, is_later) &&
+         std::ranges::none_of(history.lines, may_be_an_entry);
+}
+
 /// The places where the balance was `opening` and the next line is on a day of the statement.
 /// The earliest comes first, so that in doubt an entry is taken for known and never posted twice.
 std::vector<std::size_t> places_for(const History& history, std::int64_t opening,
-                                    std::span<const Facts> entries) {
-  std::set<base::Date> days;
-  for (const Facts& entry : entries) days.insert({entry.booked, entry.value});
+                                    const StatementDays& days) {
   std::vector<std::size_t> places;
   std::int64_t balance = history.balance;
   for (std::size_t place = history.lines.size(); place-- > 0;) {
     const Facts& line = history.lines[place];
     balance -= line.amount;
-    if (balance == opening && (days.contains(line.booked) || days.contains(line.value))) {
-      places.push_back(place);
-    }
+    if (balance == opening && days.has(line)) places.push_back(place);
   }
   std::ranges::reverse(places);
   return places;
@@ -119,11 +143,18 @@ std::vector<std::size_t> places_for(const History& history, std::int64_t opening
 std::optional<std::vector<bool>> place_entries(const History& history, std::int64_t opening,
                                                std::span<const Facts> entries,
                                                base::Date last_day) {
+  const StatementDays days(entries);
+  if (follows(history, opening, entries, days)) return std::vector<bool>(entries.size(), true);
   std::size_t tried = 0;
-  for (const std::size_t place : places_for(history, opening, entries)) {
+  for (const std::size_t place : places_for(history, opening, days)) {
     if (++tried > max_places_tried) return std::nullopt;
-    const Pairing pairing(std::span(history.lines).subspan(place), entries);
-    if (pairing.fits()) return pairing.is_new();
+    const auto since = std::span(history.lines).subspan(place);
+    std::vector<Facts> near;
+    std::ranges::copy_if(since, std::back_inserter(near),
+                         [&](const Facts& line) { return days.has(line); });
+    const Pairing pairing(near, entries);
+    if (pairing.knew_every_entry() || (near.size() == since.size() && pairing.took_every_line()))
+      return pairing.is_new();
   }
   if (entries.empty() && last_day <= history.closing_day) return std::vector<bool>();
   if (opening != history.balance || last_day < history.closing_day) return std::nullopt;
