@@ -117,7 +117,9 @@ base::Result<Entry> read_statement_line(std::string_view content, const std::str
 void add_information(Entry& entry, std::string_view content) {
   std::string joined(content);
   std::erase(joined, '\n');
-  entry.text = tidy(entry.text + " " + joined);
+  joined = tidy(joined);
+  if (!entry.text.empty() && !joined.empty()) entry.text += ' ';
+  entry.text += joined;
   // German and Polish banks cut the text into subfields, such as ?20 and ?21, at any character.
   entry.searched += " | ";
   for (std::size_t at = 0; at < content.size(); ++at) {
