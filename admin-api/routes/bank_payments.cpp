@@ -2,6 +2,7 @@
 #include "admin-api/routes/routes.hpp"
 #include "store/store.hpp"
 #include "treasury/payments/pain001.hpp"
+#include "treasury/statements/matching.hpp"
 
 namespace admin_api {
 namespace {
@@ -38,6 +39,7 @@ Command reject_bank_payment(Call& call) {
     if (change.find(pool.payments, id) == nullptr) return not_found("payment");
     const auto rejected = treasury::reject_payment(pool, id, cause, change.step);
     if (!rejected) return base::fail(rejected);
+    treasury::statements::note_rejected(change.services.statements, id, change.step);
     return ok(bank_payment_json(change, change.step.at(pool.payments, id)));
   };
 }

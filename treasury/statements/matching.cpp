@@ -26,15 +26,9 @@ base::Result<Result> match_or_suspend(Tables& tables, const Line& line, tables::
   return result;
 }
 
-/// A payment that the bank rejected has put the money of a line that was sent back in suspense
-/// again.
 base::Result<Line> line_in_suspense(Tables& tables, LineId id, tables::Step& step) {
   const Line& line = step.at(tables.lines, id);
-  if (line.result.match == Match::suspense ||
-      (line.result.match == Match::sent_back &&
-       step.at(tables.payments.payments, line.result.payment).status == PaymentStatus::rejected)) {
-    return line;
-  }
+  if (line.result.match == Match::suspense) return line;
   return base::fail(base::ErrorCode::conflict, "id", "the line is not in suspense");
 }
 
@@ -148,7 +142,20 @@ base::Result<> send_back(Tables& tables, LineId id, const hsm::Sealed& creditor,
       .sealed_creditor = creditor};
   return order_payment(tables.payments, order, step).map([&](PaymentId payment) {
     record(tables, *line, {.match = Match::sent_back, .payment = payment}, step);
+    step.put(tables.sent_back, SentBack{{payment}, id});
   });
+}
+
+void note_rejected(Tables& tables, PaymentId id, tables::Step& step) {
+  const SentBack* sent = step.find(tables.sent_back, SentBack::Key{id});
+  if (sent == nullptr) return;
+  const std::string cause = step.at(tables.payments.payments, id).cause;
+  record(tables, step.at(tables.lines, sent->line),
+         {.match = Match::suspense,
+          .cause = Cause::return_failed,
+          .detail = "the bank rejected its return: " + cause,
+          .payment = id},
+         step);
 }
 
 }  // namespace treasury::statements

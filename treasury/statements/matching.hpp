@@ -38,4 +38,8 @@ struct Assignment {
 [[nodiscard]] base::Result<> send_back(Tables& tables, LineId id, const hsm::Sealed& creditor,
                                        tables::Step& step);
 
+/// Call it for each payment that is rejected. If that was sending a line back, the line's money is
+/// in suspense again, and this lists it there.
+void note_rejected(Tables& tables, PaymentId id, tables::Step& step);
+
 }  // namespace treasury::statements

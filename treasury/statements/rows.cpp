@@ -21,7 +21,8 @@ Tables::Tables(tables::Catalog& catalog, PaymentTables& pool_payments)
       lines(catalog),
       heads(catalog),
       open_items(catalog),
-      alike_credits(catalog) {}
+      alike_credits(catalog),
+      sent_back(catalog) {}
 
 Tables::~Tables() = default;
 
@@ -74,6 +75,11 @@ void verify(const tables::Reader& stored, tables::Findings& findings) {
                     "statement line {} does not follow the one before it", line.id.number);
     last = line.id;
     balance = line.balance;
+    if (line.result.match == Match::sent_back) {
+      const auto payment = stored.find<BankPayment>(line.result.payment);
+      findings.expect(payment && payment->status != PaymentStatus::rejected,
+                      "statement line {} is sent back by no standing payment", line.id.number);
+    }
     if (line.result.match != Match::suspense) return;
     ++suspended;
     findings.expect(stored.find<OpenItem>({line.id}).has_value(),

@@ -213,6 +213,23 @@ struct AlikeCredits {
   static auto fields(auto& self) { return std::tie(self.lines); }
 };
 
+/// The line whose money a payment gives back to its payer.
+struct SentBack {
+  static constexpr tables::Spec spec{125, "lines_sent_back", tables::Residency::cached};
+
+  struct Key {
+    PaymentId payment;
+
+    static auto fields(auto& self) { return std::tie(self.payment); }
+    friend bool operator==(const Key&, const Key&) = default;
+  };
+
+  Key id;
+  LineId line;
+
+  static auto fields(auto& self) { return std::tie(self.line); }
+};
+
 struct Tables {
   Tables(tables::Catalog& catalog, PaymentTables& pool_payments);
   ~Tables();
@@ -224,6 +241,7 @@ struct Tables {
   tables::Table<PoolHead> heads;
   tables::Table<OpenItem> open_items;
   tables::Table<AlikeCredits> alike_credits;
+  tables::Table<SentBack> sent_back;
 };
 
 [[nodiscard]] hsm::Sealed seal(const hsm::Keyring& keys, const Narrative& narrative);
