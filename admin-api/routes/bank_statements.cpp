@@ -26,6 +26,13 @@ base::Result<> with_view(const Lines& lines, base::FunctionRef<void(const View&)
       [&](const tables::Reader& stored) { use(View(lines.services, lines.caller, stored)); });
 }
 
+/// None if they are of several.
+base::TenantId only_tenant(std::span<const PostedStatement> statements) {
+  const auto other =
+      std::ranges::adjacent_find(statements, std::ranges::not_equal_to(), &PostedStatement::tenant);
+  return other == statements.end() ? statements.front().tenant : base::TenantId{};
+}
+
 base::Result<> post_file(Lines& lines, const bank::File& file) {
   const Services& services = lines.services;
   const auto imported =
@@ -38,7 +45,10 @@ base::Result<> post_file(Lines& lines, const bank::File& file) {
                           return services.is_serving() && lines.is_open();
                         });
   if (!imported) return base::fail(imported);
-  if (imported->job) lines.target = services.ids.format(imported->job);
+  if (imported->job) {
+    lines.target = services.ids.format(imported->job);
+    lines.subject = only_tenant(imported->statements);
+  }
   std::vector<JsonObject> shown;
   const auto read = with_view(lines, [&](const View& view) {
     for (const PostedStatement& statement : imported->statements) {
@@ -57,7 +67,8 @@ Stream import_statements(Call& call) {
       .hints = {currency.currency(),
                 hint<base::DecimalMark>(call.query.optional("decimal_mark"), "point", "comma"),
                 hint<bank::DateOrder>(call.query.optional("date_order"), "dmy", "mdy")},
-      .placement = {.accept_gap = call.query.optional("accept_gap").boolean()},
+      .placement = {.accept_gap = call.query.optional("accept_gap").boolean(),
+                    .today = std::chrono::floor<std::chrono::days>(base::wall_clock())},
       .dry_run = call.query.optional("dry_run").boolean()};
   return [file, slug = tenant.slug()](Lines& lines) -> base::Result<void, Refusal> {
     if (lines.services.jobs == nullptr) return not_found("job runner", "");

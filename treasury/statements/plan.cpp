@@ -194,6 +194,11 @@ base::Result<std::vector<Planned>> plan_import(const tables::Reader& stored,
     auto planned =
         check_sum(statement)
             .and_then([&]() -> base::Result<PoolKey> {
+              if (statement.closing.date - max_days_ahead > placement.today) {
+                return misfit(
+                    fmt::format("it closes on {}, which is in the future; check its dates",
+                                base::format_date(statement.closing.date)));
+              }
               if (placement.pool && statement.account != statements.front().account) {
                 return misfit("the file has several accounts, so it cannot be given one pool");
               }

@@ -17,14 +17,20 @@ struct Planned {
   bool is_known = false;  ///< It has nothing new, not even a later date.
 };
 
+/// A pool takes nothing new from before its last closing day, so one wrong date could stop it for
+/// years. A few days are allowed for a file that has only value dates.
+inline constexpr std::chrono::days max_days_ahead{7};
+
 struct Placement {
   std::optional<PoolKey> pool;  ///< For a file whose account names none.
   /// Takes a statement that begins after all that is known, but at another balance. The difference
   /// goes to suspense.
   bool accept_gap = false;
+  base::Date today = base::Date::max();
 };
 
-/// Fails, naming the statement, if any does not add up, has no pool or does not fit its history.
+/// Fails, naming the statement, if any does not add up, closes in the future, has no pool or does
+/// not fit its history.
 [[nodiscard]] base::Result<std::vector<Planned>> plan_import(const tables::Reader& stored,
                                                              const hsm::Keyring& keys,
                                                              std::span<const Statement> statements,
