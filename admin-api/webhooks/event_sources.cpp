@@ -7,12 +7,16 @@
 #include "admin-api/routes/accounts.hpp"
 #include "admin-api/routes/transaction_json.hpp"
 #include "tables/seek.hpp"
+#include "treasury/billing/rows.hpp"
+#include "treasury/statements/rows.hpp"
 #include "wallets/transfer.hpp"
 
 namespace admin_api {
 namespace {
 
 constexpr std::string_view approval_requested = "approvals.request";
+constexpr std::string_view statement_received = "statements.received";
+constexpr std::string_view invoice_issued = "invoices.issued";
 
 std::string event_type_of(issuing::EventType type) {
   return std::string("transactions.").append(name_of(type));
@@ -82,8 +86,33 @@ JsonObject event_data(const View& /*view*/, const AuditEntry& entry) {
   return {{"action", entry.action}, {"target_id", Context::show(entry.target)}};
 }
 
-/// For a log with an `at`, an `event_head` and an `event_data`.
-template <class R>
+EventHead event_head(const treasury::statements::PostedStatement& statement) {
+  return {statement.id.number, statement.created, statement.tenant,
+          std::string(statement_received)};
+}
+
+JsonObject event_data(const View& view, const treasury::statements::PostedStatement& statement) {
+  return {{"statement_id", view.show(statement.id)},
+          {"currency", Context::show(statement.currency)},
+          {"closing_balance", statement.closing},
+          {"closing_date", base::format_date(statement.closing_day)},
+          {"lines", statement.lines}};
+}
+
+EventHead event_head(const treasury::billing::Invoice& invoice) {
+  return {invoice.id.number, invoice.created, invoice.tenant, std::string(invoice_issued)};
+}
+
+JsonObject event_data(const View& view, const treasury::billing::Invoice& invoice) {
+  return {{"invoice_id", view.show(invoice.id)},
+          {"number", invoice.number},
+          {"month", format_month(invoice.month)},
+          {"currency", Context::show(invoice.currency)},
+          {"total", invoice.total()}};
+}
+
+/// For rows that are numbered in the order of `Time`, with an `event_head` and an `event_data`.
+template <class R, base::Instant R::* Time = &R::at>
 constexpr EventSource event_source(std::string_view prefix) {
   using Key = tables::KeyOf<R>;
   return {prefix,
@@ -93,7 +122,7 @@ constexpr EventSource event_source(std::string_view prefix) {
                            [&](const R& row) { return visit(event_head(row)); });
           },
           [](const tables::Reader& stored, base::Instant since) {
-            return tables::seek_time(stored, &R::at, since).number;
+            return tables::seek_time(stored, Time, since).number;
           },
           [](const View& view, std::uint64_t number) {
             return event_data(view, view.stored.at<R>(Key{number}));
@@ -103,16 +132,21 @@ constexpr EventSource event_source(std::string_view prefix) {
 }  // namespace
 
 std::span<const EventSource> event_sources() {
+  using treasury::billing::Invoice;
+  using treasury::statements::PostedStatement;
   static constexpr EventSource sources[] = {
       event_source<issuing::CardEvent>(issuing::EventTag::prefix),
       event_source<wallets::TransferEvent>("tev"),
       event_source<AuditEntry>(AuditTag::prefix),
+      event_source<PostedStatement, &PostedStatement::created>("sev"),
+      event_source<Invoice, &Invoice::created>("iev"),
   };
   return sources;
 }
 
 std::vector<std::string> event_types(const Router& router) {
-  std::set<std::string> types{std::string(approval_requested)};
+  std::set<std::string> types{std::string(approval_requested), std::string(statement_received),
+                              std::string(invoice_issued)};
   for (std::uint8_t number = 1; number != 0; ++number) {
     for (std::string type : {event_type_of(static_cast<issuing::EventType>(number)),
                              event_type_of(static_cast<wallets::TransferStatus>(number))}) {
