@@ -41,10 +41,17 @@ ManualSide read_manual_side(const Field& side) {
           named.value_or(ledger::Role::none)};
 }
 
-/// Each of these must equal what a statement, or the rows that wait in it, say.
-bool moves_only_by_its_rows(ledger::Role role) {
-  return role == ledger::Role::pool || role == ledger::Role::bank_suspense ||
-         role == ledger::Role::payments_in_transit;
+/// Each of these must equal what a statement, or the rows that wait in it, say. So this gives what
+/// moves it instead, or nothing for any other account.
+std::string_view only_mover_of(ledger::Role role) {
+  using enum ledger::Role;
+  switch (role) {
+    case pool: return "the bank's statements";
+    case bank_suspense: return "its lines; assign or return one";
+    case payments_in_transit: return "its payments";
+    case cleared_funds: return "its top-ups; retry, assign or return one";
+    default: return {};
+  }
 }
 
 /// Null if the side names a role, or nothing that the caller sees.
@@ -70,10 +77,8 @@ base::Result<ledger::AccountId, Refusal> manual_account(Change& change, const Ma
   if (account->tenant != key.tenant || account->currency != key.currency) {
     return refuse(422, "INVALID_VALUE", field, "it is another tenant's, or in another currency");
   }
-  if (moves_only_by_its_rows(account->role)) {
-    return refuse(
-        422, "INVALID_VALUE", field,
-        "the pool, suspense and payments in transit move only with the bank's statements");
+  if (const std::string_view mover = only_mover_of(account->role); !mover.empty()) {
+    return refuse(422, "INVALID_VALUE", field, std::string("it moves only with ").append(mover));
   }
   if (account->state == ledger::AccountState::closed) {
     return refuse(409, "CONFLICT", field, "the wallet is closed");
