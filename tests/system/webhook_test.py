@@ -153,4 +153,5 @@ class Webhook(SystemTest):
         self.host.run("verify")
 
 
-unittest.main()
+if __name__ == "__main__":
+    unittest.main()
