@@ -95,65 +95,34 @@ class Pairing {
   std::vector<bool> new_;
 };
 
-/// The booking and value days of a statement's entries. No line of another day can be one of them.
-class StatementDays {
- public:
-  explicit StatementDays(std::span<const Facts> entries) {
-    for (const Facts& entry : entries) days_.insert({entry.booked, entry.value});
-    if (!days_.empty()) last_ = *days_.rbegin();
-  }
-
-  [[nodiscard]] bool has(const Facts& line) const {
-    return (line.booked <= last_ && days_.contains(line.booked)) ||
-           (line.value <= last_ && days_.contains(line.value));
-  }
-
- private:
-  std::set<base::Date> days_;
-  base::Date last_;  ///< Most lines of a long history are later, and need no search.
-};
-
 /// Whether it opens where the history ends, and all of it was booked later. Then a value date that
 /// it shares with a line means nothing. In another format, that may be the only date the line has.
 bool follows(const History& history, std::int64_t opening, std::span<const Facts> entries,
-             const StatementDays& days) {
+             std::span<const Facts> near) {
   const auto is_later = [&](const Facts& it) { return it.booked > history.closing_day; };
   const auto may_be_an_entry = [&](const Facts& line) {
-    return days.has(line) && (is_later(line) || line.format != entries.front().format);
+    return is_later(line) || line.format != entries.front().format;
   };
   return opening == history.balance && !entries.empty() && std::ranges::all_of(entries, is_later) &&
-         std::ranges::none_of(history.lines, may_be_an_entry);
+         std::ranges::none_of(near, may_be_an_entry);
 }
 
-/// The places where the balance was `opening` and the next line is on a day of the statement.
+/// Tries each place where the balance was `opening` and the next line is on a day of the statement.
 /// The earliest comes first, so that in doubt an entry is taken for known and never posted twice.
-std::vector<std::size_t> places_for(const History& history, std::int64_t opening,
-                                    const StatementDays& days) {
-  std::vector<std::size_t> places;
-  std::int64_t balance = history.balance;
-  for (std::size_t place = history.lines.size(); place-- > 0;) {
-    const Facts& line = history.lines[place];
-    balance -= line.amount;
-    if (balance == opening && days.has(line)) places.push_back(place);
-  }
-  std::ranges::reverse(places);
-  return places;
-}
-
 std::optional<std::vector<bool>> place_entries(const History& history, std::int64_t opening,
                                                std::span<const Facts> entries,
                                                base::Date last_day) {
-  const StatementDays days(entries);
-  if (follows(history, opening, entries, days)) return std::vector<bool>(entries.size(), true);
-  std::size_t tried = 0;
-  for (const std::size_t place : places_for(history, opening, days)) {
+  const std::vector<History::Known> near = history.near(entries);
+  std::vector<Facts> lines;
+  std::ranges::transform(near, std::back_inserter(lines), &History::Known::facts);
+  if (follows(history, opening, entries, lines)) return std::vector<bool>(entries.size(), true);
+  for (std::size_t at = 0, tried = 0; at < near.size(); ++at) {
+    if (near[at].opening != opening) continue;
     if (++tried > max_places_tried) return std::nullopt;
-    const auto since = std::span(history.lines).subspan(place);
-    std::vector<Facts> near;
-    std::ranges::copy_if(since, std::back_inserter(near),
-                         [&](const Facts& line) { return days.has(line); });
-    const Pairing pairing(near, entries);
-    if (pairing.knew_every_entry() || (near.size() == since.size() && pairing.took_every_line()))
+    const auto since = std::span(lines).subspan(at);
+    const bool are_all = std::ssize(since) == history.end() - near[at].place;
+    const Pairing pairing(since, entries);
+    if (pairing.knew_every_entry() || (are_all && pairing.took_every_line()))
       return pairing.is_new();
   }
   if (entries.empty() && last_day <= history.closing_day) return std::vector<bool>();
@@ -162,6 +131,38 @@ std::optional<std::vector<bool>> place_entries(const History& history, std::int6
 }
 
 }  // namespace
+
+void History::add_older(const Facts& line) {
+  const std::int64_t after = lines_.empty() ? balance : lines_.front().opening;
+  lines_.push_front({line, end_ - std::ssize(lines_) - 1, after - line.amount});
+  index(lines_.front());
+}
+
+void History::add_newer(const Facts& line) {
+  lines_.push_back({line, end_++, balance});
+  balance += line.amount;
+  index(lines_.back());
+}
+
+void History::index(const Known& line) {
+  places_by_day_[line.facts.booked].push_back(line.place);
+  if (line.facts.value != line.facts.booked) places_by_day_[line.facts.value].push_back(line.place);
+}
+
+std::vector<History::Known> History::near(std::span<const Facts> entries) const {
+  std::set<base::Date> days;
+  for (const Facts& entry : entries) days.insert({entry.booked, entry.value});
+  std::set<std::int64_t> places;
+  for (const base::Date day : days) {
+    const auto found = places_by_day_.find(day);
+    if (found != places_by_day_.end()) places.insert(found->second.begin(), found->second.end());
+  }
+  std::vector<Known> found;
+  found.reserve(places.size());
+  for (const std::int64_t place : places)
+    found.push_back(lines_[static_cast<std::size_t>(place - lines_.front().place)]);
+  return found;
+}
 
 std::optional<std::vector<bool>> find_new_entries(const History& history, std::int64_t opening,
                                                   std::span<const Facts> entries,

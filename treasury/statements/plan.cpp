@@ -77,7 +77,9 @@ class PoolPlan {
     const auto head = stored.find<PoolHead>(pool);
     has_begun_ = head.has_value();
     if (!head) return;
-    history_ = {{}, head->balance, head->first_day, head->closing_day};
+    history_.balance = head->balance;
+    history_.first_day = head->first_day;
+    history_.closing_day = head->closing_day;
     unread_ = head->last_line;
   }
 
@@ -103,9 +105,11 @@ class PoolPlan {
         !is_first && planned.lines.empty() && statement.closing.date <= history_.closing_day;
     history_.closing_day = std::max(history_.closing_day, statement.closing.date);
     for (const PlannedLine& line : planned.lines) {
-      if (line.facts.origin == Origin::entry || line.facts.origin == Origin::gap)
-        history_.lines.push_back(line.facts);
-      history_.balance += line.facts.amount;
+      if (line.facts.origin == Origin::entry || line.facts.origin == Origin::gap) {
+        history_.add_newer(line.facts);
+      } else {
+        history_.balance += line.facts.amount;
+      }
     }
     return planned;
   }
@@ -133,17 +137,15 @@ class PoolPlan {
   }
 
   void read_back_to(base::Date day) {
-    std::vector<Facts> earlier;
     while (unread_) {
       const Line line = stored_.at<Line>(unread_);
       const Origin origin = line.facts.origin;
       if (line.latest_day < day || origin == Origin::imported_funds ||
           origin == Origin::opening_balance)
         break;
-      earlier.push_back(line.facts);
+      history_.add_older(line.facts);
       unread_ = line.previous;
     }
-    history_.lines.insert(history_.lines.begin(), earlier.rbegin(), earlier.rend());
   }
 
   base::Result<std::vector<bool>> place(Planned& planned, const std::vector<PlannedLine>& lines,
