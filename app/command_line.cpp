@@ -199,6 +199,7 @@ void add_statement_commands(CLI::App& root, Invocation& invocation) {
   add_statement_options(post);
   post.cli.add_flag("--dry-run", post.options.dry_run, "Only check the file");
   post.cli.add_option("--tenant", post.options.tenant, "With --currency, the pool to post to");
+  post.cli.add_flag("--card-float", post.options.card_float, "Post to that pool's card float");
   post.cli.add_flag("--accept-gap", post.options.accept_gap,
                     "Post the net of missing statements to suspense");
 }

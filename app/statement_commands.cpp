@@ -90,19 +90,22 @@ std::string statements_path(const StatementOptions& options, base::Currency curr
       fmt::format("/v1/statements?dry_run={}&accept_gap={}", options.dry_run, options.accept_gap);
   if (currency != base::Currency::none) path += "&currency=" + base::currency_code(currency);
   if (!options.tenant.empty()) path += "&tenant_id=" + options.tenant;
+  if (options.card_float) path += "&card_float=true";
   if (!options.decimal_mark.empty()) path += "&decimal_mark=" + options.decimal_mark;
   if (!options.date_order.empty()) path += "&date_order=" + options.date_order;
   return path;
 }
 
 std::string statement_in_words(const boost::json::object& statement, bool dry_run) {
+  const std::string_view tenant = text_in(statement, "tenant_id");
   const std::string outcome = dry_run ? "would be posted"
                                       : fmt::format("posted, {} of them to suspense",
                                                     count_in(statement, "lines_suspended"));
-  return base::printable(fmt::format(
-      "{} {} to {}: {} lines {}; {} had been imported before.", text_in(statement, "tenant_id"),
-      text_in(statement, "currency"), text_in(statement, "closing_date"),
-      count_in(statement, "lines"), outcome, count_in(statement, "known")));
+  return base::printable(
+      fmt::format("{} {} to {}: {} lines {}; {} had been imported before.",
+                  tenant.empty() ? "card float" : tenant, text_in(statement, "currency"),
+                  text_in(statement, "closing_date"), count_in(statement, "lines"), outcome,
+                  count_in(statement, "known")));
 }
 
 }  // namespace

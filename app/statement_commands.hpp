@@ -8,6 +8,7 @@ struct StatementOptions : ImportOptions {
   std::string tenant;    ///< With `currency`, the pool. May be empty.
   std::string currency;  ///< May be empty.
   bool accept_gap = false;
+  bool card_float = false;
   bool reveal = false;
 };
 

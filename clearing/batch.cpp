@@ -45,6 +45,7 @@ base::Result<Record> Batch::keep(Record record, const issuing::Message& /*sale*/
   record.at = step_.now();
   record.business_date = ledger::business_date(tables_.ledger, record.cleared.tenant, record.at);
   note_exceptions(tables_, record, step_);
+  tally_.add(record);
   step_.put(tables_.records, record);
   return record;
 }
@@ -65,10 +66,11 @@ base::Result<Record> Batch::move(const Record& record, const issuing::Destinatio
                           step_)
       .and_then([&](const issuing::Cleared& cleared) {
         moved.cleared = cleared;
+        tally_.add(record, -1);
         return keep(moved, sale);
       });
 }
 
-base::Result<> Batch::finish() { return {}; }
+base::Result<> Batch::finish() { return tally_.book(tables_.settlement, step_); }
 
 }  // namespace clearing

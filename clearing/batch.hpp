@@ -1,5 +1,6 @@
 #pragma once
 
+#include "clearing/settlement/tally.hpp"
 #include "clearing/tables.hpp"
 
 namespace clearing {
@@ -27,6 +28,7 @@ class Batch {
 
   Tables& tables_;
   tables::Step& step_;
+  settlement::Tally tally_;
 };
 
 }  // namespace clearing

@@ -20,6 +20,7 @@ Tables::Tables(tables::Catalog& catalog, issuing::Tables& cards, treasury::Payme
       payments(pools),
       wallets(cards.wallets),
       ledger(cards.ledger),
+      settlement(catalog, pools),
       records(catalog),
       open_exceptions(catalog),
       closed_exceptions(catalog),
@@ -34,6 +35,7 @@ std::shared_ptr<Tables> open_tables(tables::Catalog& catalog, issuing::Tables& c
 
 void verify(const tables::Reader& stored, tables::Findings& findings) {
   verify_records(stored, findings);
+  settlement::verify(stored, findings);
   verify_exceptions(stored, findings);
   ingest::verify(stored, findings);
 }

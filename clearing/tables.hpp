@@ -3,6 +3,7 @@
 #include "clearing/exceptions.hpp"
 #include "clearing/ingest/tables.hpp"
 #include "clearing/schema.hpp"
+#include "clearing/settlement/tables.hpp"
 
 namespace clearing {
 
@@ -14,6 +15,7 @@ struct Tables {
   treasury::PaymentTables& payments;
   wallets::Tables& wallets;
   ledger::Tables& ledger;
+  settlement::Tables settlement;
   tables::Table<Record> records;
   tables::Table<OpenException> open_exceptions;
   tables::Table<ClosedException> closed_exceptions;

@@ -68,7 +68,8 @@ Stream import_statements(Call& call) {
                 hint<base::DecimalMark>(call.query.optional("decimal_mark"), "point", "comma"),
                 hint<bank::DateOrder>(call.query.optional("date_order"), "dmy", "mdy")},
       .placement = {.accept_gap = call.query.optional("accept_gap").boolean(),
-                    .today = std::chrono::floor<std::chrono::days>(base::wall_clock())},
+                    .today = std::chrono::floor<std::chrono::days>(base::wall_clock()),
+                    .is_float = call.query.optional("card_float").boolean()},
       .dry_run = call.query.optional("dry_run").boolean()};
   return [file, slug = tenant.slug()](Lines& lines) -> base::Result<void, Refusal> {
     if (lines.services.jobs == nullptr) return not_found("job runner", "");
@@ -152,7 +153,18 @@ Query get_reconciliation(Call& call) {
       if (currency == base::Currency::none || report.pool.currency == currency)
         pools.push_back(report_json(view, report));
     }
-    return ok({{"pools", std::move(pools)}});
+    JsonArray floats;
+    if (slug.empty() && !view.caller.tenant) {
+      for (const auto& [own, at_bank, books] :
+           bank::reconcile_floats(view.stored, *reports, time)) {
+        if (currency != base::Currency::none && own != currency) continue;
+        floats.push_back(JsonObject{{"currency", Context::show(own)},
+                                    {"bank_balance", at_bank},
+                                    {"books", books},
+                                    {"difference", at_bank - books}});
+      }
+    }
+    return ok({{"pools", std::move(pools)}, {"card_floats", std::move(floats)}});
   };
 }
 

@@ -19,7 +19,8 @@ JsonObject pool_account_json(const Context& context, const treasury::PoolAccount
   Json card_float;
   if (!pool.float_account.iban.empty()) {
     card_float = JsonObject{{"target", pool.float_target},
-                            {"account", account_at_bank_json(pool.float_account)}};
+                            {"account", account_at_bank_json(pool.float_account)},
+                            {"statement_account", Context::show(pool.float_statement_account)}};
   }
   return {{"tenant_id", context.show(pool.id.tenant)},
           {"currency", Context::show(pool.id.currency)},
@@ -36,6 +37,8 @@ Command put_pool_account(Call& call) {
   if (const Field card_float = call.body.optional("card_float")) {
     asked.float_target = card_float.required("target").integer(0, base::max_amount);
     asked.float_account = read_account_at_bank(card_float.required("account"));
+    asked.float_statement_account =
+        card_float.optional("statement_account").text(treasury::PoolByAccount::Name::capacity);
   }
   return [asked, slug = call.path()](Change& change) -> Outcome {
     const auto tenant = change.tenant(slug);
@@ -133,7 +136,7 @@ Command top_up_card_float(Call& call) {
         treasury::top_up_float(change.services.payments, {*tenant, currency}, change.step);
     if (!done) return base::fail(done);
     return ok(
-        {{"drawn", done->drawn},
+        {{"shortfall", done->shortfall},
          {"payment", done->payment ? Json(ordered_payment_json(change, done->payment)) : Json()}});
   };
 }

@@ -45,15 +45,19 @@ Command assign_item(Call& call) {
     given += field ? 1 : 0;
     return field;
   };
-  const bank::Assignment to{
-      target("wallet_id").id<wallets::WalletId>(), target("payment_id").id<treasury::PaymentId>(),
-      target("credit_id").id<treasury::CreditId>(), target("deposit_line_id").id<LineId>(),
-      target("account")
-          .one_of({bank_charges, bank_interest, migration, adjustments, write_offs, tenant_payable})
-          .value_or(none)};
+  const bank::Assignment to{target("wallet_id").id<wallets::WalletId>(),
+                            target("payment_id").id<treasury::PaymentId>(),
+                            target("credit_id").id<treasury::CreditId>(),
+                            target("deposit_line_id").id<LineId>(),
+                            target("account")
+                                .one_of({bank_charges, bank_interest, migration, adjustments,
+                                         write_offs, tenant_payable, card_float})
+                                .value_or(none),
+                            target("settlement_id").id<treasury::NetId>()};
   if (given != 1) {
     call.refuse({base::ErrorCode::invalid_value, "",
-                 "give one of wallet_id, payment_id, credit_id, deposit_line_id and account"});
+                 "give one of wallet_id, payment_id, credit_id, deposit_line_id, settlement_id and "
+                 "account"});
   }
   return on_item(call, [to](const Line& line, Change& change) {
     return bank::assign(change.services.statements, line.id, to, change.step);

@@ -266,6 +266,7 @@ class Month(SystemTest):
         self.assertEqual(code, "00" if tenant.can_afford(wallet, "card_purchase", amount) else "51")
         if code == "00":
             tenant.spend(wallet, "card_purchase", amount)
+            tenant.earned["card_spend"] += amount
 
     # What finance and the pool's bank do.
 
@@ -341,7 +342,9 @@ class Month(SystemTest):
         self.ask("POST", f"/tenants/{tenant.name}/card-float", {"currency": "MZN"})
 
         differences = self.close_day(tenant)
-        self.assertEqual(differences, {"card_float": -200_000, "bank_suspense": earned["suspense"]})
+        # No clearing file comes, so card spend stays in the pool and draws nothing on the float.
+        self.assertEqual(differences, {"card_float": -200_000, "bank_suspense": earned["suspense"],
+                                       "card_settlement": earned["card_spend"]})
         owed = {"own": sum(lines.values()), "tax": earned["stamp_tax"], "atm": earned["atm"],
                 "customer": earned["customer"], "partner_bank": bank["position"] - bank["fees"]}
         self.assertEqual({who: tenant.paid_to[tenant.account(who)["holder"]] for who in owed}, owed)

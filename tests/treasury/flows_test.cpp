@@ -311,7 +311,9 @@ TEST_F(Flows, TheFloatIsToppedUpOnceForEachShortfall) {
   ASSERT_TRUE(attempt([&](auto& step) { return put_pool(rows().pool, pool, step); }));
   do_chores();
   EXPECT_EQ(posted(Role::payments_in_transit), 1000);
-  move(Role::adjustments, account(Role::card_settlement), 500);
+  // Spend draws nothing until its net is paid.
+  move(Role::adjustments, account(Role::card_settlement), 900);
+  move(Role::adjustments, account(Role::card_float), 500);
   do_chores();
   EXPECT_EQ(posted(Role::payments_in_transit), 1000);
 
@@ -319,7 +321,7 @@ TEST_F(Flows, TheFloatIsToppedUpOnceForEachShortfall) {
   const PaymentId payment = attempt(top_up).value().payment;
   EXPECT_FALSE(attempt(top_up).value().payment);
   EXPECT_EQ(posted(Role::payments_in_transit), 1500);
-  EXPECT_EQ(posted(Role::card_settlement), 0);
+  EXPECT_EQ(posted(Role::card_settlement), 900);
   EXPECT_EQ(posted(Role::card_float), -1000);
   ASSERT_TRUE(reject(payment));
   EXPECT_EQ(posted(Role::card_float), -500);

@@ -72,36 +72,23 @@ base::Result<FloatTopUp> top_up_float(PaymentTables& tables, PoolKey key, tables
                       "the tenant has no pool with a card float in this currency");
   }
   ledger::Tables& books = tables.wallets.ledger;
-  const auto owed = ledger::system_account(
-      books, {key.tenant, ledger::Role::card_settlement, key.currency}, step);
   const auto kept =
       ledger::system_account(books, {key.tenant, ledger::Role::card_float, key.currency}, step);
-  FloatTopUp result{
-      std::clamp(books.accounts.at(owed).posted, -base::max_amount, base::max_amount)};
-  if (result.drawn != 0) {
-    wallets::Order draw{wallets::Flow::card_float, owed, kept, std::abs(result.drawn)};
-    if (result.drawn < 0) std::swap(draw.from, draw.to);
-    const auto drawn = wallets::make_transfer(tables.wallets, draw, step);
-    if (!drawn) return base::fail(drawn);
-  }
   // The float is an asset, so its balance is negative.
   const std::int64_t shortfall = pool->float_target + books.accounts.at(kept).posted;
-  if (shortfall <= 0) return result;
+  if (shortfall <= 0) return FloatTopUp{};
   const PaymentOrder order{kept, std::min(shortfall, base::max_amount), pool->float_account,
                            "Card float", wallets::Flow::card_float};
   return order_payment(tables, order, step).map([&](PaymentId payment) {
-    return FloatTopUp{result.drawn, payment};
+    return FloatTopUp{order.amount, payment};
   });
 }
 
 bool is_float_low(const tables::Reader& stored, const PoolAccount& pool) {
   if (pool.float_target == 0) return false;
-  const auto posted = [&](ledger::Role role) -> std::int64_t {
-    const auto found = stored.find<ledger::SystemAccount>({pool.id.tenant, role, pool.id.currency});
-    return found ? stored.at<ledger::Account>(found->account).posted : 0;
-  };
-  const std::int64_t left =
-      -posted(ledger::Role::card_float) - posted(ledger::Role::card_settlement);
+  const auto kept = stored.find<ledger::SystemAccount>(
+      {pool.id.tenant, ledger::Role::card_float, pool.id.currency});
+  const std::int64_t left = kept ? -stored.at<ledger::Account>(kept->account).posted : 0;
   return left < (pool.float_target + 1) / 2;
 }
 

@@ -25,16 +25,16 @@ struct PartnerSettlement {
                                                 wallets::WalletId only, tables::Step& step);
 
 struct FloatTopUp {
-  std::int64_t drawn = 0;  ///< Negative if refunds were more than spend.
-  PaymentId payment;       ///< None if there was no shortfall.
+  std::int64_t shortfall = 0;
+  PaymentId payment;  ///< None if there was no shortfall.
 };
 
-/// Draws what card_settlement owes from card_float, and orders what brings that back to its target.
+/// Orders what brings card_float back to its target, after the nets that it has paid.
 /// If it fails, the caller must undo the step.
 [[nodiscard]] base::Result<FloatTopUp> top_up_float(PaymentTables& tables, PoolKey key,
                                                     tables::Step& step);
 
-/// Whether less than half of its target would be left after that draw.
+/// Whether less than half of its target is left.
 [[nodiscard]] bool is_float_low(const tables::Reader& stored, const PoolAccount& pool);
 
 }  // namespace treasury

@@ -13,8 +13,10 @@ inline constexpr char credit_letter = 'B';
 struct PoolKey {
   base::TenantId tenant;
   base::Currency currency{};
+  /// From 1 for a card float's account, which has no tenant: one net covers them all.
+  std::uint32_t float_number = 0;
 
-  static auto fields(auto& self) { return std::tie(self.tenant, self.currency); }
+  static auto fields(auto& self) { return std::tie(self.tenant, self.currency, self.float_number); }
   friend bool operator==(const PoolKey&, const PoolKey&) = default;
 };
 
@@ -25,9 +27,11 @@ struct PoolAccount {
   std::string statement_account;  ///< What its statements call it, if not its IBAN or NIB.
   std::int64_t float_target = 0;
   wallets::BankAccount float_account;  ///< The settlement account that card spend draws on.
+  std::string float_statement_account;
 
   static auto fields(auto& self) {
-    return std::tie(self.account, self.statement_account, self.float_target, self.float_account);
+    return std::tie(self.account, self.statement_account, self.float_target, self.float_account,
+                    self.float_statement_account);
   }
 };
 
@@ -93,10 +97,11 @@ struct BankPayment {
   std::string cause;  ///< Why it was returned or rejected.
   base::Instant created;
   base::Instant updated;
+  bool is_in_float = false;  ///< The float's statement has shown this top-up.
 
   static auto fields(auto& self) {
     return std::tie(self.tenant, self.amount, self.order, self.status, self.transfer, self.file,
-                    self.cause, self.created, self.updated);
+                    self.cause, self.created, self.updated, self.is_in_float);
   }
 };
 
@@ -151,6 +156,8 @@ struct ExpectedCredit {
   }
 };
 
+class Nets;
+
 struct PaymentTables {
   PaymentTables(tables::Catalog& catalog, wallets::Tables& money);
   ~PaymentTables();
@@ -162,9 +169,11 @@ struct PaymentTables {
   tables::Table<PaymentFile> files;
   tables::Table<ExpectedCredit> credits;
   tables::Table<Listing> lists;
+  Nets* nets = nullptr;  ///< Set, before the store opens, by whoever keeps them.
 };
 
-/// Adds or replaces it. A bank account is the pool of only one tenant and currency.
+/// Adds or replaces it. A bank account is the pool of only one tenant and currency. Its float's
+/// account gets a row of its own, so that it can have statements.
 [[nodiscard]] base::Result<> put_pool(PaymentTables& tables, const PoolAccount& pool,
                                       tables::Step& step);
 [[nodiscard]] const PoolAccount* find_pool(const PaymentTables& tables, base::TenantId tenant,

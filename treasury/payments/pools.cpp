@@ -21,8 +21,11 @@ std::vector<PoolByAccount::Name> pool_names(const PoolAccount& pool) {
 
 base::Result<> check_pool(const PaymentTables& tables, const PoolAccount& pool) {
   using base::ErrorCode;
-  if (!pool.statement_account.empty() && !pool_name(pool.statement_account)) {
-    return base::fail(ErrorCode::invalid_value, "statement_account",
+  for (const auto& [field, name] :
+       {std::pair{"statement_account", &pool.statement_account},
+        {"card_float.statement_account", &pool.float_statement_account}}) {
+    if (name->empty() || pool_name(*name)) continue;
+    return base::fail(ErrorCode::invalid_value, field,
                       fmt::format("must have 1 to {} characters", PoolByAccount::Name::capacity));
   }
   if (pool.float_target > 0 && pool.float_account.iban.empty()) {
@@ -34,26 +37,45 @@ base::Result<> check_pool(const PaymentTables& tables, const PoolAccount& pool) 
   for (const auto& [field, account] : {std::pair{"account.iban", &pool.account.iban},
                                        {"statement_account", &pool.statement_account}}) {
     const PoolAccount* other = find_pool(tables, *account);
-    if (other != nullptr && other->id != pool.id) {
+    if (other != nullptr && other->id != pool.id && other->id.float_number == 0) {
       return base::fail(ErrorCode::conflict, field, "another pool has this account");
     }
   }
   return {};
 }
 
+/// A pool may take a name from a float, and never the other way.
+void store_pool(PaymentTables& tables, const PoolAccount& pool, tables::Step& step) {
+  if (const PoolAccount* old = tables.pools.find(pool.id)) {
+    for (const auto& name : pool_names(*old)) {
+      const PoolByAccount* named = tables.pools_by_account.find(name);
+      if (named != nullptr && named->pool == pool.id) step.erase(tables.pools_by_account, name);
+    }
+  }
+  for (const auto& name : pool_names(pool)) {
+    if (pool.id.float_number != 0 && tables.pools_by_account.find(name) != nullptr) continue;
+    step.put(tables.pools_by_account, PoolByAccount{name, pool.id});
+  }
+  step.put(tables.pools, pool);
+}
+
+/// Tenants that name the same account share its row.
+PoolAccount float_of(const PaymentTables& tables, const PoolAccount& pool) {
+  PoolAccount own{{{}, pool.id.currency, 1}, pool.float_account, pool.float_statement_account};
+  for (; const PoolAccount* other = tables.pools.find(own.id); ++own.id.float_number) {
+    if (other->account.iban != own.account.iban) continue;
+    if (own.statement_account.empty()) own.statement_account = other->statement_account;
+    break;
+  }
+  return own;
+}
+
 }  // namespace
 
 base::Result<> put_pool(PaymentTables& tables, const PoolAccount& pool, tables::Step& step) {
   if (auto valid = check_pool(tables, pool); !valid) return valid;
-  if (const PoolAccount* old = tables.pools.find(pool.id)) {
-    for (const auto& name : pool_names(*old)) {
-      if (tables.pools_by_account.find(name) != nullptr) step.erase(tables.pools_by_account, name);
-    }
-  }
-  for (const auto& name : pool_names(pool)) {
-    step.put(tables.pools_by_account, PoolByAccount{name, pool.id});
-  }
-  step.put(tables.pools, pool);
+  store_pool(tables, pool, step);
+  if (!pool.float_account.iban.empty()) store_pool(tables, float_of(tables, pool), step);
   return {};
 }
 

@@ -76,7 +76,7 @@ base::Result<> stage(std::span<const Planned> plan, const hsm::Keyring& keys,
                      workflow::Submission& submission) {
   for (const auto& [statement, lines, is_known] : plan) {
     if (is_known) continue;
-    const PoolKey pool{statement.tenant, statement.currency};
+    const PoolKey pool = statement.pool();
     if (auto added = submission.add(tables::to_bytes(StagedRow{pool, statement})); !added)
       return added;
     for (const auto& [facts, entry] : lines) {

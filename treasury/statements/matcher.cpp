@@ -73,6 +73,7 @@ Result Matcher::match() {
   if (facts.nature == Nature::interest) return to_account(Role::bank_interest);
   const References& found = facts.references;
   if (auto result = by_own_reference()) return *std::move(result);
+  if (line_.float_number != 0) return on_float();
   if (found.has_several) return unmatched(Cause::several_references, "it has different references");
   if (is_credit_ && found.wallet != 0) return to_wallet({found.wallet});
   if (!is_credit_ && (facts.is_reversal || found.wallet != 0)) {
@@ -96,7 +97,69 @@ std::optional<Result> Matcher::by_own_reference() {
     Result result = to_credit({found.credit});
     if (result.cause != Cause::unknown_reference) return result;
   }
+  if (found.net != 0 && found.wallet == 0) {
+    Result result = to_net({found.net}, false);
+    const bool may_fit_another = line_.float_number != 0 && result.match == Match::suspense &&
+                                 tables_.payments.nets != nullptr &&
+                                 tables_.payments.nets->find(net_line(false));
+    if (result.cause != Cause::unknown_reference && !may_fit_another) return result;
+  }
   return std::nullopt;
+}
+
+/// A network's debit has no reference of ours. Only here is an amount enough, since no customer
+/// pays into a float.
+Result Matcher::on_float() {
+  const Nets* nets = tables_.payments.nets;
+  if (const NetId id = nets != nullptr ? nets->find(net_line(false)) : NetId{}) {
+    return to_net(id, false);
+  }
+  return unmatched(Cause::no_reference, "it names no top-up, and no settlement has its amount");
+}
+
+NetLine Matcher::net_line(bool is_assigned) const {
+  return {line_.id.number, line_.facts.booked, {-line_.facts.amount, line_.currency}, is_assigned};
+}
+
+/// For what the books keep in `card_float`, where a float's own line is to begin with.
+Result Matcher::into_float() {
+  return via_ == account(Role::card_float) ? Result{Match::account} : to_account(Role::card_float);
+}
+
+Result Matcher::to_net(NetId id, bool is_assigned) {
+  using base::ErrorCode;
+  Nets* nets = tables_.payments.nets;
+  if (nets == nullptr) return unmatched(Cause::unknown_reference, "there is no such settlement");
+  const auto paid =
+      wallets::check_transfer(tables_.wallets, order_to(account(Role::card_float)), step_)
+          .and_then([&] { return nets->pay(id, net_line(is_assigned), step_); });
+  if (paid) return {.match = Match::settlement, .transfer = into_float().transfer, .net = id};
+  const auto& [code, field, message] = paid.error();
+  if (code == ErrorCode::not_found) return unmatched(Cause::unknown_reference, message);
+  if (code == ErrorCode::invalid_value) return unmatched(Cause::wrong_amount, message);
+  return unmatched(code == ErrorCode::conflict ? Cause::wrong_status : Cause::refused, message);
+}
+
+/// Its tenant's `card_float` has had it since it was ordered.
+Result Matcher::to_float_top_up(PaymentId id) {
+  const BankPayment* found = step_.find(tables_.payments.payments, id);
+  if (found == nullptr || found->order.flow != wallets::Flow::card_float ||
+      found->amount.currency != line_.currency ||
+      found->order.creditor.iban != tables_.payments.pools.at(line_.pool()).account.iban) {
+    return unmatched(Cause::unknown_reference, "this float has no such top-up");
+  }
+  BankPayment payment = *found;
+  if (payment.amount.minor_units != line_.facts.amount) {
+    return other_amount(reference_of(id), payment.amount);
+  }
+  if (payment.is_in_float || payment.status > PaymentStatus::paid) {
+    return unmatched(Cause::wrong_status, reference_of(id) + " has arrived before, or has failed");
+  }
+  Result moved = into_float();
+  if (moved.match == Match::suspense) return moved;
+  payment.is_in_float = true;
+  step_.put(tables_.payments.payments, payment);
+  return {.match = Match::float_top_up, .transfer = moved.transfer, .payment = id};
 }
 
 LineId Matcher::find_deposit(std::uint64_t wallet, std::uint64_t bank_reference) {
@@ -110,15 +173,17 @@ LineId Matcher::find_deposit(std::uint64_t wallet, std::uint64_t bank_reference)
   return {};
 }
 
+wallets::Order Matcher::order_to(ledger::AccountId other) const {
+  return {.flow = wallets::Flow::bank_line,
+          .from = is_credit_ ? via_ : other,
+          .to = is_credit_ ? other : via_,
+          .amount = size_,
+          .description = "Bank statement of " + base::format_date(line_.facts.booked),
+          .is_forced = true};
+}
+
 Result Matcher::move_to(ledger::AccountId other) {
-  const wallets::Order order{
-      .flow = wallets::Flow::bank_line,
-      .from = is_credit_ ? via_ : other,
-      .to = is_credit_ ? other : via_,
-      .amount = size_,
-      .description = "Bank statement of " + base::format_date(line_.facts.booked),
-      .is_forced = true};
-  const auto moved = wallets::make_transfer(tables_.wallets, order, step_);
+  const auto moved = wallets::make_transfer(tables_.wallets, order_to(other), step_);
   if (!moved) return unmatched(Cause::refused, moved.error().message);
   return {.match = Match::account, .account = other, .transfer = *moved};
 }
@@ -155,6 +220,7 @@ Result Matcher::to_wallet(wallets::WalletId id) {
 }
 
 Result Matcher::to_payment(PaymentId id) {
+  if (line_.float_number != 0) return to_float_top_up(id);
   const BankPayment* payment = step_.find(tables_.payments.payments, id);
   if (payment == nullptr || !is_ours(payment->tenant, payment->amount.currency)) {
     return unmatched(Cause::unknown_reference, "this pool has no such payment");

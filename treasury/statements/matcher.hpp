@@ -17,10 +17,16 @@ class Matcher {
   [[nodiscard]] Result to_payment(PaymentId id);
   [[nodiscard]] Result to_credit(CreditId id);
   [[nodiscard]] Result to_account(ledger::Role role);
+  [[nodiscard]] Result to_net(NetId id, bool is_assigned);
   [[nodiscard]] Result recall(LineId deposit);
 
  private:
   [[nodiscard]] ledger::AccountId account(ledger::Role role);
+  [[nodiscard]] wallets::Order order_to(ledger::AccountId other) const;
+  [[nodiscard]] NetLine net_line(bool is_assigned) const;
+  [[nodiscard]] Result on_float();
+  [[nodiscard]] Result to_float_top_up(PaymentId id);
+  [[nodiscard]] Result into_float();
   [[nodiscard]] Result move_to(ledger::AccountId other);
   [[nodiscard]] std::optional<Result> by_own_reference();
   [[nodiscard]] LineId find_deposit(std::uint64_t wallet, std::uint64_t bank_reference);

@@ -17,7 +17,8 @@ void note_credit(Tables& tables, const PoolKey& pool, const Line& line, tables::
 
 base::Result<Result> match_or_suspend(Tables& tables, const Line& line, tables::Step& step) {
   if (line.facts.amount == 0) return Result{};
-  Matcher matcher(tables, line, ledger::Role::pool, step);
+  const auto at_bank = line.float_number != 0 ? ledger::Role::card_float : ledger::Role::pool;
+  Matcher matcher(tables, line, at_bank, step);
   Result result = matcher.match();
   if (result.match != Match::suspense || result.cause == Cause::return_failed) return result;
   const Result moved = matcher.to_account(ledger::Role::bank_suspense);
@@ -52,7 +53,7 @@ base::Result<> resolve(Tables& tables, LineId id, std::string_view field,
 StatementId open_statement(Tables& tables, PostedStatement statement, tables::Step& step) {
   statement.id = step.next_id(tables.statements);
   statement.created = step.now();
-  const PoolKey pool{statement.tenant, statement.currency};
+  const PoolKey pool = statement.pool();
   const PoolHead* stored = tables.heads.find(pool);
   PoolHead head =
       stored != nullptr ? *stored : PoolHead{.id = pool, .first_day = statement.first_day};
@@ -99,7 +100,8 @@ base::Result<LineId> post_line(Tables& tables, const PoolKey& pool, const Facts&
                   .latest_day = head.latest_day,
                   .facts = facts,
                   .narrative = narrative,
-                  .created = step.now()};
+                  .created = step.now(),
+                  .float_number = pool.float_number};
   const auto result = match_or_suspend(tables, line, step);
   if (!result) return base::fail(result);
   record(tables, line, *result, step);
@@ -120,6 +122,7 @@ base::Result<> assign(Tables& tables, LineId id, const Assignment& to, tables::S
   if (to.payment) return by("payment_id", [&](Matcher& it) { return it.to_payment(to.payment); });
   if (to.credit) return by("credit_id", [&](Matcher& it) { return it.to_credit(to.credit); });
   if (to.deposit) return by("deposit_line_id", [&](Matcher& it) { return it.recall(to.deposit); });
+  if (to.net) return by("settlement_id", [&](Matcher& it) { return it.to_net(to.net, true); });
   return by("account", [&](Matcher& it) { return it.to_account(to.account); });
 }
 
@@ -133,6 +136,9 @@ base::Result<> send_back(Tables& tables, LineId id, const hsm::Sealed& creditor,
   if (!line) return base::fail(line);
   if (line->facts.amount < 0) {
     return base::fail(base::ErrorCode::conflict, "id", "only a credit can be returned");
+  }
+  if (line->float_number != 0) {
+    return base::fail(base::ErrorCode::conflict, "id", "payments are ordered only from a pool");
   }
   const PaymentOrder order{
       .from = ledger::system_account(

@@ -25,6 +25,7 @@ struct Assignment {
   CreditId credit;
   LineId deposit;  ///< The credit line that a debit recalls.
   ledger::Role account{};
+  NetId net;
 };
 
 // The next three are for a line in suspense, and a `conflict` for any other. After a failure the

@@ -25,6 +25,16 @@ std::optional<PoolAccount> pool_named(const tables::Reader& stored, const Statem
   return find_pool(stored, account.substr(account.find('/') + 1));
 }
 
+base::Result<std::optional<PoolKey>> pool_asked_for(const tables::Reader& stored,
+                                                    const Placement& placement) {
+  if (!placement.is_float) return placement.pool;
+  const auto pool = placement.pool ? stored.find<PoolAccount>(*placement.pool) : std::nullopt;
+  const auto kept = pool ? find_pool(stored, pool->float_account.iban) : std::nullopt;
+  if (kept) return std::optional(kept->id);
+  return base::fail(base::ErrorCode::invalid_value, "card_float",
+                    "needs a tenant and a currency that have a card float");
+}
+
 base::Result<PoolKey> pool_for(const tables::Reader& stored, const Statement& statement,
                                const std::optional<PoolKey>& asked) {
   auto pool = pool_named(stored, statement);
@@ -92,7 +102,8 @@ class PoolPlan {
                      .opening = statement.opening.amount,
                      .closing = statement.closing.amount,
                      .first_day = first_day_of(statement),
-                     .closing_day = statement.closing.date}};
+                     .closing_day = statement.closing.date,
+                     .float_number = pool_.float_number}};
     const bool is_first = !std::exchange(has_begun_, true);
     const auto is_new = is_first ? begin(planned, lines.size()) : place(planned, lines, accept_gap);
     if (!is_new) return base::fail(is_new);
@@ -190,7 +201,9 @@ base::Result<std::vector<Planned>> plan_import(const tables::Reader& stored,
                                                const hsm::Keyring& keys,
                                                std::span<const Statement> statements,
                                                const Placement& placement) {
-  std::map<std::pair<base::TenantId, base::Currency>, PoolPlan> pools;
+  const auto asked = pool_asked_for(stored, placement);
+  if (!asked) return base::fail(asked);
+  std::map<std::tuple<base::TenantId, base::Currency, std::uint32_t>, PoolPlan> pools;
   std::vector<Planned> plan;
   for (const Statement& statement : statements) {
     auto planned =
@@ -204,10 +217,11 @@ base::Result<std::vector<Planned>> plan_import(const tables::Reader& stored,
               if (placement.pool && statement.account != statements.front().account) {
                 return misfit("the file has several accounts, so it cannot be given one pool");
               }
-              return pool_for(stored, statement, placement.pool);
+              return pool_for(stored, statement, *asked);
             })
             .and_then([&](const PoolKey& pool) {
-              return pools.try_emplace({pool.tenant, pool.currency}, stored, pool)
+              return pools
+                  .try_emplace({pool.tenant, pool.currency, pool.float_number}, stored, pool)
                   .first->second.add(statement, lines_of(keys, statement), placement.accept_gap);
             });
     if (!planned) {

@@ -27,6 +27,7 @@ struct Placement {
   /// goes to suspense.
   bool accept_gap = false;
   base::Date today = base::Date::max();
+  bool is_float = false;  ///< The file is of that pool's card float.
 };
 
 /// Fails, naming the statement, if any does not add up, closes in the future, has no pool or does

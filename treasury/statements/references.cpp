@@ -59,6 +59,9 @@ References find_references(std::string_view text) {
   found.wallet = only_id(wallets::wallet_letter, capitals, found.has_several);
   found.payment = only_id('P', capitals, found.has_several);
   found.credit = only_id('B', capitals, found.has_several);
+  // Banks' own references often begin so, and must not keep a deposit from its wallet.
+  bool has_several_nets = false;
+  found.net = only_id('S', capitals, has_several_nets);
   return found;
 }
 

@@ -12,9 +12,10 @@ struct References {
   std::uint64_t payment = 0;
   std::uint64_t credit = 0;
   bool has_several = false;  ///< Two of one kind differ.
+  std::uint64_t net = 0;
 
   static auto fields(auto& self) {
-    return std::tie(self.wallet, self.payment, self.credit, self.has_several);
+    return std::tie(self.wallet, self.payment, self.credit, self.has_several, self.net);
   }
   friend auto operator<=>(const References&, const References&) = default;
 };

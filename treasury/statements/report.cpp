@@ -28,12 +28,12 @@ void read_bank(const tables::Reader& stored, base::Instant at, Reconciliation& r
     id = line.created <= at ? LineId{} : line.previous;
     if (line.created <= at) report.bank_balance = line.balance;
   }
-  stored.each<PostedStatement>(
-      head->statement, tables::Order::descending, [&](const PostedStatement& it) {
-        if (it.created <= at && PoolKey{it.tenant, it.currency} == report.pool)
-          report.statement = it;
-        return !report.statement;
-      });
+  stored.each<PostedStatement>(head->statement, tables::Order::descending,
+                               [&](const PostedStatement& it) {
+                                 if (it.created <= at && it.pool() == report.pool)
+                                   report.statement = it;
+                                 return !report.statement;
+                               });
 }
 
 std::int64_t& sum_for(const tables::Reader& stored, const ledger::Account& account,
@@ -58,7 +58,11 @@ std::string_view difference_name(ledger::Role role) {
   using enum ledger::Role;
   switch (role) {
     case migration: return "imported_balances_not_funded";
-    case card_settlement: return "owed_to_card_network";
+    case card_settlement: return "card_spend_not_cleared";
+    case network_payable: return "owed_to_card_network";
+    case interchange: return "unshared_interchange";
+    case disputes: return "open_disputes";
+    case sponsor_payable: return "owed_to_bin_sponsor";
     case destination: return "unsettled_withdrawals";
     case receivable: return "credited_before_clearing";
     case cleared_funds: return "cleared_not_credited";
@@ -82,6 +86,7 @@ base::Result<std::vector<Reconciliation>> reconcile(const tables::Reader& stored
       [&](const wallets::WalletType& type) { kinds[type.id] = type.kind; });
   std::map<std::pair<base::TenantId, base::Currency>, Reconciliation> pools;
   stored.all<PoolAccount>([&](const PoolAccount& pool) {
+    if (pool.id.float_number != 0) return;
     if (!tenant || pool.id.tenant == tenant) pools.try_emplace({pool.id.tenant, pool.id.currency});
   });
   std::optional<std::int64_t> turnover = 0;  // While it fits, so does every sum.
@@ -104,6 +109,29 @@ base::Result<std::vector<Reconciliation>> reconcile(const tables::Reader& stored
     reports.push_back(std::move(report));
   }
   return reports;
+}
+
+std::vector<FloatReport> reconcile_floats(const tables::Reader& stored,
+                                          std::span<const Reconciliation> pools, base::Instant at) {
+  std::vector<FloatReport> floats;
+  stored.all<PoolAccount>([&](const PoolAccount& account) {
+    if (account.id.float_number == 0) return;
+    if (floats.empty() || floats.back().currency != account.id.currency) {
+      floats.push_back({account.id.currency});
+    }
+    Reconciliation bank{account.id};
+    read_bank(stored, at, bank);
+    floats.back().bank_balance += bank.bank_balance;
+  });
+  for (FloatReport& report : floats) {
+    for (const Reconciliation& pool : pools) {
+      const auto kept = pool.differences.find(ledger::Role::card_float);
+      if (pool.pool.currency == report.currency && kept != pool.differences.end()) {
+        report.books -= kept->second;
+      }
+    }
+  }
+  return floats;
 }
 
 }  // namespace treasury::statements

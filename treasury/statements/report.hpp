@@ -33,4 +33,16 @@ struct Reconciliation {
 [[nodiscard]] base::Result<std::vector<Reconciliation>> reconcile(
     const tables::Reader& stored, base::TenantId tenant, base::Instant at = base::Instant::max());
 
+/// All the card floats of one currency.
+struct FloatReport {
+  base::Currency currency{};
+  std::int64_t bank_balance = 0;
+  std::int64_t books = 0;  ///< What every tenant's `card_float` holds, and the platform's.
+};
+
+/// `pools` are those of every tenant, at the same time.
+[[nodiscard]] std::vector<FloatReport> reconcile_floats(const tables::Reader& stored,
+                                                        std::span<const Reconciliation> pools,
+                                                        base::Instant at);
+
 }  // namespace treasury::statements

@@ -32,9 +32,9 @@ std::string_view name_of(Origin origin) {
 }
 
 std::string_view name_of(Match match) {
-  constexpr std::string_view names[] = {"nothing", "suspense",         "deposit", "expected_credit",
-                                        "payment", "returned_payment", "recall",  "recalled",
-                                        "account", "sent_back"};
+  constexpr std::string_view names[] = {
+      "nothing", "suspense", "deposit", "expected_credit", "payment",    "returned_payment",
+      "recall",  "recalled", "account", "sent_back",       "settlement", "float_top_up"};
   return name_among(names, match);
 }
 
@@ -67,10 +67,12 @@ base::Result<Narrative> narrative_of(const hsm::Keyring& keys, const Line& line)
 }
 
 void verify(const tables::Reader& stored, tables::Findings& findings) {
-  std::map<std::pair<base::TenantId, base::Currency>, std::pair<LineId, std::int64_t>> ends;
+  std::map<std::tuple<base::TenantId, base::Currency, std::uint32_t>,
+           std::pair<LineId, std::int64_t>>
+      ends;
   std::size_t suspended = 0;
   stored.all<Line>([&](const Line& line) {
-    auto& [last, balance] = ends[{line.tenant, line.currency}];
+    auto& [last, balance] = ends[{line.tenant, line.currency, line.float_number}];
     findings.expect(line.previous == last && line.balance == balance + line.facts.amount,
                     "statement line {} does not follow the one before it", line.id.number);
     last = line.id;
@@ -89,13 +91,14 @@ void verify(const tables::Reader& stored, tables::Findings& findings) {
   stored.all<OpenItem>([&](const OpenItem& /*item*/) { ++listed; });
   findings.expect(listed == suspended, "{} suspense items are listed, of {}", listed, suspended);
   stored.all<PoolHead>([&](const PoolHead& head) {
-    const auto [tenant, currency] = head.id;
+    const auto [tenant, currency, float_number] = head.id;
     const auto pool = stored.find<ledger::SystemAccount>({tenant, ledger::Role::pool, currency});
     const std::int64_t posted = pool ? stored.at<ledger::Account>(pool->account).posted : 0;
-    findings.expect(ends[{tenant, currency}] == std::pair(head.last_line, head.balance) &&
-                        posted == -head.balance,
-                    "tenant {}'s pool in {} differs from its statements", tenant.number,
-                    base::currency_code(currency));
+    findings.expect(
+        ends[{tenant, currency, float_number}] == std::pair(head.last_line, head.balance) &&
+            (float_number != 0 || posted == -head.balance),
+        "tenant {}'s pool in {} differs from its statements", tenant.number,
+        base::currency_code(currency));
   });
 }
 

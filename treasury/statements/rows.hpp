@@ -1,5 +1,6 @@
 #pragma once
 
+#include "treasury/payments/nets.hpp"
 #include "treasury/payments/payments.hpp"
 #include "treasury/statements/reading.hpp"
 #include "treasury/statements/references.hpp"
@@ -33,11 +34,15 @@ struct PostedStatement {
   std::uint64_t lines_suspended = 0;  ///< When they were posted.
   LineId last_line;                   ///< Its lines are this and those just before it.
   base::Instant created;
+  std::uint32_t float_number = 0;
+
+  [[nodiscard]] PoolKey pool() const { return {tenant, currency, float_number}; }
 
   static auto fields(auto& self) {
     return std::tie(self.tenant, self.currency, self.format, self.number, self.opening,
                     self.closing, self.first_day, self.closing_day, self.known, self.lines,
-                    self.lines_posted, self.lines_suspended, self.last_line, self.created);
+                    self.lines_posted, self.lines_suspended, self.last_line, self.created,
+                    self.float_number);
   }
 };
 
@@ -91,6 +96,8 @@ enum class Match : std::uint8_t {
   recalled = 7,  ///< A later line took it back.
   account = 8,
   sent_back = 9,
+  settlement = 10,
+  float_top_up = 11,
 };
 [[nodiscard]] std::string_view name_of(Match match);
 
@@ -126,10 +133,11 @@ struct Result {
   PaymentId payment;
   CreditId credit;
   LineId other_line;  ///< Of a recall and its deposit, each names the other.
+  NetId net;
 
   static auto fields(auto& self) {
     return std::tie(self.match, self.cause, self.detail, self.account, self.transfer, self.payment,
-                    self.credit, self.other_line, self.role);
+                    self.credit, self.other_line, self.role, self.net);
   }
 };
 
@@ -148,11 +156,14 @@ struct Line {
   Result result;
   base::Instant created;
   base::Instant updated;
+  std::uint32_t float_number = 0;
+
+  [[nodiscard]] PoolKey pool() const { return {tenant, currency, float_number}; }
 
   static auto fields(auto& self) {
     return std::tie(self.tenant, self.currency, self.statement, self.previous, self.balance,
                     self.latest_day, self.facts, self.narrative, self.result, self.created,
-                    self.updated);
+                    self.updated, self.float_number);
   }
 };
 

@@ -1,0 +1,1 @@
+holdfast_tests(holdfast::clearing holdfast::store)
