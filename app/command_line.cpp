@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "app/clearing/day.hpp"
 #include "app/clearing/inspect.hpp"
 #include "app/data_folder.hpp"
 #include "app/demo/demo.hpp"
@@ -223,6 +224,17 @@ void add_clearing_commands(CLI::App& root, Invocation& invocation) {
   add_clearing_inspect(group, invocation);
 }
 
+void add_day_commands(CLI::App& root, Invocation& invocation) {
+  const auto [cli, options] = add_folder_command(
+      add_group(root, "day", "Close a business day"), invocation, "close",
+      through_server<DayOptions, day_close>, "List what is missing, and freeze the trial balance");
+  cli.add_option("date", options.date, "Such as 2026-03-14, or today; by default the last to end");
+  cli.add_option("--tenant", options.tenant, "Only this tenant's books");
+  cli.add_flag("--force", options.force, "Close it whatever is missing");
+  cli.add_flag("--dry-run", options.dry_run, "Only list what is missing");
+  cli.add_flag("--csv", options.csv, "Print the general-ledger totals as CSV")->excludes("--json");
+}
+
 template <ExitStatus (*Run)(const KeyOptions&, ApiClient&, const Streams&)>
 Command<KeyOptions> add_key_command(CLI::App& keys, Invocation& invocation, const std::string& name,
                                     const std::string& description) {
@@ -294,6 +306,7 @@ ExitStatus run_command_line(std::vector<std::string> arguments, const Streams& s
   add_import_commands(root, invocation);
   add_statement_commands(root, invocation);
   add_clearing_commands(root, invocation);
+  add_day_commands(root, invocation);
   add_key_commands(root, invocation);
   add_link_commands(root, invocation);
   add_store_commands(root, invocation);

@@ -2,6 +2,9 @@
 
 namespace admin_api {
 
-void add_clearing_routes([[maybe_unused]] Router& router) {}
+void add_clearing_routes(Router& router) {
+  add_settlement_routes(router);
+  add_business_day_routes(router);
+}
 
 }  // namespace admin_api

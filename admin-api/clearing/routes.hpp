@@ -7,4 +7,7 @@ namespace admin_api {
 /// All of this folder's.
 void add_clearing_routes(Router& router);
 
+void add_settlement_routes(Router& router);
+void add_business_day_routes(Router& router);
+
 }  // namespace admin_api

@@ -1,6 +1,6 @@
 #include <map>
 
-#include "clearing/settlement/tables.hpp"
+#include "clearing/settlement/day.hpp"
 #include "clearing/settlement/tally.hpp"
 
 namespace clearing::settlement {
@@ -123,6 +123,7 @@ class Audit {
 
 void verify(const tables::Reader& stored, tables::Findings& findings) {
   Audit(stored, findings).run();
+  verify_days(stored, findings);
 }
 
 }  // namespace clearing::settlement

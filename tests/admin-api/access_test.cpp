@@ -6,6 +6,8 @@
 #include "admin-api/tokens.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "clearing/settlement/tally.hpp"
+#include "clearing/tables.hpp"
 #include "tests/admin-api/live_api.hpp"
 #include "treasury/statements/matching.hpp"
 #include "workflow/job.hpp"
@@ -136,6 +138,21 @@ class Access : public LiveApi {
     return show(id);
   }
 
+  std::string add_settlement() {
+    test::must(node->issuer.store->run([&](tables::Step& step) {
+      const base::Money fee{1, base::Currency::mzn};
+      clearing::settlement::Tally tally;
+      tally.add({.facts = {.network = clearing::Network::visa,
+                           .kind = clearing::Kind::fee,
+                           .billing = fee,
+                           .settlement = fee},
+                 .cleared = {.tenant = wallets::find_tenant(node->issuer.wallets, "default")->id},
+                 .booked_to = ledger::Role::network_fees});
+      test::must(tally.book(node->clearing->settlement, step));
+    }));
+    return get("/v1/network-settlements")["/data/0/id"];
+  }
+
   /// A row of each kind in the tenant `default`, by the collection that it is in.
   std::map<std::string, std::string> furnish() {
     webhook_reach.allowed = {test::must(net::AddressRange::parse("127.0.0.1"))};
@@ -169,6 +186,7 @@ class Access : public LiveApi {
              create("/v1/webhook-endpoints",
                     {{"url", fmt::format("http://127.0.0.1:{}/healthz", api->port())}})},
             {"statements", add_bank_statement()},
+            {"network-settlements", add_settlement()},
             {"rules", post("/v1/rules", R"({"scope":{"tenant_id":"default"},"name":"r",
                 "kind":"two_countries","window":"1h"})")["/id"]},
             {"customers", customer},

@@ -1,0 +1,154 @@
+#include "app/clearing/day.hpp"
+
+#include <fmt/core.h>
+
+#include <boost/json/serialize.hpp>
+#include <ostream>
+
+#include "base/id.hpp"
+#include "base/money.hpp"
+#include "base/text.hpp"
+#include "base/time.hpp"
+
+namespace app {
+namespace closing {
+namespace {
+
+using boost::json::object;
+
+bool is_set(const object& json, std::string_view name) {
+  const boost::json::value* value = json.if_contains(name);
+  return value != nullptr && *value == true;
+}
+
+std::vector<object> objects_in(const object& json, std::string_view name) {
+  std::vector<object> objects;
+  const boost::json::value* list = json.if_contains(name);
+  if (list == nullptr || !list->is_array()) return objects;
+  for (const boost::json::value& item : list->get_array()) {
+    if (item.is_object()) objects.push_back(item.get_object());
+  }
+  return objects;
+}
+
+/// In major units, with no currency.
+std::string figure(const object& total, std::string_view name) {
+  const boost::json::value* value = total.if_contains(name);
+  const std::int64_t amount = value != nullptr && value->is_int64() ? value->get_int64() : 0;
+  const auto currency = base::parse_currency(text_in(total, "currency"));
+  return base::format_money({amount, currency.value_or(base::Currency::none)}).substr(4);
+}
+
+std::string query_of(std::string_view date, std::string_view tenant) {
+  std::string query = date.empty() ? "" : fmt::format("date={}", date);
+  if (!tenant.empty()) query += fmt::format("{}tenant_id={}", query.empty() ? "" : "&", tenant);
+  return query.empty() ? query : "?" + query;
+}
+
+/// As the API takes it.
+base::Result<std::string> date_of(const DayOptions& options) {
+  const std::string word = base::to_lower(options.date);
+  if (word.empty() || word == "today") return word;
+  const auto instant = word.size() <= 10 ? base::parse_instant(options.date) : std::nullopt;
+  if (instant) return base::format_date(std::chrono::floor<std::chrono::days>(*instant));
+  return base::fail(base::ErrorCode::invalid_format, "date",
+                    "must be today, or such as 2026-03-14");
+}
+
+void print_missing(const object& check, std::ostream& out) {
+  const std::vector<object> missing = objects_in(check, "missing");
+  out << fmt::format(
+      fmt::runtime(missing.empty() ? "Nothing is missing for {}.\n" : "Missing for {}:\n"),
+      text_in(check, "date"));
+  for (const object& item : missing) {
+    const std::string_view tenant = text_in(item, "tenant_id");
+    out << base::printable(fmt::format(
+               "  {:5} {:16} {}{}{}", is_set(item, "stops_close") ? "STOPS" : "note",
+               text_in(item, "kind"), tenant, tenant.empty() ? "" : ": ", text_in(item, "detail")))
+        << '\n';
+  }
+}
+
+std::string heading_of(const object& total) {
+  if (const std::string_view code = text_in(total, "code"); !code.empty()) return std::string(code);
+  boost::json::error_code absent;
+  const boost::json::value whole = total;
+  const boost::json::value* role = whole.find_pointer("/roles/0", absent);
+  return role != nullptr && role->is_string() ? fmt::format("({})", role->get_string().c_str())
+                                              : "";
+}
+
+void print_day(const object& day, bool is_new, std::ostream& out) {
+  const std::string_view tenant = text_in(day, "tenant_id");
+  out << fmt::format(
+      "\n{} {} for {}{}.\n", text_in(day, "date"), is_new ? "is closed" : "had been closed",
+      tenant.empty() ? "the platform" : tenant, is_set(day, "forced") ? ", by force" : "");
+  const std::vector<object> totals = objects_in(day, "general_ledger");
+  constexpr std::string_view row = "  {:24} {:3} {:>16} {:>16} {:>16} {:>16}";
+  if (!totals.empty())
+    out << fmt::format(row, "Code", "", "Opening", "Debits", "Credits", "Closing") << '\n';
+  for (const object& total : totals) {
+    out << base::printable(fmt::format(row, heading_of(total), text_in(total, "currency"),
+                                       figure(total, "opening"), figure(total, "debits"),
+                                       figure(total, "credits"), figure(total, "closing")))
+        << '\n';
+  }
+}
+
+base::Result<> close(const DayOptions& options, std::string_view date, ApiClient& api,
+                     std::ostream& out) {
+  object asked{{"date", date}, {"force", options.force}};
+  if (!options.tenant.empty()) asked["tenant_id"] = options.tenant;
+  const std::string body = serialize(asked);
+  std::optional<base::Error> refusal;
+  const auto take = [&](std::string_view text) {
+    const object line = parse_object(text).value_or(object{});
+    refusal = error_in(line);
+    const boost::json::value* day = line.if_contains("day");
+    if (day == nullptr || !day->is_object()) return false;
+    if (options.json) out << serialize(*day) << '\n';
+    if (!options.json && !options.csv) print_day(day->get_object(), is_set(line, "is_new"), out);
+    return true;
+  };
+  auto streamed = api.stream({.path = "/v1/business-days/close",
+                              .body = body,
+                              .content_type = "application/json",
+                              .on_line = take});
+  if (refusal) return tl::unexpected(*refusal);
+  if (!streamed || !options.csv) return streamed;
+  return api.stream(
+      {.method = "GET",
+       .path = "/v1/exports/general-ledger" + query_of(date, options.tenant),
+       .on_line = [&](std::string_view line) { return !(out << line << '\n').fail(); }});
+}
+
+}  // namespace
+}  // namespace closing
+
+ExitStatus day_close(const DayOptions& options, ApiClient& api, const Streams& streams) {
+  using base::ErrorCode;
+  const auto date = closing::date_of(options);
+  if (!date) return report(streams, date.error(), ExitStatus::wrong_usage);
+  if (!options.tenant.empty() && !base::is_slug(options.tenant)) {
+    return report(streams, {ErrorCode::invalid_value, "--tenant", std::string(base::slug_rule)},
+                  ExitStatus::wrong_usage);
+  }
+  const auto check =
+      api.get("/v1/business-days/missing" + closing::query_of(*date, options.tenant));
+  if (!check) return report(streams, check.error());
+  const bool is_stopped = closing::is_set(*check, "needs_force") && !options.force;
+  if (options.json && (options.dry_run || is_stopped)) {
+    streams.out << serialize(*check) << '\n';
+  } else if (!options.json) {
+    closing::print_missing(*check, options.csv ? streams.err : streams.out);
+  }
+  if (is_stopped) {
+    return report(streams, {ErrorCode::conflict, "",
+                            "the day stays open: supply what stops its close, or use --force"});
+  }
+  if (options.dry_run) return ExitStatus::done;
+  const auto closed = closing::close(options, text_in(*check, "date"), api, streams.out);
+  return closed ? ExitStatus::done : report(streams, closed.error());
+}
+
+}  // namespace app
