@@ -41,9 +41,10 @@ base::Result<> Batch::book(const Item& item, Record& record) {
   return {};
 }
 
-base::Result<Record> Batch::keep(Record record, const issuing::Message& /*sale*/) {
+base::Result<Record> Batch::keep(Record record, const issuing::Message& sale) {
   record.at = step_.now();
   record.business_date = ledger::business_date(tables_.ledger, record.cleared.tenant, record.at);
+  interchange_.add(record, sale);
   note_exceptions(tables_, record, step_);
   tally_.add(record);
   step_.put(tables_.records, record);
@@ -65,12 +66,15 @@ base::Result<Record> Batch::move(const Record& record, const issuing::Destinatio
                           {record.cleared.event, record.facts.part, moved.id.number}, destination,
                           step_)
       .and_then([&](const issuing::Cleared& cleared) {
+        interchange_.withdraw(record);
         moved.cleared = cleared;
         tally_.add(record, -1);
         return keep(moved, sale);
       });
 }
 
-base::Result<> Batch::finish() { return tally_.book(tables_.settlement, step_); }
+base::Result<> Batch::finish() {
+  return tally_.book(tables_.settlement, step_).and_then([&] { return interchange_.finish(); });
+}
 
 }  // namespace clearing

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "clearing/interchange/hook.hpp"
 #include "clearing/settlement/tally.hpp"
 #include "clearing/tables.hpp"
 
@@ -29,6 +30,7 @@ class Batch {
   Tables& tables_;
   tables::Step& step_;
   settlement::Tally tally_;
+  interchange::Hook interchange_{tables_, step_};
 };
 
 }  // namespace clearing

@@ -35,10 +35,12 @@ struct Record {
   DisputeId dispute;
   std::optional<std::int64_t> expected_interchange;  ///< None if no rate fits.
   RecordId replaces;  ///< The one that an operator has moved here, which no longer counts.
+  base::InlineString<4> expected_designator;
 
   static auto fields(auto& self) {
     return std::tie(self.file, self.at, self.business_date, self.facts, self.cleared,
-                    self.booked_to, self.expected_interchange, self.dispute, self.replaces);
+                    self.booked_to, self.expected_interchange, self.dispute, self.replaces,
+                    self.expected_designator);
   }
 };
 

@@ -1,5 +1,7 @@
 #include "clearing/tables.hpp"
 
+#include "clearing/interchange/tables.hpp"
+
 namespace clearing {
 namespace {
 
@@ -24,7 +26,8 @@ Tables::Tables(tables::Catalog& catalog, issuing::Tables& cards, treasury::Payme
       records(catalog),
       open_exceptions(catalog),
       closed_exceptions(catalog),
-      ingest(catalog) {}
+      ingest(catalog),
+      interchange(std::make_unique<interchange::Tables>(catalog)) {}
 
 Tables::~Tables() = default;
 
@@ -38,6 +41,7 @@ void verify(const tables::Reader& stored, tables::Findings& findings) {
   settlement::verify(stored, findings);
   verify_exceptions(stored, findings);
   ingest::verify(stored, findings);
+  interchange::verify(stored, findings);
 }
 
 }  // namespace clearing

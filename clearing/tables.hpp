@@ -7,6 +7,10 @@
 
 namespace clearing {
 
+namespace interchange {
+struct Tables;
+}
+
 struct Tables {
   Tables(tables::Catalog& catalog, issuing::Tables& cards, treasury::PaymentTables& pools);
   ~Tables();
@@ -20,6 +24,7 @@ struct Tables {
   tables::Table<OpenException> open_exceptions;
   tables::Table<ClosedException> closed_exceptions;
   ingest::Tables ingest;
+  std::unique_ptr<interchange::Tables> interchange;
 };
 
 }  // namespace clearing

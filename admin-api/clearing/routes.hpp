@@ -4,6 +4,8 @@
 
 namespace admin_api {
 
+void add_interchange_routes(Router& router);
+
 /// All of this folder's.
 void add_clearing_routes(Router& router);
 

@@ -298,21 +298,25 @@ TEST_F(Access, AnotherTenantsIdIsAsUnknownAsOneNeverMade) {
   ids.merge(money_in_and_out(ids.at("wallets")));
   create("/v1/tenants", {{"id", "other"}, {"name", "Other"}});
   const std::string stranger = make_token("owner", "other");
+  int keys = 0;
   // Backwards, so that a row is deleted last, and a request is withdrawn first.
   const std::set<Operation> operations = described();
   for (const auto& [method, path, permission] : std::views::reverse(operations)) {
     if (path.find('{') == std::string::npos) continue;
     SCOPED_TRACE(fmt::format("{} {}", method, path));
     const std::string body = least_body(method, path);
-    const Answer unknown = send(stranger, method, with_id(path, "none"), body);
+    const auto ask = [&, verb = method](const std::string& token, const std::string& target) {
+      return send(token, verb, target, body, {{"Idempotency-Key", std::to_string(++keys)}});
+    };
+    const Answer unknown = ask(stranger, with_id(path, "none"));
     if (unknown.status == 403) continue;  // The platform's alone.
     const std::string collection = path.substr(4, path.find('/', 4) - 4);
     ASSERT_TRUE(ids.contains(collection)) << "make `furnish` add one of " << collection;
     const std::string target = with_id(path, ids.at(collection));
-    const Answer foreign = send(stranger, method, target, body);
+    const Answer foreign = ask(stranger, target);
     EXPECT_EQ(foreign.status, 404);
     EXPECT_EQ(foreign.body, unknown.body);
-    EXPECT_THAT(send(own, method, target, body).status, testing::AnyOf(200, 201, 202, 409, 422));
+    EXPECT_THAT(ask(own, target).status, testing::AnyOf(200, 201, 202, 409, 422));
   }
 }
 

@@ -38,7 +38,7 @@ class Closing {
     using ledger::Role;
     const Takings& takings = invoice_.takings;
     const ledger::AccountId payable = account(Role::tenant_payable);
-    invoice_.opening_balance = balance(payable);
+    invoice_.opening_balance = balance(payable) - invoice_.cards.net();
     invoice_.carried_forward = unreceived_commission(survey);
     std::vector<Move> moves{
         {account(Role::commission), payable, takings.commission},
@@ -148,6 +148,7 @@ base::Result<Closed> close_month(Tables& tables, PaymentTables& payments, const 
   const Survey::Period period = found != survey.months.end() ? found->second : Survey::Period{};
   Invoice invoice = begin_invoice(tables, book, month, payee, step);
   invoice.takings = period.takings;
+  invoice.cards = std::exchange(book.cards, {});
   if (auto closed = Closing(payments, invoice, step).run(survey, period); !closed)
     return base::fail(closed);
 
@@ -160,6 +161,16 @@ base::Result<Closed> close_month(Tables& tables, PaymentTables& payments, const 
   step.put(tables.books, book);
   step.put(tables.series, InvoiceSeries{{invoice.tenant}, invoice.number});
   return Closed{invoice.id, true};
+}
+
+void note_card_income(Tables& tables, const PoolKey& key, const CardIncome& income,
+                      tables::Step& step) {
+  const Book* stored = tables.books.find(key);
+  Book book = stored != nullptr ? *stored : Book{key};
+  book.cards.interchange_share += income.interchange_share;
+  book.cards.network_fees += income.network_fees;
+  book.cards.rewards += income.rewards;
+  step.put(tables.books, book);
 }
 
 base::Result<Closed> remit_stamp_tax(Tables& tables, PaymentTables& payments, const PoolKey& book,

@@ -18,6 +18,10 @@ struct Closed {
                                                const wallets::BankAccount& payee,
                                                tables::Step& step);
 
+/// For what has just been posted to `tenant_payable`, so that the next invoice names it.
+void note_card_income(Tables& tables, const PoolKey& key, const CardIncome& income,
+                      tables::Step& step);
+
 /// Orders the payment of a closed month's stamp tax, unless none is due or it has a payment that
 /// the bank has neither rejected nor returned.
 [[nodiscard]] base::Result<Closed> remit_stamp_tax(Tables& tables, PaymentTables& payments,

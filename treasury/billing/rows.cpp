@@ -23,14 +23,17 @@ std::optional<Month> parse_month(std::string_view text) {
   return static_cast<Month>(year * 12 + month - 1);
 }
 
-std::array<InvoiceLine, 7> Invoice::lines() const {
+std::array<InvoiceLine, 10> Invoice::lines() const {
   return {{{"opening_balance", opening_balance},
            {"commission", takings.commission},
            {"bank_commission", takings.bank_commission},
            {"brought_forward", brought_forward},
            {"carried_forward", -carried_forward},
            {"value_added", value_added},
-           {"third_party_fees", -takings.third_party_fees}}};
+           {"third_party_fees", -takings.third_party_fees},
+           {"interchange_share", cards.interchange_share},
+           {"network_fees", -cards.network_fees},
+           {"rewards", -cards.rewards}}};
 }
 
 std::int64_t Invoice::total() const {

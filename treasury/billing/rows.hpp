@@ -27,6 +27,19 @@ struct Takings {
   }
 };
 
+/// What the monthly share of interchange has put in `tenant_payable`, and taken from it.
+struct CardIncome {
+  std::int64_t interchange_share = 0;
+  std::int64_t network_fees = 0;
+  std::int64_t rewards = 0;
+
+  [[nodiscard]] std::int64_t net() const { return interchange_share - network_fees - rewards; }
+
+  static auto fields(auto& self) {
+    return std::tie(self.interchange_share, self.network_fees, self.rewards);
+  }
+};
+
 struct InvoiceTag {
   static constexpr std::string_view prefix = "inv";
 };
@@ -46,7 +59,7 @@ struct Invoice {
   base::Currency currency{};
   Month month{};
   Takings takings;
-  std::int64_t opening_balance = 0;  ///< Of `tenant_payable`.
+  std::int64_t opening_balance = 0;  ///< Of `tenant_payable`, apart from `cards`.
   std::int64_t brought_forward = 0;  ///< This and the next: commission that the partner bank owes.
   std::int64_t carried_forward = 0;
   std::int64_t value_added = 0;
@@ -55,15 +68,16 @@ struct Invoice {
   PaymentId payment;
   PaymentId tax_payment;
   base::Instant created;
+  CardIncome cards;
 
-  [[nodiscard]] std::array<InvoiceLine, 7> lines() const;
+  [[nodiscard]] std::array<InvoiceLine, 10> lines() const;
   [[nodiscard]] std::int64_t total() const;
 
   static auto fields(auto& self) {
     return std::tie(self.tenant, self.number, self.currency, self.month, self.takings,
                     self.opening_balance, self.brought_forward, self.carried_forward,
                     self.value_added, self.tax_due, self.payee, self.payment, self.tax_payment,
-                    self.created);
+                    self.created, self.cards);
   }
 };
 
@@ -82,13 +96,16 @@ struct Book {
   std::vector<Entry> months;    ///< Oldest first.
   ledger::PostingId through;    ///< Every posting up to this one is on an invoice.
   std::int64_t tax_credit = 0;  ///< Refunded tax that has been remitted, and not yet set off.
+  CardIncome cards;             ///< For the next invoice.
 
   [[nodiscard]] Month last_month() const {
     return months.empty() ? Month::none : months.back().month;
   }
   [[nodiscard]] InvoiceId invoice_of(Month month) const;
 
-  static auto fields(auto& self) { return std::tie(self.months, self.through, self.tax_credit); }
+  static auto fields(auto& self) {
+    return std::tie(self.months, self.through, self.tax_credit, self.cards);
+  }
 };
 
 struct InvoiceSeries {
