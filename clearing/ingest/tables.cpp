@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "base/text.hpp"
+
 namespace clearing::ingest {
 namespace {
 
@@ -12,6 +14,13 @@ struct Seen {
 };
 
 }  // namespace
+
+FileByName::Key name_key(const File& file) {
+  const hsm::Digest& digest = file.content.digest;
+  const std::string name =
+      file.name.empty() ? base::to_hex({digest.data(), digest.size()}) : file.name;
+  return {file.network, std::string_view(name), {}};
+}
 
 Tables::Tables(tables::Catalog& catalog) : files(catalog), files_by_name(catalog) {}
 
@@ -27,8 +36,7 @@ void verify(const tables::Reader& stored, tables::Findings& findings) {
         std::exchange(of_file.last_number, record.facts.number) < record.facts.number;
   });
   stored.all<File>([&](const File& file) {
-    const auto entry =
-        stored.find<FileByName>(file.name.empty() ? content_key(file) : name_key(file));
+    const auto entry = stored.find<FileByName>(name_key(file));
     findings.expect(entry && entry->file == file.id, "clearing file {} is not in its index",
                     file.id.number);
     const Seen& of_file = seen[file.id];

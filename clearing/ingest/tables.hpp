@@ -4,7 +4,7 @@
 
 namespace clearing::ingest {
 
-/// Finds a file by its sender's id. A CSV is also here under its content; see `content_key`.
+/// Finds a file by its sender's id, or by its content.
 struct FileByName {
   static constexpr tables::Spec spec{162, "clearing_files_by_name"};
 
@@ -23,9 +23,8 @@ struct FileByName {
   static auto fields(auto& self) { return std::tie(self.file); }
 };
 
-[[nodiscard]] inline FileByName::Key name_key(const File& file) {
-  return {file.network, std::string_view(file.name), {}};
-}
+/// A CSV with no id is named by its content, so that an operator can resume it.
+[[nodiscard]] FileByName::Key name_key(const File& file);
 [[nodiscard]] inline FileByName::Key content_key(const File& file) {
   return {file.network, {}, file.content.digest};
 }
