@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "app/clearing/day.hpp"
+#include "app/clearing/ingest.hpp"
 #include "app/clearing/inspect.hpp"
 #include "app/data_folder.hpp"
 #include "app/demo/demo.hpp"
@@ -205,23 +206,41 @@ void add_statement_commands(CLI::App& root, Invocation& invocation) {
                     "Post the net of missing statements to suspense");
 }
 
+void add_reading_options(CLI::App& cli, std::filesystem::path& mapping,
+                         std::map<std::string, std::string>& form) {
+  cli.add_option("--mapping", mapping, "A CSV's column mapping, in TOML");
+  cli.add_option("--format", form["format"], "ipm, base2 or csv; by default detected");
+  cli.add_option("--encoding", form["encoding"], "ascii, ebcdic or cp037");
+  cli.add_option("--framing", form["framing"], "vbs, 1014, rdw, rdw-1014, ctf or itf");
+  cli.add_option("--counting", form["counting"],
+                 "The control records that a BASE II trailer counts: trailers, all or data");
+}
+
+void add_clearing_ingest(CLI::App& group, Invocation& invocation) {
+  const auto [cli, options] = add_folder_command(group, invocation, "ingest",
+                                                 through_server<IngestOptions, clearing_ingest>,
+                                                 "Check a file, post it, and say what it owes");
+  cli.add_option("file", options.file, "IPM, BASE II or CSV; - is standard input")->required();
+  cli.add_flag("--allow-test", options.allow_test, "Post a file that says it is a test");
+  cli.add_flag("--dry-run", options.dry_run, "Check and match, and change nothing");
+  add_reading_options(cli, options.mapping, options.reading);
+  cli.add_option("--file-id", options.reading["file_id"], "A CSV's id, if no column has it");
+  cli.add_option("--date", options.reading["date"], "A CSV's date, if no column has it");
+}
+
 void add_clearing_inspect(CLI::App& group, Invocation& invocation) {
   const auto [cli, options] = add_command(group, invocation, "inspect", clearing_inspect,
                                           "Show a file's records, and what is wrong with it");
   cli.add_option("file", options.file, "IPM, BASE II or CSV; - is standard input")->required();
   cli.add_flag("--json", options.json, "Print one JSON object a record");
   cli.add_flag("--reveal", options.reveal, "Show card numbers and chip data");
-  cli.add_option("--mapping", options.mapping, "A CSV's column mapping, in TOML");
-  cli.add_option("--format", options.form["format"], "ipm, base2 or csv; by default detected");
-  cli.add_option("--encoding", options.form["encoding"], "ascii, ebcdic or cp037");
-  cli.add_option("--framing", options.form["framing"], "vbs, 1014, rdw, rdw-1014, ctf or itf");
-  cli.add_option("--counting", options.form["counting"],
-                 "The control records that a BASE II trailer counts: trailers, all or data");
+  add_reading_options(cli, options.mapping, options.form);
 }
 
 void add_clearing_commands(CLI::App& root, Invocation& invocation) {
   CLI::App& group = add_group(root, "clearing", "Read and post a network's clearing files");
   add_clearing_inspect(group, invocation);
+  add_clearing_ingest(group, invocation);
 }
 
 void add_day_commands(CLI::App& root, Invocation& invocation) {

@@ -5,6 +5,7 @@
 
 #include "admin-api/api.hpp"
 #include "admin-api/webhooks/decisions.hpp"
+#include "app/clearing/inbox_settings.hpp"
 #include "base/log.hpp"
 #include "hsm/master_key.hpp"
 #include "store/store.hpp"
@@ -22,6 +23,7 @@ struct Config {
   store::Settings store;
   admin_api::ApiSettings admin;
   admin_api::WebhookSettings webhooks;
+  InboxSettings inbox;
   std::string client_url;  ///< Where commands find the admin API.
   net::TlsSettings client_tls;
   base::log::Level log_level = base::log::Level::info;

@@ -3,6 +3,8 @@
 #include <cstdlib>
 
 #include "app/version.hpp"
+#include "clearing/ingest/job.hpp"
+#include "clearing/ingest/load.hpp"
 #include "hsm/master_keys.hpp"
 #include "issuing/import/import.hpp"
 #include "treasury/statements/import.hpp"
@@ -63,10 +65,10 @@ base::Result<> Node::open_store(const Config& config) {
       [&](const tables::Reader& stored) { unwrapped = open_keys(config.hsm, stored); });
   if (!read) return read;
   if (!unwrapped) return unwrapped;
-  return keep(
-      issuing::imports::start_jobs(*store_, schema_.jobs, schema_.imports, *keys_,
-                                   {treasury::statements::statement_job(schema_.statements)}),
-      jobs_);
+  return keep(issuing::imports::start_jobs(*store_, schema_.jobs, schema_.imports, *keys_,
+                                           {treasury::statements::statement_job(schema_.statements),
+                                            clearing::ingest::posting_job(*schema_.clearing)}),
+              jobs_);
 }
 
 base::Result<> Node::open_links(Config& config) {
@@ -108,9 +110,16 @@ base::Result<> Node::open_doors(Config config) {
             return admin_api::ClockAlarm{jump.has_value(), jump.value_or(std::chrono::seconds(0))};
           },
       .accept_clock = [this] { clock_.accept(); }};
+  if (auto watched = open_inbox(std::move(config.inbox)); !watched) return watched;
   return keep(admin_api::Api::start(config.admin, parts), api_).map([&] {
     timers_ = std::make_unique<Timers>(*store_, schema_, clock_);
   });
+}
+
+base::Result<> Node::open_inbox(InboxSettings settings) {
+  if (settings.folder.empty()) return {};
+  return keep(Inbox::start(std::move(settings), {*store_, *keys_, *jobs_, *schema_.clearing}),
+              inbox_);
 }
 
 Node::~Node() {
@@ -118,6 +127,7 @@ Node::~Node() {
   if (links_) links_->stop();
   if (referee_) referee_->stop();
   timers_.reset();
+  inbox_.reset();
   // Before the API, whose import requests would otherwise wait for their jobs to end.
   if (jobs_) jobs_->stop();
   if (api_) api_->stop();

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <memory>
 
+#include "app/clearing/inbox.hpp"
 #include "app/config.hpp"
 #include "app/timers.hpp"
 #include "hsm/device.hpp"
@@ -27,6 +28,7 @@ class Node {
   base::Result<> open_keys(const hsm::Settings& settings, const tables::Reader& stored);
   base::Result<> open_links(Config& config);
   base::Result<> open_doors(Config config);
+  base::Result<> open_inbox(InboxSettings settings);
 
   ClockGuard clock_;
   Schema schema_;
@@ -39,6 +41,7 @@ class Node {
   std::unique_ptr<admin_api::DecisionWebhooks> referee_;
   std::unique_ptr<switching::Switch> links_;
   std::unique_ptr<admin_api::Api> api_;
+  std::unique_ptr<Inbox> inbox_;
 };
 
 }  // namespace app
