@@ -14,7 +14,7 @@ build_packages=(
 )
 test_packages=(
   libgtest-dev:gtest/gtest.h libgmock-dev:gmock/gmock.h libbenchmark-dev:benchmark/benchmark.h
-  python3:python3 python3-jsonschema: softhsm2:softhsm2-util
+  python3:python3 python3-jsonschema: softhsm2:softhsm2-util curl:curl
 )
 export build_packages test_packages
 
