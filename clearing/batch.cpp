@@ -1,5 +1,6 @@
 #include "clearing/batch.hpp"
 
+#include "clearing/disputes/hooks.hpp"
 #include "issuing/decide.hpp"
 #include "ledger/ledger.hpp"
 
@@ -20,6 +21,7 @@ void Batch::load(std::span<const Item> items) {
     if (item.facts.kind == Kind::presentment) presentments.push_back(&item.presentment);
   }
   load_for(tables_.issuing, presentments, step_);
+  disputes::load_for(tables_, items, step_);
 }
 
 base::Result<> Batch::book(const Item& item, Record& record) {
@@ -27,9 +29,11 @@ base::Result<> Batch::book(const Item& item, Record& record) {
     issuing::Presentment presentment = item.presentment;
     presentment.mark.record = record.id.number;
     record.booked_to = ledger::Role::card_settlement;
-    return clear(tables_.issuing, presentment, step_).map([&](const issuing::Cleared& cleared) {
-      record.cleared = cleared;
-    });
+    return clear(tables_.issuing, presentment, step_)
+        .and_then([&](const issuing::Cleared& cleared) {
+          record.cleared = cleared;
+          return disputes::see_presentment(tables_, presentment.sale, record, step_);
+        });
   }
   record.cleared = owner_of(tables_.issuing, item);
   if (item.facts.kind == Kind::fee) {
@@ -37,6 +41,7 @@ base::Result<> Batch::book(const Item& item, Record& record) {
   } else if (item.facts.moves_money()) {
     record.booked_to = ledger::Role::dispute_suspense;
     record.cleared.doubt = issuing::Doubt::no_dispute;
+    return disputes::see_chargeback(tables_, item.presentment.sale, record, step_);
   }
   return {};
 }
@@ -58,6 +63,7 @@ base::Result<Record> Batch::post(FileId file, const Item& item) {
 
 base::Result<Record> Batch::move(const Record& record, const issuing::Destination& destination) {
   base::invariant(record.facts.kind == Kind::presentment, "only a presentment is on a card");
+  if (auto free = disputes::check_movable(tables_, record, step_); !free) return base::fail(free);
   const issuing::Message sale = step_.at(tables_.issuing.events, record.cleared.event).message;
   Record moved = record;
   moved.id = step_.next_id(tables_.records);
@@ -69,8 +75,11 @@ base::Result<Record> Batch::move(const Record& record, const issuing::Destinatio
         interchange_.withdraw(record);
         moved.cleared = cleared;
         tally_.add(record, -1);
-        return keep(moved, sale);
-      });
+        moved.dispute = {};
+        return destination.is_written_off ? base::Result<>()
+                                          : disputes::see_presentment(tables_, sale, moved, step_);
+      })
+      .and_then([&] { return keep(moved, sale); });
 }
 
 base::Result<> Batch::finish() {

@@ -1,5 +1,7 @@
 #include "clearing/tables.hpp"
 
+#include "clearing/disputes/hooks.hpp"
+#include "clearing/disputes/rows.hpp"
 #include "clearing/interchange/tables.hpp"
 
 namespace clearing {
@@ -27,7 +29,8 @@ Tables::Tables(tables::Catalog& catalog, issuing::Tables& cards, treasury::Payme
       open_exceptions(catalog),
       closed_exceptions(catalog),
       ingest(catalog),
-      interchange(std::make_unique<interchange::Tables>(catalog)) {}
+      interchange(std::make_unique<interchange::Tables>(catalog)),
+      cases(std::make_unique<disputes::Tables>(catalog)) {}
 
 Tables::~Tables() = default;
 
@@ -42,6 +45,7 @@ void verify(const tables::Reader& stored, tables::Findings& findings) {
   verify_exceptions(stored, findings);
   ingest::verify(stored, findings);
   interchange::verify(stored, findings);
+  disputes::verify(stored, findings);
 }
 
 }  // namespace clearing

@@ -10,6 +10,9 @@ namespace clearing {
 namespace interchange {
 struct Tables;
 }
+namespace disputes {
+struct Tables;
+}
 
 struct Tables {
   Tables(tables::Catalog& catalog, issuing::Tables& cards, treasury::PaymentTables& pools);
@@ -25,6 +28,7 @@ struct Tables {
   tables::Table<ClosedException> closed_exceptions;
   ingest::Tables ingest;
   std::unique_ptr<interchange::Tables> interchange;
+  std::unique_ptr<disputes::Tables> cases;
 };
 
 }  // namespace clearing

@@ -1,0 +1,123 @@
+#include "clearing/disputes/survey.hpp"
+
+#include "clearing/disputes/history.hpp"
+#include "clearing/disputes/ties.hpp"
+#include "issuing/transactions.hpp"
+
+namespace clearing::disputes {
+namespace {
+
+using issuing::CardEvent;
+
+/// The record that a reversal's event takes back. An operator's move makes such an event too, with
+/// the number of the record that replaces it.
+RecordId undone_by(const CardEvent& event, const Record& made_by) {
+  return made_by.cleared.event == event.id ? RecordId{made_by.cleared.reversed_record}
+                                           : made_by.replaces;
+}
+
+/// Reads a card's events from the newest back to a presentment.
+class Surveyor {
+ public:
+  Surveyor(const tables::Reader& stored, Survey& survey)
+      : stored_(stored), survey_(survey), clues_(clues_of(survey.record.facts, survey.sale)) {}
+
+  void see(const CardEvent& event) {
+    if (event.clearing.record == 0 || event.position.account != survey_.wallet) return;
+    const RecordId id{event.clearing.record};
+    const std::int64_t amount = event.message.billing.minor_units;
+    if (event.type == issuing::EventType::clearing_reversal) {
+      see_reversal(event, stored_.at<Record>(id), amount);
+    } else if (event.message.operation == issuing::Operation::refund) {
+      const Clues clues = clues_of(stored_.at<Record>(id).facts, event.message);
+      if (tie_between(clues_, clues) != Tie::none) survey_.refunded += uncounted(id, amount);
+    }
+  }
+
+  bool is_moved = false;
+  std::int64_t all_reversed = 0;
+
+ private:
+  void see_reversal(const CardEvent& event, const Record& made_by, std::int64_t amount) {
+    const Record& own = survey_.record;
+    const RecordId undone = undone_by(event, made_by);
+    undone_[undone] += amount;
+    if (made_by.cleared.event != event.id) {
+      is_moved = is_moved || undone == own.id;
+    } else if (is_sale_reversal(made_by.facts) &&
+               takes_back(made_by, own.id, own.cleared.transaction)) {
+      all_reversed += amount;
+      survey_.reversed += uncounted(made_by.id, amount);
+    }
+  }
+
+  std::int64_t uncounted(RecordId record, std::int64_t amount) {
+    const auto offset = stored_.find<Offset>({record});
+    if (!offset) return std::max<std::int64_t>(amount - undone_[record], 0);
+    return offset->is_detached ? 0 : offset->loose();
+  }
+
+  const tables::Reader& stored_;
+  Survey& survey_;
+  Clues clues_;
+  std::map<RecordId, std::int64_t> undone_;
+};
+
+}  // namespace
+
+base::Result<Survey> survey(const tables::Reader& stored, const Record& record) {
+  const auto unfit = [](std::string why) { return conflict("record_id", std::move(why)); };
+  if (record.facts.kind != Kind::presentment || record.facts.is_reversal ||
+      record.facts.is_credit) {
+    return unfit("only the presentment of a purchase or of cash can be disputed");
+  }
+  const auto posted = stored.at<CardEvent>(record.cleared.event);
+  if (stored.at<ledger::Account>(posted.position.account).role != ledger::Role::wallet) {
+    return unfit("it is in suspense or was written off, so no holder has paid it");
+  }
+  Survey found{record, posted.message, posted.position.account};
+  Surveyor surveyor(stored, found);
+  each_event_on(stored, posted.card, {}, [&](const CardEvent& event) {
+    found.newest = std::max(found.newest, event.id);
+    if (event.id > posted.id) surveyor.see(event);
+    return event.id > posted.id;
+  });
+  if (surveyor.is_moved) return unfit("an operator has moved it or written it off");
+  if (surveyor.all_reversed >= record.facts.billing.minor_units) {
+    return unfit("it has been reversed, or was for nothing");
+  }
+  return found;
+}
+
+base::Result<Survey> survey(const tables::Reader& stored, const CardEvent& first) {
+  base::Result<Survey> found = conflict("", "it has not cleared, so there is nothing to dispute");
+  bool has_several = false;
+  each_event_of(stored, first, [&](const CardEvent& event) {
+    if (event.type != issuing::EventType::clearing) return true;
+    auto next = survey(stored, stored.at<Record>({event.clearing.record}));
+    has_several = found && next;
+    if (!found) found = std::move(next);
+    return !has_several;
+  });
+  if (has_several) {
+    return base::fail(base::ErrorCode::required, "record_id",
+                      "the transaction cleared in several records, so name one");
+  }
+  if (!found) found.error().field = "transaction_id";
+  return found;
+}
+
+std::int64_t undone_of(const tables::Reader& stored, const Record& record) {
+  std::int64_t undone = 0;
+  const auto first = stored.at<CardEvent>({record.cleared.transaction.number});
+  each_event_of(stored, first, [&](const CardEvent& event) {
+    if (event.type == issuing::EventType::clearing_reversal &&
+        undone_by(event, stored.at<Record>({event.clearing.record})) == record.id) {
+      undone += event.message.billing.minor_units;
+    }
+    return true;
+  });
+  return undone;
+}
+
+}  // namespace clearing::disputes

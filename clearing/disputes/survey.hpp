@@ -1,0 +1,28 @@
+#pragma once
+
+#include "clearing/disputes/rows.hpp"
+
+// What has happened to a presentment since it posted. It reads the card's later events, so it runs
+// off the writer. An error names the field as the API does.
+namespace clearing::disputes {
+
+struct Survey {
+  Record record;
+  issuing::Message sale;
+  ledger::AccountId wallet;
+  issuing::EventId newest;    ///< The card's last event that was read.
+  std::int64_t reversed = 0;  ///< By the network, and not counted against a case.
+  std::int64_t refunded = 0;  ///< The same for refunds that are tied to it.
+};
+
+/// Fails unless it is a debit that still stands on a holder's wallet.
+[[nodiscard]] base::Result<Survey> survey(const tables::Reader& stored, const Record& record);
+
+/// For the first event of a transaction that has exactly one such presentment.
+[[nodiscard]] base::Result<Survey> survey(const tables::Reader& stored,
+                                          const issuing::CardEvent& first);
+
+/// How much of a stored refund or reversal has since been reversed or moved.
+[[nodiscard]] std::int64_t undone_of(const tables::Reader& stored, const Record& record);
+
+}  // namespace clearing::disputes
