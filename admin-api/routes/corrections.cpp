@@ -80,6 +80,9 @@ base::Result<ledger::AccountId, Refusal> manual_account(Change& change, const Ma
   if (const std::string_view mover = only_mover_of(account->role); !mover.empty()) {
     return refuse(422, "INVALID_VALUE", field, std::string("it moves only with ").append(mover));
   }
+  if (account->role == ledger::Role::disputes) {
+    return refuse(422, "INVALID_VALUE", field, "this account moves only with its cases");
+  }
   if (account->state == ledger::AccountState::closed) {
     return refuse(409, "CONFLICT", field, "the wallet is closed");
   }

@@ -6,6 +6,7 @@
 #include "admin-api/audit.hpp"
 #include "admin-api/routes/accounts.hpp"
 #include "admin-api/routes/transaction_json.hpp"
+#include "clearing/disputes/rows.hpp"
 #include "tables/seek.hpp"
 #include "treasury/billing/rows.hpp"
 #include "treasury/statements/rows.hpp"
@@ -24,6 +25,10 @@ std::string event_type_of(issuing::EventType type) {
 
 std::string event_type_of(wallets::TransferStatus status) {
   return std::string("transfers.").append(name_of(status));
+}
+
+std::string event_type_of(clearing::disputes::EventType type) {
+  return std::string("disputes.").append(name_of(type));
 }
 
 /// "POST /v1/cards/{id}/freeze" is cards.freeze, and "POST /v1/cards" is cards.create.
@@ -111,6 +116,22 @@ JsonObject event_data(const View& view, const treasury::billing::Invoice& invoic
           {"total", invoice.total()}};
 }
 
+EventHead event_head(const clearing::disputes::Event& event) {
+  return {event.id.number, event.at, event.tenant, event_type_of(event.type)};
+}
+
+JsonObject event_data(const View& view, const clearing::disputes::Event& event) {
+  const auto dispute = view.stored.at<clearing::disputes::Dispute>(event.dispute);
+  return {{"dispute_id", view.show(dispute.id)},
+          {"card_id", view.show(dispute.card)},
+          {"transaction_id", view.show(dispute.transaction)},
+          {"record_id", view.show(event.record)},
+          {"status", name_of(event.status)},
+          {"currency", Context::show(dispute.currency)},
+          {"amount", event.amount},
+          {"credited", event.credited}};
+}
+
 /// For rows that are numbered in the order of `Time`, with an `event_head` and an `event_data`.
 template <class R, base::Instant R::* Time = &R::at>
 constexpr EventSource event_source(std::string_view prefix) {
@@ -140,6 +161,7 @@ std::span<const EventSource> event_sources() {
       event_source<AuditEntry>(AuditTag::prefix),
       event_source<PostedStatement, &PostedStatement::created>("sev"),
       event_source<Invoice, &Invoice::created>("iev"),
+      event_source<clearing::disputes::Event>(clearing::disputes::EventTag::prefix),
   };
   return sources;
 }
@@ -149,7 +171,8 @@ std::vector<std::string> event_types(const Router& router) {
                               std::string(invoice_issued)};
   for (std::uint8_t number = 1; number != 0; ++number) {
     for (std::string type : {event_type_of(static_cast<issuing::EventType>(number)),
-                             event_type_of(static_cast<wallets::TransferStatus>(number))}) {
+                             event_type_of(static_cast<wallets::TransferStatus>(number)),
+                             event_type_of(static_cast<clearing::disputes::EventType>(number))}) {
       if (!type.ends_with(".unknown")) types.insert(std::move(type));
     }
   }
