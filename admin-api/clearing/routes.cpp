@@ -1,5 +1,7 @@
 #include "admin-api/clearing/routes.hpp"
 
+#include "admin-api/clearing/dispute_json.hpp"
+
 namespace admin_api {
 
 void add_clearing_routes(Router& router) {
@@ -7,6 +9,7 @@ void add_clearing_routes(Router& router) {
   add_settlement_routes(router);
   add_business_day_routes(router);
   add_interchange_routes(router);
+  add_dispute_routes(router);
 }
 
 }  // namespace admin_api

@@ -6,6 +6,7 @@
 #include "admin-api/tokens.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "clearing/batch.hpp"
 #include "clearing/settlement/tally.hpp"
 #include "clearing/tables.hpp"
 #include "tests/admin-api/live_api.hpp"
@@ -153,6 +154,34 @@ class Access : public LiveApi {
     return get("/v1/network-settlements")["/data/0/id"];
   }
 
+  /// On a purchase that clears on the test card, with one piece of evidence.
+  std::map<std::string, std::string> add_dispute() {
+    const base::Money amount{1, base::Currency::mzn};
+    clearing::Item item{.facts = {.network = clearing::Network::visa,
+                                  .kind = clearing::Kind::presentment,
+                                  .operation = issuing::Operation::purchase,
+                                  .billing = amount,
+                                  .settlement = amount}};
+    if (const auto number = base::Pan::parse(test_pan)) {
+      item.presentment.card = node->issuer.keys().card_hasher().of_pan(*number);
+    }
+    item.presentment.sale.amount = amount;
+    item.complete();
+    clearing::RecordId record;
+    test::must(node->issuer.store->run([&](tables::Step& step) {
+      clearing::Batch batch(*node->clearing, step);
+      record = test::must(batch.post({}, item)).id;
+      test::must(batch.finish());
+    }));
+    const JsonObject asked{{"record_id", show(record)},
+                           {"reason", "13.1"},
+                           {"evidence", JsonArray(1, JsonObject{{"note", "A"}})}};
+    const std::string id = send(owner, "POST", "/v1/disputes", serialize(asked),
+                                {{"Idempotency-Key", "dispute"}})["/id"];
+    return {{"disputes", id},
+            {"dispute-evidence", get("/v1/disputes/" + id + "/evidence")["/data/0/id"]}};
+  }
+
   /// A row of each kind in the tenant `default`, by the collection that it is in.
   std::map<std::string, std::string> furnish() {
     webhook_reach.allowed = {test::must(net::AddressRange::parse("127.0.0.1"))};
@@ -296,6 +325,7 @@ TEST_F(Access, EveryRouteAgainstEveryRole) {
 TEST_F(Access, AnotherTenantsIdIsAsUnknownAsOneNeverMade) {
   auto ids = furnish();
   ids.merge(money_in_and_out(ids.at("wallets")));
+  ids.merge(add_dispute());
   create("/v1/tenants", {{"id", "other"}, {"name", "Other"}});
   const std::string stranger = make_token("owner", "other");
   int keys = 0;
