@@ -65,12 +65,11 @@ class Inspector final : public clearing::FileSink {
 
   base::Result<> begin(const clearing::FileHeader& header) override {
     file_ = header;
-    faults_before_file_ = faults_;
     return {};
   }
 
   base::Result<> end(const clearing::FileTrailer& trailer) override {
-    if (options_.json || faults_ != faults_before_file_) return {};
+    if (std::exchange(faults_before_file_, faults_) != faults_ || options_.json) return {};
     streams_.out << fmt::format("{} {}: {} records; {}.\n\n", file_.is_test ? "Test file" : "File",
                                 file_.id.empty() ? "with no id" : file_.id, trailer.records,
                                 trailer.has_totals ? "the totals agree" : "it gives no totals");

@@ -12,6 +12,12 @@ std::string_view cell_of(const base::CsvRow& row, Column column) {
   return row.cells[static_cast<std::size_t>(column)];
 }
 
+/// Data frames write a column of whole numbers as 5411.0 if one of its cells is empty.
+std::string_view without_zero_decimal(std::string_view cell) {
+  const std::string_view whole = cell.substr(0, cell.size() - 2);
+  return cell.ends_with(".0") && base::all_digits(whole) ? whole : cell;
+}
+
 /// Such as 5.55556E+21.
 bool is_scientific(std::string_view cell) {
   const std::size_t mark = cell.find('+');
@@ -31,7 +37,8 @@ std::chrono::seconds time_of_day(std::string_view cell) {
   const std::string half = base::to_lower(cell.substr(cell.size() - 2));
   if (half == "am" || half == "pm") hours = hours % 12 + (half == "pm" ? 12 : 0);
   const int seconds = slice(cell, colon + 3, 1) == ":" ? number(colon + 4, 2) : 0;
-  return std::chrono::seconds((hours * 60 + number(colon + 1, 2)) * 60 + seconds);
+  const std::chrono::seconds time((hours * 60 + number(colon + 1, 2)) * 60 + seconds);
+  return time < std::chrono::days(1) ? time : std::chrono::seconds(0);
 }
 
 /// Reads one row, and keeps its first fault.
@@ -84,9 +91,8 @@ class RowReading {
   }
 
   std::optional<std::uint64_t> whole_number(Column column, std::uint64_t most) {
-    std::string_view text = cell(column);
+    const std::string_view text = without_zero_decimal(cell(column));
     if (text.empty()) return std::nullopt;
-    if (text.ends_with(".0")) text.remove_suffix(2);
     const auto number = base::parse_digits(text);
     if (number && *number <= most) return number;
     refuse(column, fmt::format("it must be a whole number up to {}", most));
@@ -114,9 +120,8 @@ class RowReading {
   }
 
   std::int64_t amount(Column column, base::Currency in) {
-    // A currency that is not known has no decimals.
-    const auto units =
-        file_.amounts.read(cell(column), mapping_.has_minor_units ? base::Currency::none : in);
+    constexpr auto yen = static_cast<base::Currency>(392);  // For its lack of decimals.
+    const auto units = file_.amounts.read(cell(column), mapping_.has_minor_units ? yen : in);
     if (!units) refuse(column, units.error().message);
     return units.value_or(0);
   }
@@ -221,7 +226,7 @@ class RowReading {
   }
 
   std::string_view id(Column column, std::size_t most) {
-    const std::string_view text = cell(column);
+    const std::string_view text = without_zero_decimal(cell(column));
     if (text.size() > most) refuse(column, fmt::format("it may have up to {} bytes", most));
     if (is_scientific(text)) {
       refuse(column, "a spreadsheet has dropped its digits; export the column as text");
