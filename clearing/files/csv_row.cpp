@@ -329,7 +329,9 @@ void write_canonical(const FileRecord& record, std::string& out) {
   text(record.processor_id);
   texts(facts.arn, facts.designator, facts.product, facts.reason_code, facts.chargeback_reference,
         sale.trace_id, record.item.presentment.link_id, sale.approval_code, sale.reference,
-        sale.terminal, sale.merchant_id, sale.merchant_name);
+        sale.terminal, sale.merchant_id);
+  // Saving a file again can change a name's blanks and how its accents are composed.
+  text(base::column_key(sale.merchant_name.view()));
 }
 
 }  // namespace

@@ -73,6 +73,8 @@ TEST(ProcessorCsv, HowItWasSavedDoesNotChangeItsContent) {
                "1.500,0;Purchase;4000 0000 0000 0010;943;3/14/2026 4:05 PM;48213\r\n;;\r\n"));
   ASSERT_EQ(clean.items.size(), 1U);
   EXPECT_EQ(saved.transcript, clean.transcript) << saved.error;
+  const std::string row = "type,processor_id,amount,currency,merchant_name\ncash,P-1,1,USD,";
+  EXPECT_EQ(Reading(row + "CAFE\u0301\u00A0SOL").transcript, Reading(row + "CAFÉ SOL").transcript);
 }
 
 TEST(ProcessorCsv, ALongFileKeepsItsQuotedLinesAndItsLineNumbers) {
