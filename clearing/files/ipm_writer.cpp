@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/invariant.hpp"
 #include "base/text.hpp"
 #include "clearing/files/ipm_layout.hpp"
@@ -27,7 +29,7 @@ std::string as_latin1(std::string_view text) {
     if (byte < 0x80) {
       latin1 += text[at];
     } else if (byte == 0xC2 || byte == 0xC3) {
-      latin1 += static_cast<char>(byte << 6U | (static_cast<unsigned char>(text[++at]) & 0x3FU));
+      latin1 += static_cast<char>(byte << 6 | (text[++at] & 0x3F));
     } else if (byte > 0xC3) {
       latin1 += '?';
     }
