@@ -4,6 +4,7 @@
 
 #include "admin-api/routes/accounts.hpp"
 #include "issuing/transactions.hpp"
+#include "treasury/payments/nets.hpp"
 #include "wallets/friendly_id.hpp"
 
 namespace admin_api::exports {
@@ -31,6 +32,8 @@ void write_cause(base::CsvWriter& csv, const View& view, const ledger::Posting& 
     csv.text(plain(view.show(cause.id))).text(cause.order.description);
   } else if (posting.purpose == opening_balance) {
     csv.text(plain(view.show(wallets::WalletId{posting.cause}))).text("");
+  } else if (posting.purpose == settlement) {
+    csv.text(plain(view.show(treasury::NetId{posting.cause}))).text("");
   } else {
     const auto cause = view.stored.at<issuing::CardEvent>({posting.cause});
     csv.text(plain(view.show(cause.transaction()))).text(merchant_of(cause.message));
