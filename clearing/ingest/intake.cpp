@@ -50,6 +50,18 @@ base::Result<std::optional<Arrival>> Intake::find_earlier(const FileByName::Key&
   return read.map([&] { return earlier; });
 }
 
+base::Result<std::optional<Arrival>> Intake::find_named(const File& file) const {
+  if (file.name.empty()) return std::nullopt;
+  auto named = find_earlier(name_key(file));
+  if (!named || named->has_value()) return named;
+  // The id by which a file with none is resumed, after which its reader may have put a date.
+  auto nameless = find_earlier(
+      name_key({.network = file.network, .name = file.name.substr(0, file.name.find('/'))}));
+  return nameless.map([](const std::optional<Arrival>& found) {
+    return found && found->file.name.empty() ? found : std::nullopt;
+  });
+}
+
 base::Result<> Intake::begin(const FileHeader& header) {
   if (header.series.empty() && base::has_payment_card_number(header.id)) {
     return base::fail(ErrorCode::invalid_value, "file_id", "must not be a card number");
@@ -71,7 +83,7 @@ base::Result<> Intake::begin(const FileHeader& header) {
                       "its header says that it is a test file; to post it all the same, give "
                       "--allow-test, or allow_test in the API or the settings");
   }
-  auto earlier = file_.name.empty() ? std::optional<Arrival>() : find_earlier(name_key(file_));
+  auto earlier = find_named(file_);
   if (!earlier) return base::fail(earlier);
   earlier_ = *std::move(earlier);
   file_.id = earlier_ ? earlier_->file.id : FileId{start_.next_id.number++};

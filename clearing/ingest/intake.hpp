@@ -37,6 +37,7 @@ class Intake final : public FileSink {
 
  private:
   [[nodiscard]] base::Result<std::optional<Arrival>> find_earlier(const FileByName::Key& key) const;
+  [[nodiscard]] base::Result<std::optional<Arrival>> find_named(const File& file) const;
   [[nodiscard]] base::Result<> count(const Facts& facts);
   void hash_pending();
 

@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -256,7 +257,8 @@ class Loading(IngestTest):
             self.assertEqual(self.outcomes(self.save(csv_of("0.30")), "--file-id", name),
                              ["posted"])
         self.assertIn("other content", self.refusal(self.save(csv_of("0.31")), "--file-id", "b"))
-        self.assertIn("card number", self.refusal(self.save(csv_of("9")), "--file-id", pan(0)))
+        misnamed = f"type,pan,amount,currency,file_id\npurchase,{pan(0)},9,MZN,{pan(0)}\n"
+        self.assertIn("card number", self.refusal(self.save(misnamed.encode())))
         self.assertEqual(self.spent(), 260)
 
         mapping = 'currency = "MZN"\n[columns]\npan = "Cartão"\namount = "Valor"\n'
@@ -312,15 +314,22 @@ class Loading(IngestTest):
         self.ingest(self.write([sale(100, more={43: f"TOP UP {pan(0)}"})]))
         self.assertEqual(self.spent(), 100)
 
-    def test_a_record_that_the_books_cannot_hold_stops_its_file(self):
+    def test_a_file_that_stops_at_a_limit_posts_the_rest_when_it_is_loaded_again(self):
         self.start()
-        file = self.save(csv_of(*["9999999999999.99"] * 4100))
-        self.assertRegex(self.refusal(file), r"stopped after \d+ of 4100 records.*limit")
-        [stopped] = self.listed("clearing-files")
-        self.assertEqual(stopped["status"], "failed")
-        self.assertEqual(self.spent(), stopped["records_posted"] * 999_999_999_999_999)
-        self.assertIn("to post the rest", self.refusal(file))
-        self.assertEqual(self.listed("clearing-files"), [stopped])
+        # A day's settlement holds a hundred of the largest amounts.
+        largest, day = "9999999999999.99", ("--date", "2020-01-01")
+        self.ingest(self.save(csv_of(*[largest] * 99)), *day)
+        before = self.spent()
+        file = self.save(csv_of(*["0.01"] * 500, largest))
+        self.assertRegex(self.refusal(file, *day), r"stopped after [1-9]\d* of 501 records.*limit")
+        stopped = self.listed("clearing-files")[0]
+        self.assertEqual((stopped["status"], stopped["records_posted"]),
+                         ("failed", self.spent() - before))
+        name = re.search(r"to post the rest, load it with the id (\w+)", self.refusal(file))[1]
+        self.assertEqual(self.outcomes(file, "--file-id", name, "--date", "2020-01-02"),
+                         ["resumed"])
+        self.assertEqual(self.outcomes(file), ["already_loaded"])
+        self.assertEqual(self.spent(), 100 * 999_999_999_999_999 + 500)
 
 
 class Uploading(IngestTest):
