@@ -127,6 +127,18 @@ class Access : public LiveApi {
             {"top-ups", top_up["/id"]}};
   }
 
+  std::string add_clearing_record() {
+    clearing::Record record{
+        .facts = {.network = clearing::Network::visa, .kind = clearing::Kind::other}};
+    test::must(node->issuer.store->run([&](tables::Step& step) {
+      record.id = step.next_id(node->clearing->records);
+      record.at = step.now();
+      record.cleared.tenant = wallets::find_tenant(node->issuer.wallets, "default")->id;
+      step.put(node->clearing->records, record);
+    }));
+    return show(record.id);
+  }
+
   std::string add_bank_statement() {
     treasury::statements::StatementId id;
     test::must(node->issuer.store->run([&](tables::Step& step) {
@@ -215,6 +227,7 @@ class Access : public LiveApi {
              create("/v1/webhook-endpoints",
                     {{"url", fmt::format("http://127.0.0.1:{}/healthz", api->port())}})},
             {"statements", add_bank_statement()},
+            {"clearing-records", add_clearing_record()},
             {"network-settlements", add_settlement()},
             {"rules", post("/v1/rules", R"({"scope":{"tenant_id":"default"},"name":"r",
                 "kind":"two_countries","window":"1h"})")["/id"]},

@@ -9,6 +9,7 @@
 #include <semaphore>
 #include <thread>
 
+#include "admin-api/upload.hpp"
 #include "net/http_client.hpp"
 #include "tests/net/test_ca.hpp"
 #include "tests/net/test_socket.hpp"
@@ -38,13 +39,13 @@ bool has_input(const TestSocket& socket, std::chrono::milliseconds patience) {
 }
 
 /// /private is refused, /import takes a large body, /later leaves the answer to the test, and any
-/// other path answers with the request's body.
+/// other path answers with the request's body. /later/upload streams a large one.
 class HttpServerTest : public testing::Test {
  protected:
   void start(HttpLimits limits = {}, std::optional<net::TlsSettings> tls = {}) {
     scheme_ = tls ? "https" : "http";
     server = HttpServer::start({{"127.0.0.1", 0}, std::move(tls), limits},
-                               {admit, std::bind_front(&HttpServerTest::handle, this)})
+                               {admit, std::bind_front(&HttpServerTest::handle, this), is_upload})
                  .value();
   }
 
@@ -74,9 +75,11 @@ class HttpServerTest : public testing::Test {
   Request held_request;
 
  private:
+  static bool is_upload(const Request& request) { return request.target == "/later/upload"; }
+
   static Admission admit(const Request& request) {
     if (request.target == "/private") return tl::unexpected(error_response(401, "NO", "", "no"));
-    return request.target == "/import" ? max_import_bytes : 10;
+    return request.target == "/import" || is_upload(request) ? max_import_bytes : 10;
   }
 
   void handle(Request request, Reply reply) {
@@ -105,6 +108,43 @@ TEST_F(HttpServerTest, RefusesToStartUnsafelyOrOnATakenPort) {
   start();
   EXPECT_THAT(HttpServer::start({{"localhost", server->port()}}, {}).error().message,
               HasSubstr("in use"));
+}
+
+TEST_F(HttpServerTest, HoldsLittleOfAnUploadAndDoesNotBlameTheClientForTheWait) {
+  start({.body_grace = 2s});
+  const std::string body(32 * mebibyte, 'x');
+  TestSocket socket =
+      send(head("POST /later/upload",
+                fmt::format("Content-Length: {}\r\nConnection: close\r\n", body.size())));
+  auto sent = std::async(std::launch::async, [&] { return socket.send(body); });
+  const Reply reply = next_reply();
+  EXPECT_EQ(sent.wait_for(2500ms), std::future_status::timeout);
+  for (std::size_t taken = 0; taken < body.size();) {
+    const std::size_t size = held_request.upload->take().value().size();
+    ASSERT_THAT(size, AllOf(testing::Gt(0U), testing::Lt(2 * Upload::max_backlog_bytes)));
+    taken += size;
+  }
+  EXPECT_EQ(held_request.upload->take().value(), "");
+  EXPECT_TRUE(sent.get());
+  reply({.body = "whole"});
+  EXPECT_THAT(socket.read_to_end(), AllOf(has_status(200), EndsWith("whole")));
+}
+
+TEST_F(HttpServerTest, AnUploadThatStallsFailsForItsRoute) {
+  start({.body_grace = 50ms});
+  TestSocket socket = send(head("POST /later/upload", "Content-Length: 5\r\n"));
+  const Reply reply = next_reply();
+  EXPECT_FALSE(held_request.upload->take());
+  reply({.body = "late"});
+  EXPECT_THAT(socket.read_to_end(), AllOf(has_status(408), Not(HasSubstr("late"))));
+}
+
+TEST_F(HttpServerTest, AnAnswerDuringAnUploadClosesTheConnection) {
+  start();
+  TestSocket socket = send(head("POST /later/upload", "Content-Length: 500\r\n"));
+  next_reply()({.status = 422});
+  EXPECT_THAT(socket.read_to_end(), AllOf(has_status(422), HasSubstr("Connection: close")));
+  EXPECT_TRUE(held_request.upload->is_broken());
 }
 
 TEST_F(HttpServerTest, DecodesARequestThatArrivesByteByByte) {
