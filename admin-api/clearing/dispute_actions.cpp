@@ -70,10 +70,12 @@ Command withdraw_dispute(Call& call) {
   return act_on_case(call, closing_as(disputes::Status::withdrawn, std::nullopt));
 }
 
-CaseAction attaching(const View& view, const clearing::Record& record) {
+CaseAction attaching(const View& view, const disputes::Dispute& dispute,
+                     const clearing::Record& record) {
   if (record.facts.kind != clearing::Kind::presentment) {
-    return [record](auto& all, auto id, std::string_view note, auto& step) {
-      return disputes::attach_chargeback(all, id, record, note, step);
+    return [record, returned = given_back(view.stored, dispute)](
+               auto& all, auto id, std::string_view note, auto& step) {
+      return disputes::attach_chargeback(all, id, record, returned, note, step);
     };
   }
   return [record, undone = disputes::undone_of(view.stored, record)](
@@ -87,10 +89,11 @@ Preparation attach_to_dispute(Call& call) {
           record_id = call.body.required("record_id").id<clearing::RecordId>(),
           note = read_case_note(call.body.optional("note"))](
              const View& view) -> base::Result<Command, Refusal> {
-    if (!view.find<disputes::Dispute>(id)) return not_found("dispute");
+    const auto dispute = view.find<disputes::Dispute>(id);
+    if (!dispute) return not_found("dispute");
     const auto record = view.stored.find<clearing::Record>(record_id);
     if (!record) return not_found("record", "record_id");
-    return act_on_case(id, note, attaching(view, *record));
+    return act_on_case(id, note, attaching(view, *dispute, *record));
   };
 }
 

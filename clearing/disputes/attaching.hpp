@@ -8,10 +8,11 @@
 namespace clearing::disputes {
 
 /// Moves a chargeback or a second presentment from suspense to a case, and closes its exception. It
-/// reopens a closed case that cannot simply absorb it, and leaves the holder alone.
+/// reopens a closed case that cannot simply absorb it, and leaves the holder alone. `returned` is
+/// from `given_back`.
 [[nodiscard]] base::Result<> attach_chargeback(clearing::Tables& all, DisputeId id,
-                                               const Record& record, std::string_view note,
-                                               tables::Step& step);
+                                               const Record& record, std::int64_t returned,
+                                               std::string_view note, tables::Step& step);
 
 /// Counts a refund or a reversal against a case, as far as no other case has. `undone` is from
 /// `undone_of`.

@@ -137,14 +137,16 @@ auto likelihood(const Dispute& dispute, const Facts& facts, base::Money at_merch
                     dispute.sent_amount > 0, dispute.is_open());
 }
 
-/// Its claim counts against the presentment again, so no other case may have taken its place.
-base::Result<> reopen(clearing::Tables& all, Dispute dispute, tables::Step& step) {
-  std::int64_t claimed = dispute.amount;
+/// Its claim counts against the presentment again, so nothing may have taken its place.
+base::Result<> reopen(clearing::Tables& all, Dispute dispute, std::int64_t returned,
+                      tables::Step& step) {
+  std::int64_t claimed = dispute.amount + (dispute.taken() < dispute.amount ? returned : 0);
   for (const Dispute& other : cases_on(*all.cases, dispute.card, dispute.record, step)) {
     if (other.id != dispute.id) claimed += other.taken();
   }
   if (claimed > step.at(all.records, dispute.record).facts.billing.minor_units) {
-    return conflict("id", "it cannot be reopened: other cases now claim its presentment");
+    return conflict("id",
+                    "it cannot be reopened: other cases or refunds now cover its presentment");
   }
   dispute.closed = {};
   dispute.owes_reversal = false;
@@ -241,7 +243,7 @@ base::Result<> see_chargeback(clearing::Tables& all, const issuing::Message& sal
 }
 
 base::Result<> attach_chargeback(clearing::Tables& all, DisputeId id, const Record& record,
-                                 std::string_view note, tables::Step& step) {
+                                 std::int64_t returned, std::string_view note, tables::Step& step) {
   const Facts& facts = record.facts;
   const auto current = [&] { return step.at(all.cases->disputes, id); };
   const Effect effect = effect_on(current(), facts, {});
@@ -249,7 +251,8 @@ base::Result<> attach_chargeback(clearing::Tables& all, DisputeId id, const Reco
   return check_attachable(all, current(), record, effect)
       .and_then([&] { return leave_queue(all, record.id, note, step); })
       .and_then([&] {
-        return may_take(current(), facts, effect) ? base::Result<>() : reopen(all, current(), step);
+        return may_take(current(), facts, effect) ? base::Result<>()
+                                                  : reopen(all, current(), returned, step);
       })
       .and_then([&] {
         return pay_from_case(all, current(), ledger::Role::dispute_suspense,

@@ -66,6 +66,19 @@ void set_amounts(IpmMessage& message, const Facts& facts, base::Money sold, std:
   message.pds[149] = digits_of(sold.currency) + digits_of(facts.settlement.currency);
 }
 
+/// Field 43 is `name\street\city\`, a postcode, a state and a country. A sale keeps only one text,
+/// which ends with its country, so the rest of that stands for the name.
+std::string name_and_place_of(const issuing::Message& sale) {
+  std::string_view name = sale.merchant_name.view();
+  std::string_view country;
+  if (name.size() > 4 && name[name.size() - 4] == ' ' &&
+      base::parse_country(name.substr(name.size() - 3)) == sale.merchant_country) {
+    country = name.substr(name.size() - 3);
+    name.remove_suffix(4);
+  }
+  return fmt::format(R"({}\\\{:>16})", name, country);
+}
+
 /// The fields that a chargeback repeats, as far as the presentment had them.
 void set_sale(IpmMessage& message, const Facts& facts, const issuing::Message& sale) {
   const std::initializer_list<std::pair<int, std::string_view>> texts{
@@ -77,7 +90,7 @@ void set_sale(IpmMessage& message, const Facts& facts, const issuing::Message& s
       {38, sale.approval_code.view()},
       {41, sale.terminal.view()},
       {42, sale.merchant_id.view()},
-      {43, sale.merchant_name.view()},
+
       {93, facts.originator.view()}};
   for (const auto& [field, text] : texts) {
     if (!text.empty()) message.fields[field] = text;
@@ -85,6 +98,7 @@ void set_sale(IpmMessage& message, const Facts& facts, const issuing::Message& s
   if (facts.purchased != std::chrono::sys_seconds{}) {
     message.fields[12] = base::format_stamp(facts.purchased);
   }
+  message.fields[43] = name_and_place_of(sale);
   message.fields[26] = fmt::format("{:04}", sale.merchant_category);
   if (!sale.trace_id.empty()) message.fields[63] = fmt::format(" {:15.15}", sale.trace_id.view());
   if (!facts.designator.empty())

@@ -107,6 +107,12 @@ base::Result<Survey> survey(const tables::Reader& stored, const CardEvent& first
   return found;
 }
 
+std::int64_t given_back(const tables::Reader& stored, const Dispute& dispute) {
+  const auto record = stored.at<Record>(dispute.record);
+  const auto found = survey(stored, record);
+  return found ? found->reversed + found->refunded : record.facts.billing.minor_units;
+}
+
 std::int64_t undone_of(const tables::Reader& stored, const Record& record) {
   std::int64_t undone = 0;
   const auto first = stored.at<CardEvent>({record.cleared.transaction.number});

@@ -22,6 +22,9 @@ struct Survey {
 [[nodiscard]] base::Result<Survey> survey(const tables::Reader& stored,
                                           const issuing::CardEvent& first);
 
+/// How much of a case's presentment the holder has had back with no case counting it.
+[[nodiscard]] std::int64_t given_back(const tables::Reader& stored, const Dispute& dispute);
+
 /// How much of a stored refund or reversal has since been reversed or moved.
 [[nodiscard]] std::int64_t undone_of(const tables::Reader& stored, const Record& record);
 
