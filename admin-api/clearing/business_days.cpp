@@ -185,6 +185,7 @@ class Closing {
 };
 
 Stream close(Call& call) {
+  static_cast<void>(call.body.required("date"));  // A close cannot be undone.
   return [asked = Asked(call.body), is_forced = call.body.optional("force").boolean()](
              Lines& lines) -> base::Result<void, Refusal> {
     if (const auto closed = Closing(lines).run(asked, is_forced); !closed)
