@@ -89,6 +89,26 @@ Command settle_with_bank(Call& call) {
   };
 }
 
+/// Whatever the bank is owed a reversal for, it still gets one.
+Command release_bank_leg(Call& call) {
+  return [id = call.path_id<wallets::TransferId>(),
+          reason = call.body.required("reason").label(wallets::max_description_bytes)](
+             Change& change) -> Outcome {
+    wallets::Tables& tables = change.services.partner.wallets;
+    const wallets::Transfer* transfer = change.find(tables.transfers, id);
+    if (transfer == nullptr) return not_found("transfer");
+    if (transfer->order.flow != wallets::Flow::to_partner_bank) {
+      return base::fail(base::ErrorCode::conflict, "flow",
+                        "it is not to the partner bank; a withdrawal is cancelled or failed");
+    }
+    if (const auto freed = fail_transfer(tables, id, reason, change.step); !freed) {
+      return base::fail(freed);
+    }
+    change.reason = reason;
+    return ok(transfer_json(change, id));
+  };
+}
+
 }  // namespace
 
 Command transfer_to_bank(Call& call, wallets::WalletId from, base::Money amount,
@@ -110,6 +130,8 @@ void add_partner_bank_routes(Router& router) {
   router.query("GET", "/v1/partner-bank/position", Permission::read_books, get_bank_position);
   router.command("POST", "/v1/partner-bank/settlements", Permission::manage_funds, settle_with_bank)
       .needs_key = true;
+  router.command("POST", "/v1/transfers/{id}/release", Permission::manage_funds, release_bank_leg)
+      .needs_second_operator = true;
 }
 
 }  // namespace admin_api

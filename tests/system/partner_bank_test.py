@@ -233,6 +233,19 @@ class WithTheSandbox(BankTest):
         self.assertEqual(self.outcome(transfer), "failed")
         self.expect_nothing_moved()
 
+    def test_an_operator_frees_a_hold_whose_reversal_the_bank_ignores(self):
+        self.start(answer_time="200ms")
+        self.behave(silent=True, ignore_reversals=True)
+        transfer = self.send({"bank_account": BENTO})
+        self.eventually(lambda: "0420" in self.bank()["received"])
+        release = ("POST", f"/v1/transfers/{transfer['id']}/release", {"reason": "Bank is down"})
+        self.assertEqual(self.api(*release)["status"], "failed")
+        self.assertEqual(self.balances(0), (100_000, 0))
+        self.api(*release, expect=(409,))
+        self.behave()
+        self.eventually(lambda: self.bank()["position"] == 0)
+        self.expect_nothing_moved()
+
     def test_the_bank_reverses_when_its_customer_cannot_pay_the_fee(self):
         self.start()
         self.assertEqual(self.bank_sends(self.friendly[0], 50_000)["code"], "51")
