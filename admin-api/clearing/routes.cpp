@@ -6,6 +6,7 @@ namespace admin_api {
 
 void add_clearing_routes(Router& router) {
   add_clearing_file_routes(router);
+  add_exception_routes(router);
   add_settlement_routes(router);
   add_business_day_routes(router);
   add_interchange_routes(router);

@@ -5,6 +5,7 @@
 
 #include "app/data_folder.hpp"
 #include "app/demo/day.hpp"
+#include "app/demo/narrator.hpp"
 #include "app/folder_commands.hpp"
 #include "app/node.hpp"
 #include "app/serve.hpp"

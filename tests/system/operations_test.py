@@ -29,6 +29,11 @@ class Operations(SystemTest):
         self.assertIn("posted MZN 8800.00, held MZN 1278.00, available MZN 7522.00", done.stdout)
         self.assertIn("posted MZN 3000.00, held MZN 1000.00, available MZN 2000.00", done.stdout)
         self.assertRegex(done.stdout, "why: .*MZN 550.00, over the limit of MZN 500.00")
+        evening = done.stdout.partition("clearing file")[2]
+        self.assertIn("posted MZN 3250.00, held MZN 0.00", evening)
+        self.assertIn("posted MZN 7510.00, held MZN 0.00", evening)
+        # 14,980.00, less 1.5% of all but the 500.00 in cash.
+        self.assertRegex(evening, "net of MZN 14762.80.*: paid")
 
     def test_a_folder_is_made_once_and_served_once(self):
         host = self.serve([100])
