@@ -156,25 +156,11 @@ class Printer {
   std::optional<base::Error> error_;
 };
 
-base::Result<std::string> read_input(const ImportOptions& options, const Streams& streams) {
-  using issuing::imports::max_file_bytes;
-  if (options.file != "-") return base::read_file(options.file, max_file_bytes);
-  std::string content;
-  std::array<char, 65536> chunk{};
-  while (streams.in && content.size() <= max_file_bytes) {
-    streams.in.read(chunk.data(), chunk.size());
-    content.append(chunk.data(), static_cast<std::size_t>(streams.in.gcount()));
-  }
-  if (content.size() <= max_file_bytes) return content;
-  return base::fail(base::ErrorCode::limit_exceeded, "standard input",
-                    fmt::format("it is larger than the limit of {} bytes", max_file_bytes));
-}
-
 ExitStatus import_file(std::string_view thing, const ImportOptions& options, ApiClient& api,
                        const Streams& streams) {
   const auto path = path_for(thing, options);
   if (!path) return report(streams, path.error(), ExitStatus::wrong_usage);
-  const auto file = read_input(options, streams);
+  const auto file = read_input(options, streams, issuing::imports::max_file_bytes);
   if (!file) return report(streams, file.error());
   Printer printer(thing, options, streams);
   return printer.finish(api.stream(
@@ -186,6 +172,20 @@ ExitStatus import_file(std::string_view thing, const ImportOptions& options, Api
 }
 
 }  // namespace
+
+base::Result<std::string> read_input(const ImportOptions& options, const Streams& streams,
+                                     std::size_t max_file_bytes) {
+  if (options.file != "-") return base::read_file(options.file, max_file_bytes);
+  std::string content;
+  std::array<char, 65536> chunk{};
+  while (streams.in && content.size() <= max_file_bytes) {
+    streams.in.read(chunk.data(), chunk.size());
+    content.append(chunk.data(), static_cast<std::size_t>(streams.in.gcount()));
+  }
+  if (content.size() <= max_file_bytes) return content;
+  return base::fail(base::ErrorCode::limit_exceeded, "standard input",
+                    fmt::format("it is larger than the limit of {} bytes", max_file_bytes));
+}
 
 ExitStatus cards_import(const ImportOptions& options, ApiClient& api, const Streams& streams) {
   return import_file("card", options, api, streams);

@@ -16,6 +16,10 @@ struct ImportOptions : FolderOptions {
   std::string date_order;    ///< `dmy` or `mdy`, for holds only. May be empty.
 };
 
+[[nodiscard]] base::Result<std::string> read_input(const ImportOptions& options,
+                                                   const Streams& streams,
+                                                   std::size_t max_file_bytes);
+
 [[nodiscard]] ExitStatus cards_import(const ImportOptions& options, ApiClient& api,
                                       const Streams& streams);
 [[nodiscard]] ExitStatus holds_import(const ImportOptions& options, ApiClient& api,

@@ -18,10 +18,6 @@ namespace {
 
 namespace bank = treasury::statements;
 
-base::Result<std::string> statement_file(const StatementOptions& options) {
-  return base::read_file(options.file == "-" ? "/dev/stdin" : options.file, bank::max_file_bytes);
-}
-
 /// The command line has checked the other two.
 base::Result<bank::Hints> statement_hints(const StatementOptions& options) {
   const auto currency = base::parse_currency(options.currency);
@@ -113,8 +109,10 @@ std::string statement_in_words(const boost::json::object& statement, bool dry_ru
 ExitStatus statements_inspect(const StatementOptions& options, const Streams& streams) {
   const auto hints = statement_hints(options);
   if (!hints) return report(streams, hints.error(), ExitStatus::wrong_usage);
-  const auto statements = statement_file(options).and_then(
-      [&](const std::string& bytes) { return bank::read_statements(bytes, *hints); });
+  const auto statements =
+      read_input(options, streams, bank::max_file_bytes).and_then([&](const std::string& bytes) {
+        return bank::read_statements(bytes, *hints);
+      });
   if (!statements) return report(streams, statements.error());
   for (const bank::Statement& statement : *statements) {
     (options.json ? print_statement_json : print_statement)(statement, options.reveal, streams.out);
@@ -126,7 +124,7 @@ ExitStatus statements_import(const StatementOptions& options, ApiClient& api,
                              const Streams& streams) {
   const auto hints = statement_hints(options);
   if (!hints) return report(streams, hints.error(), ExitStatus::wrong_usage);
-  const auto file = statement_file(options);
+  const auto file = read_input(options, streams, bank::max_file_bytes);
   if (!file) return report(streams, file.error());
   ProgressBar bar(streams.err, is_terminal(streams.err));
   std::optional<base::Error> refusal;

@@ -45,11 +45,11 @@ class Exceptions(IngestTest):
         self.assertEqual(self.books(), {(None, "card_suspense"): -500, (None, "network_payable"): 500})
         stray, = self.queue("?doubt=unknown_card")
         viewer = self.api("POST", "/v1/tokens",
-                          {"name": "v", "role": "viewer", "tenant_id": "default"})["token"]
+                          {"name": "v", "role": "viewer", "tenant_id": "default"})["secret"]
         self.assertEqual(self.queue(token=viewer), [])
 
         card, = self.listed(f"cards?wallet_id={self.wallets[1]}")
-        first, second = (self.api("POST", "/v1/tokens", {"name": name, "role": "finance"})["token"]
+        first, second = (self.api("POST", "/v1/tokens", {"name": name, "role": "finance"})["secret"]
                          for name in "ab")
         status, approval = self.act(stray, "match", first, card_id=card["id"])
         self.assertEqual((status, self.spent(1)), (202, 0))
