@@ -30,7 +30,8 @@ class Exceptions(IngestTest):
         small, middle, large = self.queue()
         self.assertEqual({one["doubt"] for one in self.queue()}, {"no_authorization"})
 
-        self.assertEqual(self.act(large, "match", transaction_id=hold["id"])[1]["status"], "matched")
+        self.assertEqual(self.act(large, "match", transaction_id=hold["id"])[1]["status"],
+                         "matched")
         self.assertEqual(self.act(middle, "accept")[1]["status"], "accepted")
         self.assertEqual(self.act(small, "write-off")[1]["status"], "written_off")
         self.assertEqual(self.balances(), (START - 1200, 0))
@@ -42,7 +43,8 @@ class Exceptions(IngestTest):
     def test_an_unknown_cards_record_follows_it_to_its_tenant(self):
         self.start()
         self.ingest(self.write([sale(500, card=2)]))
-        self.assertEqual(self.books(), {(None, "card_suspense"): -500, (None, "network_payable"): 500})
+        self.assertEqual(self.books(),
+                         {(None, "card_suspense"): -500, (None, "network_payable"): 500})
         stray, = self.queue("?doubt=unknown_card")
         viewer = self.api("POST", "/v1/tokens",
                           {"name": "v", "role": "viewer", "tenant_id": "default"})["secret"]
@@ -54,7 +56,8 @@ class Exceptions(IngestTest):
         status, approval = self.act(stray, "match", first, card_id=card["id"])
         self.assertEqual((status, self.spent(1)), (202, 0))
         self.api("POST", f"/v1/approvals/{approval['id']}/approve", {}, second)
-        self.assertEqual((self.spent(1), self.books()), (500, {("default", "network_payable"): 500}))
+        self.assertEqual((self.spent(1), self.books()),
+                         (500, {("default", "network_payable"): 500}))
 
     def test_the_networks_reversal_closes_it(self):
         self.start()
