@@ -37,6 +37,7 @@ std::string_view name_of(Awaited awaited) {
 
 std::vector<Deadline> deadlines_of(const Dispute& dispute) {
   std::vector<Deadline> running;
+  running.reserve(2);
   const Awaited awaited = awaited_in(dispute.status);
   if (awaited != Awaited::none && (awaited != Awaited::chargeback || dispute.claim() > 0)) {
     running.push_back({awaited, dispute.status_due});
