@@ -24,6 +24,8 @@ constexpr auto log_checkpoint_age = 1s;
 /// Past these the writer waits, and links stop reading.
 constexpr std::uint64_t max_uncommitted_bytes = 8 * mebibyte;
 constexpr std::uint64_t max_backlog_bytes = 64 * mebibyte;
+/// Background work waits much sooner, so that a job never brings the writer to that.
+constexpr std::uint64_t max_background_backlog_bytes = 24 * mebibyte;
 /// A message of the same second as the card's last one is checked against it.
 constexpr auto recent_log_time = 2s;
 
@@ -182,6 +184,16 @@ bool RunningStore::must_slow_intake() const {
          (!disk_full_ && std::ranges::any_of(groups, far_behind));
 }
 
+bool RunningStore::must_slow_background() const {
+  constexpr std::uint64_t most = max_background_backlog_bytes;
+  const auto is_behind = [&](Group group) {
+    return state_.backlog(group).journal_bytes >
+           most + (group == Group::log ? 0 : settings_.checkpoint_bytes / 2 * 3);
+  };
+  return !disk_full_ &&
+         (std::ranges::any_of(groups, is_behind) || state_.backlog(Group::cached).own_bytes > most);
+}
+
 void RunningStore::decide_forever() {
   Works submitted;
   decltype(loaded_) loaded;
@@ -192,8 +204,11 @@ void RunningStore::decide_forever() {
       return !submitted_.empty() || !loaded_.empty() || writer_.has_work();
     };
     const auto is_done = [&] { return closed_ && !has_work() && !writer_.is_waiting(); };
-    wake_writer_.wait(lock,
-                      [&] { return failed_ || is_done() || (has_work() && !must_slow_intake()); });
+    const auto may_work = [&] {
+      const bool has_news = !submitted_.empty() || !loaded_.empty() || writer_.has_live_work();
+      return (has_news || (writer_.has_work() && !must_slow_background())) && !must_slow_intake();
+    };
+    wake_writer_.wait(lock, [&] { return failed_ || is_done() || may_work(); });
     if (is_done()) break;
     failed = failed_;
     submitted.swap(submitted_);
@@ -212,7 +227,8 @@ void RunningStore::decide_forever() {
     pass_on(writer_.turn({.now = settings_.clock(),
                           .disk_full = disk_full_,
                           .logs_stored = state_.stored_turn(Group::log),
-                          .rows_stored = state_.stored_turn(Group::cached)}));
+                          .rows_stored = state_.stored_turn(Group::cached),
+                          .background_waits = must_slow_background()}));
   }
   give_up(writer_.abandon());
   const Lock lock(mutex_);

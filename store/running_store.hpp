@@ -36,6 +36,7 @@ class RunningStore final : public Store {
 
   void decide_forever();
   [[nodiscard]] bool must_slow_intake() const;
+  [[nodiscard]] bool must_slow_background() const;
   void pass_on(Decided decided);
   void commit_forever();
   void commit(std::span<const Decided> turns);

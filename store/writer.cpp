@@ -41,7 +41,7 @@ Decided Writer::turn(const Conditions& conditions) {
     --prefetched_;
     decide_first(live_, step, conditions.disk_full, decided.works);
   }
-  if (!background_.empty() && has_room()) {
+  if (!background_.empty() && has_room() && !conditions.background_waits) {
     decide_first(background_, step, conditions.disk_full, decided.works);
   }
 

@@ -45,6 +45,7 @@ class Writer {
     bool disk_full = false;
     tables::Turn logs_stored = 0;
     tables::Turn rows_stored = 0;
+    bool background_waits = false;
   };
 
   /// A turn starts no decision once it has this many bytes, so it always fits in one batch.
@@ -58,6 +59,7 @@ class Writer {
 
   /// Whether a turn would decide anything.
   [[nodiscard]] bool has_work() const { return !live_.empty() || !background_.empty(); }
+  [[nodiscard]] bool has_live_work() const { return !live_.empty(); }
   [[nodiscard]] bool is_waiting() const { return !deferred_.empty() || on_errands_ != 0; }
 
   [[nodiscard]] Decided turn(const Conditions& conditions);

@@ -164,6 +164,16 @@ TEST_F(Writer, LiveWorkGoesFirstButCannotStarveAJob) {
   EXPECT_EQ(live_before_slice, store::Writer::turn_decisions);
 }
 
+TEST_F(Writer, AJobCanBeMadeToWaitWhileLiveWorkGoesOn) {
+  submit([&](Step& step) { rows().count(step); }, 0, store::Priority::background);
+  submit([&](Step& step) { rows().count(step); });
+  store::finish(store_.writer().turn({.now = store_.now, .background_waits = true}).works);
+  EXPECT_EQ(rows().total(), 1);
+  EXPECT_FALSE(store_.writer().has_live_work());
+  store_.run_all();
+  EXPECT_EQ(rows().total(), 2);
+}
+
 TEST_F(Writer, TimeNeverGoesBack) {
   const base::Instant before = store_.now;
   store_.turn();
