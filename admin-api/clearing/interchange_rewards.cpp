@@ -185,7 +185,8 @@ Command adjust_card_points(Call& call) {
 
 void add_reward_routes(Router& router) {
   using enum Permission;
-  router.command("PUT", "/v1/programs/{id}/rewards", manage_fees, put_reward_rules)
+  // A reward is paid before its tenant is charged, so only the platform may say what one is worth.
+  router.command("PUT", "/v1/programs/{id}/rewards", manage_funds, put_reward_rules)
       .needs_second_operator = true;
   router.query("GET", "/v1/programs/{id}/rewards", read, get_reward_rules);
   router.query("GET", "/v1/cards/{id}/rewards", read, get_card_rewards);
@@ -193,7 +194,7 @@ void add_reward_routes(Router& router) {
   router.command("POST", "/v1/cards/{id}/points/redemptions", move_money, redeem_card_points)
       .needs_key = true;
   Route& adjust =
-      router.command("POST", "/v1/cards/{id}/points/adjustments", manage_fees, adjust_card_points);
+      router.command("POST", "/v1/cards/{id}/points/adjustments", manage_funds, adjust_card_points);
   adjust.needs_key = true;
   adjust.needs_second_operator = true;
 }

@@ -250,6 +250,19 @@ class Rewards(InterchangeTest):
         self.assertEqual(lines_of(self.invoice(MARCH, "MZN")), {"rewards": -earned})
         self.assertEqual(self.posted("rewards", "MZN"), 0)
 
+    def test_a_tenant_cannot_make_money_out_of_rewards(self):
+        self.offer(kind="points", earn={"points": 1, "amount": 1},
+                   redeem={"points": 1, "amount": 1})
+        token = self.host.dir / "admin.token"
+        owner = token.read_text()
+        token.write_text(self.api("POST", "/tokens", {"name": "theirs", "role": "owner",
+                                                      "tenant_id": "default"})["secret"])
+        self.api("POST", self.card + "/points/adjustments", {"points": 10**12, "reason": "Mine"},
+                 [403])
+        self.api("PUT", "/programs/default/rewards",
+                 {"rules": [{"currency": "MZN", "kind": "cashback", "bps": 10_000}]}, [403])
+        token.write_text(owner)
+
     def test_a_won_dispute_takes_back_its_part(self):
         self.offer(kind="cashback", bps=100)
         purchase = sale(1_000, 15)
