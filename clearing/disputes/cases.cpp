@@ -5,7 +5,6 @@
 #include "clearing/disputes/history.hpp"
 #include "clearing/disputes/reasons.hpp"
 #include "clearing/disputes/ties.hpp"
-#include "clearing/interchange/hook.hpp"
 
 namespace clearing::disputes {
 namespace {
@@ -253,12 +252,6 @@ base::Result<> close_case(clearing::Tables& all, DisputeId id, const Verdict& ve
   dispute->status_due = {};
   dispute->closed = step.now();
   if (auto open = check_can_receive(all, *dispute); !open) return open;
-  // What the holder keeps is no longer spend. A case that closes again gives up only the increase.
-  if (const std::int64_t more = *kept - dispute->unrewarded; more > 0) {
-    dispute->unrewarded = *kept;
-    const auto taken = interchange::take_back_reward(all, dispute->record, more, step);
-    if (!taken) return base::fail(taken);
-  }
   return store_case(all, *std::move(dispute),
                     {.type = event_of(verdict.status), .amount = *kept, .note = verdict.note},
                     step);

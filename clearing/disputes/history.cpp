@@ -1,6 +1,8 @@
 #include "clearing/disputes/history.hpp"
 
 #include "clearing/disputes/deadlines.hpp"
+#include "clearing/interchange/hook.hpp"
+#include "clearing/interchange/rates.hpp"
 
 namespace clearing::disputes {
 namespace {
@@ -31,6 +33,22 @@ base::Result<> rebalance(clearing::Tables& all, Dispute& dispute, Event& event,
   return pay(Role::wallet, now.credited - was.credited)
       .and_then([&] { return pay(Role::dispute_losses, was.loss - now.loss); })
       .and_then([&] { return pay(Role::dispute_suspense, now.surplus - was.surplus); });
+}
+
+/// What the holder keeps of a closed case is no longer spend. A merchant's refund lowers that, and
+/// takes the reward back itself.
+base::Result<> adjust_reward(clearing::Tables& all, Dispute& dispute, tables::Step& step) {
+  const std::int64_t kept = dispute.is_open() ? 0 : dispute.moved.credited;
+  const std::int64_t was = std::exchange(dispute.unrewarded, kept);
+  if (kept > was) {
+    return interchange::take_back_reward(all, dispute.record, kept - was, step)
+        .map([&](std::int64_t taken) { dispute.reward_taken += taken; });
+  }
+  if (kept == was || dispute.reward_taken <= 0) return {};
+  const std::int64_t back =
+      dispute.reward_taken - interchange::part_of(dispute.reward_taken, kept, was);
+  dispute.reward_taken -= back;
+  return interchange::restore_reward(all, dispute.record, was - kept, back, step);
 }
 
 void relist(Tables& tables, const Dispute& dispute, tables::Step& step) {
@@ -79,6 +97,7 @@ base::Result<> pay_from_case(clearing::Tables& all, const Dispute& dispute, Role
 base::Result<> store_case(clearing::Tables& all, Dispute dispute, Event event, tables::Step& step) {
   Tables& tables = *all.cases;
   if (auto moved = rebalance(all, dispute, event, step); !moved) return moved;
+  if (auto adjusted = adjust_reward(all, dispute, step); !adjusted) return adjusted;
   event.id = step.next_id(tables.events);
   event.at = step.now();
   event.tenant = dispute.tenant;

@@ -104,6 +104,7 @@ struct Dispute {
   base::Instant opened;
   base::Instant closed;
   std::int64_t unrewarded = 0;  ///< The part whose cashback or points have been taken back.
+  std::int64_t reward_taken = 0;
 
   [[nodiscard]] bool is_open() const { return status < Status::won; }
   /// What the merchant has not given back.
@@ -135,7 +136,8 @@ struct Dispute {
                     self.ceiling, self.refunded, self.charged_back, self.represented,
                     self.arbitrated, self.moved, self.sent_amount, self.file, self.is_escalated,
                     self.owes_reversal, self.has_documents, self.status_due, self.credit_due,
-                    self.evidence, self.last_event, self.opened, self.closed, self.unrewarded);
+                    self.evidence, self.last_event, self.opened, self.closed, self.unrewarded,
+                    self.reward_taken);
   }
 };
 

@@ -158,11 +158,22 @@ void Hook::withdraw(const Record& record) { work_->withdraw(record); }
 
 base::Result<> Hook::finish() { return work_->finish(); }
 
-base::Result<> take_back_reward(clearing::Tables& tables, RecordId presentment, std::int64_t amount,
-                                tables::Step& step) {
+base::Result<std::int64_t> take_back_reward(clearing::Tables& tables, RecordId presentment,
+                                            std::int64_t billed, tables::Step& step) {
+  const auto standing = [&]() -> std::int64_t {
+    const Reward* reward = step.find(tables.interchange->rewards, presentment);
+    return reward != nullptr ? reward->amount : 0;
+  };
+  const std::int64_t before = standing();
   Rewarder rewards(tables, step);
-  rewards.undo(presentment, amount);
-  return rewards.finish();
+  rewards.undo(presentment, billed);
+  return rewards.finish().map([&] { return before - standing(); });
+}
+
+base::Result<> restore_reward(clearing::Tables& tables, RecordId presentment, std::int64_t billed,
+                              std::int64_t amount, tables::Step& step) {
+  Rewarder rewards(tables, step);
+  return rewards.restore(presentment, billed, amount).and_then([&] { return rewards.finish(); });
 }
 
 }  // namespace clearing::interchange

@@ -22,9 +22,16 @@ class Hook {
   std::unique_ptr<Work> work_;
 };
 
-/// For a dispute that was won: takes back the part of a presentment's reward that `amount`, in its
-/// billing currency, had earned. If it fails, the caller must undo the step.
-[[nodiscard]] base::Result<> take_back_reward(clearing::Tables& tables, RecordId presentment,
-                                              std::int64_t amount, tables::Step& step);
+// For disputes. `billed` is a part of the presentment's billing amount. If a call fails, the caller
+// must undo the step.
+
+/// Takes back the reward that this part had earned, and returns how much that was.
+[[nodiscard]] base::Result<std::int64_t> take_back_reward(clearing::Tables& tables,
+                                                          RecordId presentment, std::int64_t billed,
+                                                          tables::Step& step);
+/// Gives back the `amount` that was taken for this part, within the monthly cap.
+[[nodiscard]] base::Result<> restore_reward(clearing::Tables& tables, RecordId presentment,
+                                            std::int64_t billed, std::int64_t amount,
+                                            tables::Step& step);
 
 }  // namespace clearing::interchange

@@ -140,6 +140,16 @@ void Rewarder::add(const Record& record, const issuing::Message& sale, const iss
 
 void Rewarder::undo(RecordId record, std::int64_t billed) { claims_.push_back({record, billed}); }
 
+base::Result<> Rewarder::restore(RecordId record, std::int64_t billed, std::int64_t amount) {
+  Reward reward = step_.at(own_.rewards, record);
+  const Earner earner = earner_now(reward.earner);
+  const std::int64_t given = std::min(amount, room_of(earner));
+  reward.billed += billed;
+  reward.amount += given;
+  step_.put(own_.rewards, reward);
+  return credit(earner, given);
+}
+
 base::Result<> Rewarder::finish() {
   std::vector<RecordId> undone;
   for (const Claim& claim : claims_) {

@@ -16,6 +16,8 @@ class Rewarder {
            const ProgramProfile* profile);
   /// Undoes the part of a record's reward that goes with so much of its billing amount.
   void undo(RecordId record, std::int64_t billed);
+  /// Gives back at once what an `undo` took.
+  [[nodiscard]] base::Result<> restore(RecordId record, std::int64_t billed, std::int64_t amount);
   /// Carries them out, in order.
   [[nodiscard]] base::Result<> finish();
 

@@ -284,6 +284,32 @@ class Lifecycle(DisputeTest):
                          ["won", "record_waiting", "reopened", "second_presented", "lost"])
 
 
+class Rewards(DisputeTest):
+    def setUp(self):
+        """A purchase of 200 stands, and one of 100 has been won. Each earned a tenth."""
+        super().setUp()
+        self.api("PUT", "/programs/default/rewards",
+                 {"rules": [{"currency": "MZN", "kind": "cashback", "bps": 1000}]})
+        self.load(sale(200, shop=OTHER_SHOP))
+        self.purchase, self.case = self.disputed()
+        self.load(ipm.chargeback(self.purchase))
+        self.act(self.case, "close", outcome="won")
+        self.expect(820)
+
+    def test_a_case_that_is_reopened_and_lost_gives_its_reward_back(self):
+        [late] = self.load(ipm.second_presentment(ipm.chargeback(self.purchase)))
+        self.act(self.case, "attach", record_id=late["id"])
+        self.act(self.case, "close", outcome="lost")
+        self.expect(730)
+
+    def test_a_refund_or_a_reversal_after_a_win_does_not_take_the_reward_twice(self):
+        back = refund(60)
+        for message, surplus in ((back, {"dispute_suspense": 60}), (ipm.reversal(back), {}),
+                                 (ipm.reversal(self.purchase), {"dispute_suspense": 100})):
+            self.load(message)
+            self.expect(820, **surplus)
+
+
 class Opening(DisputeTest):
     def test_cases_never_add_up_to_more_than_their_presentment(self):
         purchase = sale()
@@ -458,6 +484,8 @@ class AtScale(DisputeTest):
     cards = 401
 
     def test_a_full_outgoing_file_and_whole_slices_of_records_on_cases_fit_a_step(self):
+        self.api("PUT", "/programs/default/rewards",
+                 {"rules": [{"currency": "MZN", "kind": "cashback", "bps": 1000}]})
         purchases = [sale(card=card) for card in range(self.cards)]
         cases = [self.open(record, provisional_credit=True) for record in self.load(*purchases)]
         file = self.api("POST", "/chargeback-files", {"member_id": "12345"})
