@@ -21,11 +21,12 @@ class Batch {
   /// For an operator: returns the record that takes its place.
   [[nodiscard]] base::Result<Record> move(const Record& record,
                                           const issuing::Destination& destination);
+  /// Stores and counts a new record whose own side has been booked, such as an operator's entry.
+  [[nodiscard]] base::Result<Record> keep(Record record, const issuing::Message& sale);
   [[nodiscard]] base::Result<> finish();
 
  private:
   [[nodiscard]] base::Result<> book(const Item& item, Record& record);
-  [[nodiscard]] base::Result<Record> keep(Record record, const issuing::Message& sale);
 
   Tables& tables_;
   tables::Step& step_;

@@ -1,4 +1,5 @@
 #include "admin-api/clearing/dispute_json.hpp"
+#include "admin-api/clearing/reports.hpp"
 #include "admin-api/tables.hpp"
 #include "clearing/disputes/attaching.hpp"
 #include "clearing/disputes/cases.hpp"
@@ -40,6 +41,20 @@ Command mark_dispute_sent(Call& call) {
                          auto& all, auto id, auto /*note*/, auto& step) {
                        return disputes::mark_sent(all, id, {}, reference, step);
                      });
+}
+
+Command mark_dispute_settled(Call& call) {
+  const Field& body = call.body;
+  const Field interchange = body.optional("interchange");
+  const disputes::Advice advice{
+      .date = reports::read_date(body.required("date")).value_or(base::Date{}),
+      .is_reversal = body.optional("reversal").boolean(),
+      .amount = body.optional("amount").amount(),
+      .settled = body.optional("settlement_amount").amount(),
+      .interchange = interchange ? interchange.integer(-base::max_amount, base::max_amount) : 0};
+  return act_on_case(call, [advice](auto& all, auto id, std::string_view note, auto& step) {
+    return disputes::enter_chargeback(all, id, advice, note, step);
+  });
 }
 
 CaseAction closing_as(disputes::Status status, std::optional<std::int64_t> amount) {
@@ -113,11 +128,14 @@ void add_dispute_action_routes(Router& router) {
   router.command("POST", "/v1/disputes/{id}/escalate", support, escalate_dispute);
 
   constexpr Permission finance = Permission::manage_funds;
-  Route& write_off =
-      router.command("POST", "/v1/disputes/{id}/write-off", finance, write_off_dispute);
-  write_off.needs_second_operator = true;
   for (Route* route :
-       {&write_off, &router.command("POST", "/v1/disputes/{id}/credit", finance, credit_dispute),
+       {&router.command("POST", "/v1/disputes/{id}/write-off", finance, write_off_dispute),
+        &router.command("POST", "/v1/disputes/{id}/mark-settled", finance, mark_dispute_settled)}) {
+    route->needs_key = true;
+    route->needs_second_operator = true;
+  }
+  for (Route* route :
+       {&router.command("POST", "/v1/disputes/{id}/credit", finance, credit_dispute),
         &router.command("POST", "/v1/disputes/{id}/close", finance, close_dispute),
         &router.command("POST", "/v1/disputes/{id}/withdraw", finance, withdraw_dispute),
         &router.prepared("POST", "/v1/disputes/{id}/attach", finance, attach_to_dispute),

@@ -129,7 +129,7 @@ base::Result<std::int64_t> amount_kept(const Dispute& dispute, const Verdict& ve
   if (verdict.status == Status::written_off || kept <= dispute.recovered()) return kept;
   return conflict("status",
                   fmt::format("the network has repaid {}, and the holder would keep {}; wait for "
-                              "its record, or write the case off",
+                              "its record, enter it with mark-settled, or write the case off",
                               shown(dispute.recovered()), shown(kept)));
 }
 

@@ -1,3 +1,4 @@
+#include "clearing/batch.hpp"
 #include "clearing/disputes/attaching.hpp"
 #include "clearing/disputes/deadlines.hpp"
 #include "clearing/disputes/history.hpp"
@@ -192,6 +193,47 @@ base::Result<> check_attachable(const clearing::Tables& all, const Dispute& disp
   return {};
 }
 
+/// Only a chargeback that we have sent, or a ruling that we have asked for, can be repaid.
+base::Result<Effect> effect_of_advice(const Dispute& dispute, const Facts& facts,
+                                      std::int64_t amount) {
+  Effect effect = effect_on(dispute, facts, {});
+  std::int64_t most = dispute.*effect.total;
+  if (!facts.is_reversal && effect.total == &Dispute::charged_back) {
+    most = dispute.sent_amount - dispute.charged_back;
+  } else if (!facts.is_reversal) {
+    most = dispute.is_escalated ? dispute.represented - dispute.arbitrated : 0;
+  }
+  if (most <= 0) {
+    return conflict("status", facts.is_reversal
+                                  ? "the case has had no chargeback"
+                                  : "no chargeback that was sent is still to be repaid");
+  }
+  if (amount > most) {
+    return conflict("amount", "may be at most " + base::format_money({most, dispute.currency}));
+  }
+  effect.worth = amount > 0 ? amount : std::min(most, dispute.amount);
+  if (may_take(dispute, facts, effect)) return effect;
+  return conflict("status", fmt::format("the case is closed, as {}", name_of(dispute.status)));
+}
+
+/// With no amounts yet.
+Facts facts_of_advice(const Dispute& dispute, const Facts& presented, const Advice& advice) {
+  Facts facts;
+  facts.network = presented.network;
+  facts.kind = Kind::chargeback;
+  facts.operation = presented.operation;
+  facts.is_reversal = advice.is_reversal;
+  facts.is_credit = !advice.is_reversal;
+  facts.billing.currency = dispute.currency;
+  facts.settlement.currency = presented.settlement.currency;
+  facts.interchange = advice.interchange;
+  facts.settlement_date = advice.date;
+  facts.arn = presented.arn;
+  facts.reason_code = dispute.reason;
+  facts.chargeback_reference = dispute.reference;
+  return facts;
+}
+
 }  // namespace
 
 void load_for(clearing::Tables& all, std::span<const Item> items, tables::Step& step) {
@@ -259,6 +301,33 @@ base::Result<> attach_chargeback(clearing::Tables& all, DisputeId id, const Reco
                              facts.billing.minor_units * facts.sign(), event, step);
       })
       .and_then([&] { return apply_record(all, current(), record, effect, event, step); });
+}
+
+base::Result<> enter_chargeback(clearing::Tables& all, DisputeId id, const Advice& advice,
+                                std::string_view note, tables::Step& step) {
+  const Dispute dispute = step.at(all.cases->disputes, id);
+  const Facts presented = step.at(all.records, dispute.record).facts;
+  if (advice.date < presented.settlement_date) {
+    return base::fail(base::ErrorCode::invalid_value, "date", "is before the presentment settled");
+  }
+  Record record{.id = step.next_id(all.records),
+                .facts = facts_of_advice(dispute, presented, advice),
+                .booked_to = ledger::Role::disputes,
+                .dispute = id};
+  record.cleared.tenant = dispute.tenant;
+  record.cleared.card = dispute.card;
+  record.cleared.transaction = dispute.transaction;
+  const auto effect = effect_of_advice(dispute, record.facts, advice.amount);
+  if (!effect) return base::fail(effect);
+  const auto at_its_rate = base::scale(effect->worth, presented.settlement.minor_units,
+                                       presented.billing.minor_units, base::Rounding::half_up);
+  record.facts.billing.minor_units = effect->worth;
+  record.facts.settlement.minor_units =
+      advice.settled > 0 ? advice.settled : at_its_rate.value_or(0);
+  Batch batch(all, step);
+  return apply_record(all, dispute, record, *effect, {.note = std::string(note)}, step)
+      .and_then([&] { return batch.keep(record, {}); })
+      .and_then([&](const Record& /*kept*/) { return batch.finish(); });
 }
 
 }  // namespace clearing::disputes

@@ -284,6 +284,58 @@ class Lifecycle(DisputeTest):
                          ["won", "record_waiting", "reopened", "second_presented", "lost"])
 
 
+class EnteredChargebacks(DisputeTest):
+    def settle(self, case, expect=(200,), **more):
+        return self.act(case, "mark-settled", expect, **{"date": day(1)} | more)
+
+    def net(self):
+        only, = self.api("GET", "/network-settlements?date=" + day(1))["data"]
+        return only["currency"], only["total"]["chargebacks"]["amount"], only["total"]["net"]
+
+    def test_one_that_no_file_returns_joins_the_net_once_and_wins_its_case(self):
+        purchase = sale(640, more={5: f"{10:012d}", 50: USD})
+        case = self.open(self.load(purchase)[0], provisional_credit=True)
+        self.settle(case, (409,))
+        self.api("POST", "/chargeback-files", {"member_id": "12345"})
+        self.settle(case, (409,), amount=641)
+        self.settle(case, (422,), date=day(-1))
+        approval = self.api("POST", f"/disputes/{case['id']}/mark-settled",
+                            {"date": day(1), "interchange": -1}, (202,), self.token("finance"))
+        self.api("POST", f"/approvals/{approval['id']}/approve", {}, token=self.token("finance"))
+        self.settle(case, (409,))
+        self.assertEqual(self.net(), ("USD", -10, -9))
+        [record] = self.records(1)
+        self.assertEqual((record["file_id"], record["dispute_id"]), (None, case["id"]))
+        self.act(case, "close", outcome="won")
+        self.settle(case, (409,), reversal=True)
+        self.expect(1000)
+
+    def test_a_ruling_is_entered_only_after_an_escalation(self):
+        purchase, case = self.disputed()
+        self.act(case, "mark-sent")
+        self.load(ipm.second_presentment(ipm.chargeback(purchase)))
+        self.assertEqual(self.settle(case)["status"], "second_presented")
+        self.settle(case, (409,))
+        self.act(case, "escalate")
+        self.assertEqual(self.settle(case, settlement_amount=103)["recovered"], 100)
+        self.act(case, "close", outcome="won")
+        self.assertEqual(self.net(), ("MZN", -203, -203))
+        self.expect(1000)
+
+    def test_an_entry_is_reversed_if_a_file_repeats_it_or_the_case_is_withdrawn(self):
+        purchase, case = self.disputed()
+        self.act(case, "mark-sent")
+        self.settle(case)
+        [repeat] = self.load(ipm.chargeback(purchase))
+        self.expect(1000, dispute_suspense=100)
+        self.act(case, "attach", record_id=repeat["id"])
+        self.assertEqual(self.settle(case, reversal=True)["recovered"], 100)
+        self.assertEqual(self.net(), ("MZN", 0, 0))
+        self.act(case, "withdraw")
+        self.settle(case, reversal=True)
+        self.expect(900)
+
+
 class Rewards(DisputeTest):
     def setUp(self):
         """A purchase of 200 stands, and one of 100 has been won. Each earned a tenth."""
