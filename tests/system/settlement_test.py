@@ -245,6 +245,16 @@ class Nets(SettlementTest):
         self.assertEqual(self.books("default"), {"pool": 3000})
         self.assertEqual(self.books("kul"), {"card_float": 1000})
 
+    def test_a_record_that_moves_to_a_tenant_after_the_net_is_paid_draws_on_its_float(self):
+        self.ingest(self.sale(OURS, 3000), self.sale(UNKNOWN, 700, interchange=7))
+        self.statement(FLOAT, ("MASTERCARD", -3693))
+        stray, = self.api("GET", "/clearing-exceptions?doubt=unknown_card")["data"]
+        card = self.api("POST", "/cards/find", {"pan": THEIRS})["id"]
+        self.api("POST", f"/clearing-exceptions/{stray['id']}/match",
+                 {"card_id": card, "reason": "Theirs"})
+        self.assertEqual([self.books(tenant) for tenant in (None, "default", "kul")],
+                         [{}, {"card_float": 3000}, {"card_float": 693, "interchange": 7}])
+
 
 class Days(SettlementTest):
     def close(self, *words, check=True):
