@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "base/log.hpp"
+#include "workflow/oversize.hpp"
 
 namespace workflow {
 namespace {
@@ -12,12 +13,6 @@ using store::Fate;
 
 constexpr std::uint64_t chunks_read_together = 64;
 constexpr auto full_disk_pause = 200ms;
-
-std::vector<std::string_view> rows_of(std::string_view chunk) {
-  std::vector<std::string_view> rows;
-  for (tables::Source in(chunk); !in.rest().empty();) rows.push_back(in.take_part());
-  return rows;
-}
 
 Fate run_alone(store::Store& store, store::Decide decide) {
   Pipeline pipeline(store);
@@ -101,8 +96,16 @@ Fate JobRunner::apply(const Job& job) {
   Pipeline pipeline(store_);
   const auto pushed = push_chunks(job, pipeline);
   const Fate fate = pipeline.drain();
-  if (fate == Fate::too_large) return give_up(job.id, store::to_result(fate).error());
-  return fate == Fate::durable && !pushed ? give_up(job.id, pushed.error()) : fate;
+  if (fate == Fate::durable && !pushed) return give_up(job.id, pushed.error());
+  if (fate != Fate::too_large) return fate;
+  const JobKind& kind = *std::ranges::find(kinds_, job.kind, &JobKind::name);
+  const auto part = apply_part(store_, tables_, sealing_, kind, job.id);
+  if (!part) return give_up(job.id, part.error());
+  if (part->fate == Fate::too_large) return give_up(job.id, store::to_result(fate).error());
+  const Lock lock(mutex_);
+  rows_done_ += part->made.size();
+  if (keeps_made_) made_.insert(made_.end(), part->made.begin(), part->made.end());
+  return part->fate;
 }
 
 base::Result<> JobRunner::push_chunks(const Job& job, Pipeline& pipeline) {

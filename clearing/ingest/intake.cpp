@@ -18,12 +18,38 @@ std::string place_of(const File& file) {
   return file.name.empty() ? "" : "file " + base::printable(file.name);
 }
 
+/// Some acquirers build a reference from the card's number.
+void mask_in_ids(const base::Pan& pan, Item& item) {
+  constexpr std::size_t min_digits = 12;  // Fewer could be there by chance.
+  const std::string_view digits = pan.reveal();
+  if (digits.size() < min_digits) return;
+  const auto mask = [&](auto& id) {
+    const std::size_t at = id.view().find(digits);
+    if (at == std::string_view::npos) return;
+    id = std::string_view(std::string(id.view()).replace(at, digits.size(), pan.masked()));
+  };
+  issuing::Message& sale = item.presentment.sale;
+  mask(item.facts.arn);
+  mask(sale.trace_id);
+  mask(sale.reference);
+  mask(sale.merchant_id);
+}
+
+/// Two ids say that there are two files, however alike they are. A CSV's id may or may not have
+/// been given a date, though, and that alone does not make it another.
+bool may_name_one_file(std::string_view a, std::string_view b) {
+  constexpr std::size_t date_size = std::string_view("/YYYY-MM-DD").size();
+  if (a.size() > b.size()) std::swap(a, b);
+  return a.empty() || (b.starts_with(a) && b.size() == a.size() + date_size && b[a.size()] == '/');
+}
+
 void hide_card(FileRecord& record, hsm::CardHasher& hasher) {
   issuing::Presentment& presentment = record.item.presentment;
   if (record.pan) {
     const std::string_view digits = record.pan->reveal();
     presentment.card = hasher.of_pan(*record.pan);
     presentment.last_digits = digits.substr(digits.size() - 4);
+    mask_in_ids(*record.pan, record.item);
   } else if (!record.processor_id.empty()) {
     presentment.card = hasher.of_processor_id(record.processor_id);
   }
@@ -147,9 +173,8 @@ base::Result<> Intake::end(const FileTrailer& trailer) {
   if (!earlier_) {
     auto alike = find_earlier(content_key(file));
     if (!alike) return base::fail(alike);
-    // Two ids say that there are two files, however alike they are.
     const std::optional<Arrival>& twin = *alike;
-    if (twin && (file.name.empty() || twin->file.name.empty())) earlier_ = twin;
+    if (twin && may_name_one_file(file.name, twin->file.name)) earlier_ = twin;
   }
   if (earlier_ && earlier_->novelty == Novelty::resumed && earlier_->file.id != file.id) {
     return base::fail(ErrorCode::conflict, "file_id",

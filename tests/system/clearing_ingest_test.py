@@ -268,6 +268,20 @@ class Loading(IngestTest):
         self.assertEqual((status, lines[-1]["file"]["outcome"]), (200, "already_loaded"))
         self.assertEqual(self.spent(1), 16_020)
 
+    def test_a_date_alone_does_not_make_a_csv_another(self):
+        self.start()
+
+        def named(*names):
+            rows = "".join(f"purchase,{pan(0)},{ord(name)},MZN,{name}\n" for name in names)
+            return self.save(("type,pan,amount,currency,file_id\n" + rows).encode())
+
+        day = ("--date", "2026-12-24")
+        self.assertEqual(self.outcomes(named("a")), ["posted"])
+        self.assertEqual(self.outcomes(named("a", "b"), *day), ["already_loaded", "posted"])
+        self.assertEqual(self.outcomes(named("b")), ["already_loaded"])
+        self.assertEqual(self.outcomes(named("b"), "--date", "2027-12-24"), ["posted"])
+        self.assertEqual(self.spent(), 100 * (ord("a") + 2 * ord("b")))
+
     def test_a_gap_is_flagged_until_its_file_comes_or_it_is_accepted(self):
         self.start()
 
@@ -313,6 +327,30 @@ class Loading(IngestTest):
         self.start()
         self.ingest(self.write([sale(100, more={43: f"TOP UP {pan(0)}"})]))
         self.assertEqual(self.spent(), 100)
+
+    def test_a_card_number_in_an_acquirers_reference_is_masked(self):
+        self.start()
+        purchase = sale(100, more={31: f"0555555{pan(0)}"})
+        self.ingest(self.write([purchase, ipm.reversal(purchase)]))
+        self.assertEqual((self.spent(), self.listed("clearing-records")[0]["rule"]), (0, "arn"))
+
+    def test_records_too_heavy_for_one_step_post_in_several(self):
+        cards, cases = 40, 20
+        self.start(cards)
+        shop = {42: "SHOP00000000001"}
+        for half in range(2):
+            self.ingest(self.write([sale(10, card, more=shop) for card in range(cards)
+                                    for _ in range(cases // 2)], sequence=half + 1))
+            for record in self.listed(f"clearing-records?limit={cards * cases // 2}"):
+                self.api("POST", "/v1/disputes", {
+                    "record_id": record["id"], "reason": "4853", "provisional_credit": True})
+        self.exchanges.clear()
+        # Each refund takes back the credit of all its card's cases.
+        refunds = [sale(10 * cases + 1, card, more=shop | {3: "200000"}) for card in range(cards)]
+        [file] = self.ingest(self.write(refunds + [sale(1)] * 300 + refunds[:1], sequence=3))
+        self.assertEqual((file["status"], file["records_posted"]), ("posted", cards + 301))
+        self.assertEqual([self.spent(card) for card in range(cards)],
+                         [-1 + 300 - 201] + [-1] * (cards - 1))
 
     def test_a_file_that_stops_at_a_limit_posts_the_rest_when_it_is_loaded_again(self):
         self.start()
