@@ -36,6 +36,14 @@ base::Result<> write_off_dispute_suspense(Tables& tables, const Record& record,
   return make_transfer(tables.wallets, order, step).map([](wallets::TransferId /*made*/) {});
 }
 
+/// Matching has just read both events.
+bool reverses_in_full(Tables& tables, const Record& reversal, tables::Step& step) {
+  auto& events = tables.issuing.events;
+  const issuing::EventId original = step.at(events, reversal.cleared.event).original;
+  return reversal.facts.billing.minor_units >=
+         step.at(events, original).message.billing.minor_units;
+}
+
 }  // namespace
 
 std::string_view name_of(Remedy remedy) {
@@ -46,7 +54,7 @@ std::string_view name_of(Remedy remedy) {
 
 void note_exceptions(Tables& tables, const Record& record, tables::Step& step) {
   const issuing::Cleared& cleared = record.cleared;
-  if (cleared.reversed_record != 0) {
+  if (cleared.reversed_record != 0 && reverses_in_full(tables, record, step)) {
     // Most reversed records had no exception.
     std::ignore = close_with(
         tables,

@@ -66,29 +66,48 @@ base::Result<Cleared> record_clearing(Case& on, Draft& draft, MatchRule rule, Do
   return Cleared{event.tenant, event.card, event.transaction(), event.id, 0, rule, doubt, is_late};
 }
 
+/// What was last held, or posted by a message, before expiry or clearing used it up. Zero if
+/// nothing ever was.
+std::int64_t authorized_in(const Case& on, const CardEvent& latest) {
+  constexpr int max_steps_back = 128;  // Visa numbers up to 99 parts.
+  const CardEvent* event = &latest;
+  for (int left = max_steps_back; readiness_of(event->position) != Readiness::waiting; --left) {
+    if (!event->amends || left == 0) return 0;
+    event = &on.step.at(on.tables.events, event->amends, [left](const CardEvent& one) mutable {
+      return one.amends && --left > 0 ? std::optional(one.amends) : std::nullopt;
+    });
+  }
+  return event->position.pending + event->position.posted;
+}
+
 Doubt doubt_about(const Case& on, const Presentment& presentment, const Match& match) {
   if (match.has_rival) return Doubt::several_matches;
-  const bool is_refund = is_credit(presentment.sale.operation);
+  const Message& sale = presentment.sale;
+  // A refund needs no authorization, and an inquiry is presented only for its interchange.
+  const bool is_harmless =
+      is_credit(sale.operation) ||
+      (sale.operation == Operation::balance_inquiry && sale.billing.minor_units == 0);
   if (match.event == nullptr) {
     if (find_standing(on, presentment) != nullptr) return Doubt::repeated_arn;
-    return is_refund ? Doubt::none : Doubt::no_authorization;
+    return is_harmless ? Doubt::none : Doubt::no_authorization;
   }
   const Position& before = match.latest->position;
   if (before.presented &&
       find_standing(on, presentment, {match.event->transaction().number}) != nullptr) {
     return Doubt::repeated_arn;
   }
-  switch (readiness_of(before)) {
-    case Readiness::undone:
-      return before.status == Status::reversed ? Doubt::reversed : Doubt::declined;
-    case Readiness::cleared:
-      return presentment.part == Part::whole ? Doubt::cleared_before : Doubt::none;
-    case Readiness::lapsed: return Doubt::none;
-    case Readiness::waiting: break;
+  const Readiness readiness = readiness_of(before);
+  if (readiness == Readiness::undone) {
+    return before.status == Status::reversed ? Doubt::reversed : Doubt::declined;
   }
-  const std::int64_t authorized = before.pending + before.posted;
-  const std::int64_t excess = before.cleared + presentment.sale.billing.minor_units - authorized;
-  return !is_refund && excess > authorized / 4 ? Doubt::large_excess : Doubt::none;
+  if (readiness == Readiness::cleared && presentment.part == Part::whole) {
+    return Doubt::cleared_before;
+  }
+  if (is_harmless) return Doubt::none;
+  const std::int64_t authorized = authorized_in(on, *match.latest);
+  if (authorized == 0) return Doubt::no_authorization;
+  const std::int64_t excess = before.cleared + sale.billing.minor_units - authorized;
+  return excess > authorized / 4 ? Doubt::large_excess : Doubt::none;
 }
 
 /// A posting that a message made stands for the presentments to come, so only the difference posts.

@@ -6,6 +6,9 @@ namespace issuing {
 namespace {
 
 constexpr std::size_t max_clue_events = 64;
+/// A search gives up after so many that show its clue, fitting or not. Offline terminals give all
+/// their sales one approval code, and each record would otherwise read all those before it.
+constexpr std::size_t max_alike_events = 256;
 
 bool both_give(std::string_view a, std::string_view b) { return !a.empty() && a == b; }
 
@@ -17,6 +20,15 @@ bool has_same_reference(const Message& sale, const CardEvent& event) {
   return both_give(sale.reference.view(), event.message.reference.view());
 }
 
+/// Ids of different lengths are of different kinds, and say nothing about each other. Nor does the
+/// date after a network's reference, which a cut-over can move between the message and the file.
+bool are_of_two_sales(std::string_view a, std::string_view b) {
+  constexpr std::size_t reference_size = 9;
+  constexpr std::size_t dated_size = reference_size + 4;
+  const std::size_t telling = a.size() == dated_size ? reference_size : a.size();
+  return a.size() == b.size() && a.substr(0, telling) != b.substr(0, telling);
+}
+
 /// One way to match.
 struct Lookup {
   const Presentment& presentment;
@@ -26,6 +38,13 @@ struct Lookup {
 
   [[nodiscard]] bool is_fallback() const { return clue != Clue::trace_id; }
 
+  [[nodiscard]] bool is_shown_by(const CardEvent& event) const {
+    if (!is_fallback()) return event.message.trace_id.view() == text;
+    return clue == Clue::approval_code ? has_same_code(presentment.sale, event)
+                                       : has_same_reference(presentment.sale, event);
+  }
+
+  /// Of an event that shows the clue.
   [[nodiscard]] bool fits(const CardEvent& event) const {
     const Message& sale = presentment.sale;
     const Message& seen = event.message;
@@ -33,16 +52,10 @@ struct Lookup {
         seen.undoes() || event.position.credit != is_credit(sale.operation)) {
       return false;
     }
-    if (!is_fallback()) return seen.trace_id.view() == text;
-    // Ids of different lengths are of different kinds, and say nothing about each other.
-    if (sale.trace_id != seen.trace_id &&
-        sale.trace_id.view().size() == seen.trace_id.view().size()) {
-      return false;
-    }
-    if (clue == Clue::approval_code) return has_same_code(sale, event);
-    return has_same_reference(sale, event) &&
-           (sale.merchant_id == seen.merchant_id || sale.merchant_id.empty() ||
-            seen.merchant_id.empty());
+    if (!is_fallback()) return true;
+    if (are_of_two_sales(sale.trace_id.view(), seen.trace_id.view())) return false;
+    return clue == Clue::approval_code || sale.merchant_id == seen.merchant_id ||
+           sale.merchant_id.empty() || seen.merchant_id.empty();
   }
 
   /// Whether a second clue agrees, so that no rival need be looked for.
@@ -54,9 +67,11 @@ struct Lookup {
 
 Events events_showing(const Case& on, const Lookup& lookup, std::size_t most) {
   Events found;
+  std::size_t alike = 0;
   const auto keep = [&](const CardEvent& event) {
+    if (!lookup.is_shown_by(event)) return true;
     if (lookup.fits(event)) found.push_back(&event);
-    return found.size() < most;
+    return found.size() < most && ++alike < max_alike_events;
   };
   on.tables.history.search(search_for(on, lookup.clue, hash_of_text(lookup.text), follow_up_window),
                            keep, on.step);
@@ -162,11 +177,11 @@ const CardEvent* find_standing(const Case& on, const Presentment& presentment, E
   search.first = first;
   const CardEvent* standing = nullptr;
   std::size_t reversals = 0;
+  std::size_t alike = 0;
   const auto consider = [&](const CardEvent& event) {
-    if (event.clearing.arn != presentment.mark.arn ||
-        is_credit(event.message.operation) != is_credit(presentment.sale.operation)) {
-      return true;
-    }
+    if (event.clearing.arn != presentment.mark.arn) return true;
+    if (++alike > max_alike_events) return false;
+    if (is_credit(event.message.operation) != is_credit(presentment.sale.operation)) return true;
     if (event.type == EventType::clearing_reversal) {
       reversals += event.follows ? 1U : 0U;
     } else if (reversals > 0) {

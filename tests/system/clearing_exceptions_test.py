@@ -68,6 +68,15 @@ class Exceptions(IngestTest):
         self.assertEqual((self.queue(), self.spent()), ([], 0))
         self.assertEqual([one["status"] for one in self.queue("?status=closed")], ["reversed"])
 
+    def test_a_reversal_of_a_part_leaves_it_open(self):
+        self.start()
+        forced = sale(700)
+        self.ingest(self.write([forced, ipm.reversal(sale(1, more={31: forced[31]}))]))
+        stray, = self.queue()
+        self.assertEqual((stray["doubt"], self.spent()), ("no_authorization", 699))
+        self.assertEqual([self.act(stray, action)[0] for action in ("write-off", "accept")],
+                         [409, 200])
+
     def test_a_second_presentment_with_no_case_never_reaches_the_holder(self):
         self.start()
         self.ingest(self.write([ipm.second_presentment(ipm.chargeback(sale(400)))]))
