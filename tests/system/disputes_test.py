@@ -310,6 +310,19 @@ class EnteredChargebacks(DisputeTest):
         self.settle(case, (409,), reversal=True)
         self.expect(1000)
 
+    def test_a_visa_case_is_sent_and_settled_by_hand(self):
+        """The file has a sale of MZN 127.80 on the second card."""
+        self.host.run("clearing", "ingest", ROOT / "tests/fuzz/clearing/base2/ctf")
+        [record] = self.records(1)
+        case = self.open(record, reason="13.1", provisional_credit=True)
+        self.api("POST", "/chargeback-files", {"member_id": "12345"}, (409,))
+        self.act(case, "mark-sent")
+        self.settle(case, date=record["settlement_date"])
+        self.act(case, "close", outcome="won")
+        self.assertEqual(self.balances(1), (1000, 0))
+        report, = self.api("GET", "/network-settlements?network=visa")["data"]
+        self.assertEqual(report["total"]["chargebacks"], {"count": 1, "amount": -12_780})
+
     def test_a_ruling_is_entered_only_after_an_escalation(self):
         purchase, case = self.disputed()
         self.act(case, "mark-sent")
