@@ -39,9 +39,10 @@ base::Result<> write_off_dispute_suspense(Tables& tables, const Record& record,
 /// Matching has just read both events.
 bool reverses_in_full(Tables& tables, const Record& reversal, tables::Step& step) {
   auto& events = tables.issuing.events;
-  const issuing::EventId original = step.at(events, reversal.cleared.event).original;
-  return reversal.facts.billing.minor_units >=
-         step.at(events, original).message.billing.minor_units;
+  const issuing::CardEvent& event = step.at(events, reversal.cleared.event);
+  return event.position.cleared == 0 ||
+         reversal.facts.billing.minor_units >=
+             step.at(events, event.original).message.billing.minor_units;
 }
 
 }  // namespace

@@ -1,16 +1,10 @@
 #include "issuing/presentment.hpp"
 
-#include "issuing/presentment_match.hpp"
+#include "issuing/presentment_posting.hpp"
 #include "ledger/ledger.hpp"
 
 namespace issuing {
 namespace {
-
-/// Where a presentment posts, and the doubt that this alone raises.
-struct Booking {
-  ledger::AccountId account;
-  Doubt doubt{};
-};
 
 ledger::AccountId own_account(const Case& on, ledger::Role role, base::Currency currency) {
   const base::TenantId tenant = on.program != nullptr ? on.program->tenant : base::TenantId{};
@@ -80,20 +74,30 @@ std::int64_t authorized_in(const Case& on, const CardEvent& latest) {
   return event->position.pending + event->position.posted;
 }
 
+constexpr bool is_large_excess(std::int64_t amount, std::int64_t expected) {
+  return amount - expected > expected / 4;
+}
+
+/// A refund needs no authorization, and an inquiry is presented only for its interchange.
+Doubt doubt_without_authorization(const Case& on, const Message& sale) {
+  if (is_credit(sale.operation)) {
+    return has_uncleared_credit(on, sale.billing) ? Doubt::refunded_before : Doubt::none;
+  }
+  const bool is_free_inquiry =
+      sale.operation == Operation::balance_inquiry && sale.billing.minor_units == 0;
+  return is_free_inquiry ? Doubt::none : Doubt::no_authorization;
+}
+
 Doubt doubt_about(const Case& on, const Presentment& presentment, const Match& match) {
   if (match.has_rival) return Doubt::several_matches;
   const Message& sale = presentment.sale;
-  // A refund needs no authorization, and an inquiry is presented only for its interchange.
-  const bool is_harmless =
-      is_credit(sale.operation) ||
-      (sale.operation == Operation::balance_inquiry && sale.billing.minor_units == 0);
   if (match.event == nullptr) {
-    if (find_standing(on, presentment) != nullptr) return Doubt::repeated_arn;
-    return is_harmless ? Doubt::none : Doubt::no_authorization;
+    if (find_standing(on, presentment).event != nullptr) return Doubt::repeated_arn;
+    return doubt_without_authorization(on, sale);
   }
   const Position& before = match.latest->position;
   if (before.presented &&
-      find_standing(on, presentment, {match.event->transaction().number}) != nullptr) {
+      find_standing(on, presentment, {match.event->transaction().number}).event != nullptr) {
     return Doubt::repeated_arn;
   }
   const Readiness readiness = readiness_of(before);
@@ -103,14 +107,82 @@ Doubt doubt_about(const Case& on, const Presentment& presentment, const Match& m
   if (readiness == Readiness::cleared && presentment.part == Part::whole) {
     return Doubt::cleared_before;
   }
-  if (is_harmless) return Doubt::none;
   const std::int64_t authorized = authorized_in(on, *match.latest);
-  if (authorized == 0) return Doubt::no_authorization;
-  const std::int64_t excess = before.cleared + sale.billing.minor_units - authorized;
-  return excess > authorized / 4 ? Doubt::large_excess : Doubt::none;
+  if (authorized == 0) return doubt_without_authorization(on, sale);
+  return is_large_excess(before.cleared + sale.billing.minor_units, authorized)
+             ? Doubt::large_excess
+             : Doubt::none;
 }
 
-/// A posting that a message made stands for the presentments to come, so only the difference posts.
+/// A transaction of its own, whose money goes against the sale's.
+base::Result<Cleared> post_backwards(Case& on, const Presentment& reversal, Booking booking) {
+  const std::int64_t amount = reversal.sale.billing.minor_units;
+  Draft draft = clearing_draft(on, reversal, {});
+  set_cleared(on, draft, booking.account, amount, amount, 0);
+  draft.event.position.credit = !is_credit(reversal.sale.operation);
+  return record_clearing(on, draft, MatchRule::none, booking.doubt);
+}
+
+/// With no ARN to go by, what it reverses is in the wallet or has been written off.
+Match match_without_arn(const Case& on, const Presentment& reversal, ledger::AccountId account) {
+  const Match match = find_match(on, reversal, account);
+  const ledger::Account& home = on.tables.ledger.accounts.at(account);
+  const ledger::SystemAccount* losses =
+      on.tables.ledger.system_accounts.find({home.tenant, ledger::Role::write_offs, home.currency});
+  return match.event != nullptr || losses == nullptr ? match
+                                                     : find_match(on, reversal, losses->account);
+}
+
+/// A new rate of exchange can make a reversal a little more than what it reverses. The excess goes
+/// to the same account.
+base::Result<Cleared> take_back_with_excess(Case& on, Presentment reversal, const Match& match,
+                                            std::int64_t standing) {
+  const ledger::AccountId account = match.latest->position.account;
+  const std::int64_t excess = reversal.sale.billing.minor_units - standing;
+  reversal.sale.billing.minor_units = standing;
+  auto taken = take_back(on, reversal, match, standing);
+  if (!taken) return taken;
+  reversal.sale.amount = reversal.sale.billing = {excess, reversal.sale.billing.currency};
+  return post_backwards(on, reversal, {account}).and_then([&](const Cleared& /*rest*/) {
+    return taken;
+  });
+}
+
+base::Result<Cleared> reverse_presentment(Case& on, const Presentment& reversal, Booking booking) {
+  const base::Money amount = reversal.sale.billing;
+  if (reversal.mark.arn == 0) {
+    const Match match = match_without_arn(on, reversal, booking.account);
+    if (match.event != nullptr) return take_back(on, reversal, match, amount.minor_units);
+  } else if (const Standing original = find_standing(on, reversal); original.event != nullptr) {
+    const Match match{original.event, &latest_in_transaction(on, *original.event), MatchRule::arn};
+    const Position& position = match.latest->position;
+    const std::int64_t standing = std::min(original.amount, position.cleared);
+    if (position.currency == amount.currency && !is_large_excess(amount.minor_units, standing)) {
+      return amount.minor_units <= standing ? take_back(on, reversal, match, amount.minor_units)
+                                            : take_back_with_excess(on, reversal, match, standing);
+    }
+  }
+  if (booking.doubt == Doubt::none) booking.doubt = Doubt::no_original;
+  return post_backwards(on, reversal, booking);
+}
+
+/// A token that has moved to a replacement card still has transactions on the cards before.
+const Card* card_that_paid(Tables& tables, const Presentment& presentment, tables::Step& step) {
+  if (const Card* card = find_card(tables, presentment.card)) return card;
+  const Card* newest = find_cleared_card(tables, presentment.card);
+  for (CardId id = newest != nullptr ? newest->id : CardId{}; id;
+       id = step.at(tables.card_profiles, id).replaces) {
+    const Case on = open_case(tables, &tables.cards.at(id), 0, step);
+    if (find_standing(on, presentment).event != nullptr ||
+        find_match(on, presentment, on.wallet->id).event != nullptr) {
+      return on.card;
+    }
+  }
+  return newest;
+}
+
+}  // namespace
+
 base::Result<Cleared> present(Case& on, const Presentment& presentment, const Match& match,
                               Booking booking) {
   const Doubt doubt =
@@ -128,7 +200,6 @@ base::Result<Cleared> present(Case& on, const Presentment& presentment, const Ma
   return record_clearing(on, draft, match.rule, doubt);
 }
 
-/// A hold that the presentment released does not come back.
 base::Result<Cleared> take_back(Case& on, const Presentment& reversal, const Match& match,
                                 std::int64_t unposted) {
   Draft draft = clearing_draft(on, reversal, match);
@@ -141,82 +212,6 @@ base::Result<Cleared> take_back(Case& on, const Presentment& reversal, const Mat
   return taken;
 }
 
-Match match_for_reversal(const Case& on, const Presentment& reversal, ledger::AccountId account) {
-  if (reversal.mark.arn == 0) return find_match(on, reversal, account);
-  const CardEvent* original = find_standing(on, reversal);
-  if (original == nullptr) return {};
-  const CardEvent& latest = latest_in_transaction(on, *original);
-  const base::Money amount = reversal.sale.billing;
-  const bool covers =
-      latest.position.currency == amount.currency && latest.position.cleared >= amount.minor_units;
-  return covers ? Match{original, &latest, MatchRule::arn} : Match{};
-}
-
-base::Result<Cleared> reverse_presentment(Case& on, const Presentment& reversal, Booking booking) {
-  const std::int64_t amount = reversal.sale.billing.minor_units;
-  const Match match = match_for_reversal(on, reversal, booking.account);
-  if (match.event != nullptr) return take_back(on, reversal, match, amount);
-  Draft draft = clearing_draft(on, reversal, {});
-  set_cleared(on, draft, booking.account, amount, amount, 0);
-  draft.event.position.credit = !is_credit(reversal.sale.operation);
-  return record_clearing(on, draft, MatchRule::none,
-                         booking.doubt != Doubt::none ? booking.doubt : Doubt::no_original);
-}
-
-base::Result<Cleared> clear_on(Case& on, const Presentment& presentment) {
-  const Booking booking = booking_for(on, presentment.sale.billing.currency);
-  if (presentment.is_reversal) return reverse_presentment(on, presentment, booking);
-  return present(on, presentment, find_match(on, presentment, booking.account), booking);
-}
-
-/// A token that has moved to a replacement card still has transactions on the cards before.
-const Card* card_that_paid(Tables& tables, const Presentment& presentment, tables::Step& step) {
-  if (const Card* card = find_card(tables, presentment.card)) return card;
-  const Card* newest = find_cleared_card(tables, presentment.card);
-  for (CardId id = newest != nullptr ? newest->id : CardId{}; id;
-       id = step.at(tables.card_profiles, id).replaces) {
-    const Case on = open_case(tables, &tables.cards.at(id), 0, step);
-    if (find_standing(on, presentment) != nullptr ||
-        find_match(on, presentment, on.wallet->id).event != nullptr) {
-      return on.card;
-    }
-  }
-  return newest;
-}
-
-Case case_of(Tables& tables, const CardEvent& event, tables::Step& step) {
-  return open_case(tables, event.card ? &tables.cards.at(event.card) : nullptr, event.stranger,
-                   step);
-}
-
-auto unfit(std::string field, std::string why) {
-  return base::fail(base::ErrorCode::conflict, std::move(field), std::move(why));
-}
-
-base::Result<Cleared> join_by_hand(Tables& tables, const Presentment& presentment,
-                                   TransactionId transaction, tables::Step& step) {
-  const CardEvent* first = step.find(tables.events, EventId{transaction.number});
-  if (first == nullptr || first->follows || !first->card) {
-    return base::fail(base::ErrorCode::not_found, "transaction_id", "no card has this transaction");
-  }
-  Case on = case_of(tables, *first, step);
-  const Match match{first, &latest_in_transaction(on, *first), MatchRule::by_hand};
-  const Position& position = match.latest->position;
-  const base::Money amount = presentment.sale.billing;
-  if (on.wallet->currency != amount.currency ||
-      (position.account && position.account != on.wallet->id)) {
-    return unfit("transaction_id", "its money is not in a wallet of the record's currency");
-  }
-  if (position.credit != is_credit(presentment.sale.operation)) {
-    return unfit("transaction_id", "its money goes the other way");
-  }
-  if (!presentment.is_reversal) return present(on, presentment, match, {on.wallet->id});
-  if (position.cleared < amount.minor_units) {
-    return unfit("transaction_id", "less than the record's amount has cleared on it");
-  }
-  return take_back(on, presentment, match, amount.minor_units);
-}
-
 base::Result<Cleared> write_off_presentment(Case& on, const Presentment& presentment) {
   const base::Money amount = presentment.sale.billing;
   const ledger::AccountId losses = own_account(on, ledger::Role::write_offs, amount.currency);
@@ -226,24 +221,11 @@ base::Result<Cleared> write_off_presentment(Case& on, const Presentment& present
   return record_clearing(on, draft, MatchRule::by_hand, Doubt::none);
 }
 
-/// What a message had posted before the presentment stays, unless it is to be written off.
-base::Result<> lift(Case& on, const CardEvent& event, Presentment presentment, bool whole) {
-  const Match own{&event, &latest_in_transaction(on, event), MatchRule::by_hand};
-  const std::int64_t amount = presentment.sale.billing.minor_units;
-  const bool stands = presentment.is_reversal
-                          ? !event.follows
-                          : event.clearing.arn == 0 || find_standing(on, presentment, event.id);
-  if (!stands || own.latest->position.cleared < amount) {
-    return unfit("status", "the record has been reversed since");
-  }
-  const std::int64_t earlier =
-      event.amends ? on.step.at(on.tables.events, event.amends).position.posted : 0;
-  presentment.is_reversal = true;
-  return take_back(on, presentment, own, whole ? amount : event.position.posted - earlier)
-      .map([](const Cleared& /*taken*/) {});
+base::Result<Cleared> clear_on(Case& on, const Presentment& presentment) {
+  const Booking booking = booking_for(on, presentment.sale.billing.currency);
+  if (presentment.is_reversal) return reverse_presentment(on, presentment, booking);
+  return present(on, presentment, find_match(on, presentment, booking.account), booking);
 }
-
-}  // namespace
 
 const Card* find_cleared_card(const Tables& tables, const hsm::Fingerprint& number) {
   if (const Card* card = find_card(tables, number)) return card;
@@ -255,32 +237,6 @@ base::Result<Cleared> clear(Tables& tables, const Presentment& presentment, tabl
   Case on = open_case(tables, card_that_paid(tables, presentment, step),
                       stranger_of(presentment.card), step);
   return clear_on(on, presentment);
-}
-
-base::Result<Cleared> move_presentment(Tables& tables, const Moved& moved,
-                                       const Destination& destination, tables::Step& step) {
-  const CardEvent posted = step.at(tables.events, moved.event);
-  const Presentment presentment{.last_digits = posted.last_digits,
-                                .sale = posted.message,
-                                .mark = {moved.new_record, posted.clearing.arn},
-                                .part = moved.part,
-                                .is_reversal = posted.type == EventType::clearing_reversal};
-  if (destination.transaction == posted.transaction()) {
-    return unfit("transaction_id", "the record is already on it");
-  }
-  Case from = case_of(tables, posted, step);
-  if (auto lifted = lift(from, posted, presentment, destination.is_written_off); !lifted) {
-    return base::fail(lifted);
-  }
-  if (destination.is_written_off) return write_off_presentment(from, presentment);
-  if (destination.transaction) {
-    return join_by_hand(tables, presentment, destination.transaction, step);
-  }
-  Case to = open_case(tables, &tables.cards.at(destination.card), 0, step);
-  if (to.wallet->currency != presentment.sale.billing.currency) {
-    return unfit("card_id", "its wallet is not in the record's currency");
-  }
-  return clear_on(to, presentment);
 }
 
 }  // namespace issuing

@@ -46,6 +46,7 @@ enum class Doubt : std::uint8_t {
   unknown_card = 9,
   other_currency = 10,
   no_dispute = 11,  ///< A chargeback or a second presentment that fits no case.
+  refunded_before = 12,
 };
 
 [[nodiscard]] std::string_view name_of(Part part);

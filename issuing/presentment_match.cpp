@@ -1,5 +1,6 @@
 #include "issuing/presentment_match.hpp"
 
+#include <boost/container/flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 
 namespace issuing {
@@ -11,6 +12,8 @@ constexpr std::size_t max_clue_events = 64;
 constexpr std::size_t max_alike_events = 256;
 
 bool both_give(std::string_view a, std::string_view b) { return !a.empty() && a == b; }
+
+bool differ(std::string_view a, std::string_view b) { return !a.empty() && !b.empty() && a != b; }
 
 bool has_same_code(const Message& sale, const CardEvent& event) {
   return both_give(sale.approval_code.view(), event.answer.approval_code.view());
@@ -54,8 +57,8 @@ struct Lookup {
     }
     if (!is_fallback()) return true;
     if (are_of_two_sales(sale.trace_id.view(), seen.trace_id.view())) return false;
-    return clue == Clue::approval_code || sale.merchant_id == seen.merchant_id ||
-           sale.merchant_id.empty() || seen.merchant_id.empty();
+    if (!differ(sale.merchant_id.view(), seen.merchant_id.view())) return true;
+    return clue == Clue::approval_code && !differ(sale.reference.view(), seen.reference.view());
   }
 
   /// Whether a second clue agrees, so that no rival need be looked for.
@@ -89,12 +92,19 @@ auto fitness(const Message& sale, const Match& match) {
                     has_same_reference(sale, *match.event), has_its_amount(sale, position));
 }
 
-bool can_take(const Lookup& lookup, const Position& position, ledger::AccountId account) {
+bool can_take(const Lookup& lookup, const Match& match, ledger::AccountId account) {
   const Presentment& presentment = lookup.presentment;
+  const Position& position = match.latest->position;
+  const std::int64_t amount = presentment.sale.billing.minor_units;
   if (position.account && position.account != account) return false;
-  if (presentment.is_reversal) return position.cleared >= presentment.sale.billing.minor_units;
-  return !lookup.is_fallback() || presentment.part != Part::whole ||
-         readiness_of(position) != Readiness::cleared;
+  if (presentment.is_reversal) return position.cleared >= amount;
+  if (!lookup.is_fallback() || presentment.part != Part::whole ||
+      readiness_of(position) != Readiness::cleared) {
+    return true;
+  }
+  // Codes and references come round again, so one alone does not make it a second presentment.
+  return match.event->type != EventType::clearing &&
+         (position.cleared == amount || lookup.is_confirmed_by(*match.event));
 }
 
 /// Of equals that have already been posted for this very amount, any will do: to match none would
@@ -111,7 +121,7 @@ Match best_match(const Case& on, const Lookup& lookup, const Events& events,
   bool is_tied = false;
   for (const CardEvent* event : events) {
     const Match match{event, &latest_in_transaction(on, *event), lookup.rule};
-    if (!can_take(lookup, match.latest->position, account)) continue;
+    if (!can_take(lookup, match, account)) continue;
     if (best.event == nullptr || fitness(sale, match) > fitness(sale, best)) {
       best = match;
       is_tied = false;
@@ -171,28 +181,47 @@ Match find_match(const Case& on, const Presentment& presentment, ledger::Account
   return {};
 }
 
-const CardEvent* find_standing(const Case& on, const Presentment& presentment, EventId first) {
-  if (presentment.mark.arn == 0) return nullptr;
+Standing find_standing(const Case& on, const Presentment& presentment, EventId first) {
+  if (presentment.mark.arn == 0) return {};
   History::Search search = search_for(on, Clue::arn, presentment.mark.arn, follow_up_window);
   search.first = first;
-  const CardEvent* standing = nullptr;
-  std::size_t reversals = 0;
+  Standing standing;
+  boost::container::flat_map<EventId, std::int64_t> reversed;
   std::size_t alike = 0;
   const auto consider = [&](const CardEvent& event) {
     if (event.clearing.arn != presentment.mark.arn) return true;
     if (++alike > max_alike_events) return false;
     if (is_credit(event.message.operation) != is_credit(presentment.sale.operation)) return true;
+    const std::int64_t amount = event.message.billing.minor_units;
     if (event.type == EventType::clearing_reversal) {
-      reversals += event.follows ? 1U : 0U;
-    } else if (reversals > 0) {
-      --reversals;
-    } else {
-      standing = &event;
+      reversed[event.original] += amount;
+    } else if (const auto undone = reversed.find(event.id); undone == reversed.end()) {
+      standing = {&event, amount};
+    } else if (undone->second < amount) {
+      standing = {&event, amount - undone->second};
     }
-    return standing == nullptr;
+    return standing.event == nullptr;
   };
   on.tables.history.search(search, consider, on.step);
   return standing;
+}
+
+bool has_uncleared_credit(const Case& on, base::Money amount) {
+  boost::unordered_flat_set<std::uint64_t> seen;  // Only a transaction's newest event counts.
+  EventId id = on.card != nullptr ? on.activity.last_event : EventId{};
+  for (std::size_t left = max_alike_events; id && left > 0; --left) {
+    const CardEvent& event = on.step.at(on.tables.events, id, [left](const CardEvent& one) mutable {
+      return one.previous && --left > 0 ? std::optional(one.previous) : std::nullopt;
+    });
+    const Position& position = event.position;
+    if (position.credit && seen.insert(event.transaction().number).second &&
+        position.posted > position.cleared &&
+        base::Money{position.posted - position.cleared, position.currency} == amount) {
+      return true;
+    }
+    id = event.previous;
+  }
+  return false;
 }
 
 void load_for(Tables& tables, std::span<const Presentment* const> presentments,

@@ -28,8 +28,18 @@ struct Match {
 [[nodiscard]] Match find_match(const Case& on, const Presentment& presentment,
                                ledger::AccountId account);
 
-/// The newest presentment with its ARN and direction that has not been reversed, from `first` on.
-[[nodiscard]] const CardEvent* find_standing(const Case& on, const Presentment& presentment,
-                                             EventId first = {});
+struct Standing {
+  const CardEvent* event = nullptr;
+  std::int64_t amount = 0;  ///< What its reversals have left of it.
+};
+
+/// The newest presentment with its ARN and direction that has not been reversed in full, from
+/// `first` on.
+[[nodiscard]] Standing find_standing(const Case& on, const Presentment& presentment,
+                                     EventId first = {});
+
+/// Whether one of the card's recent messages has credited this amount, and no record has cleared
+/// it.
+[[nodiscard]] bool has_uncleared_credit(const Case& on, base::Money amount);
 
 }  // namespace issuing

@@ -12,10 +12,11 @@ constexpr std::pair<std::string_view, std::string_view> doubt_texts[] = {
     {"large_excess", "It is more than a quarter above what was authorized."},
     {"repeated_arn", "A presentment with this acquirer's reference has already posted."},
     {"cleared_before", "Its authorization had already been cleared in full."},
-    {"no_original", "It reverses a presentment that has not posted."},
+    {"no_original", "No presentment that it could reverse stands on this card."},
     {"unknown_card", "There is no such card, so it is in suspense."},
     {"other_currency", "It is not billed in the wallet's currency, so it is in suspense."},
     {"no_dispute", "It fits no dispute, so it is in dispute suspense."},
+    {"refunded_before", "It names no refund, and a message has credited one of this amount."},
 };
 
 template <class Entry, std::size_t Count, class Enum>

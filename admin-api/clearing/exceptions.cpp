@@ -27,7 +27,7 @@ JsonObject exception_json(const Context& context, const clearing::Record& record
 }
 
 ClosedException outcome_of(const OpenException& /*open*/) { return {}; }
-const ClosedException& outcome_of(const ClosedException& closed) { return closed; }
+ClosedException outcome_of(const ClosedException& closed) { return closed; }
 
 template <class Row>
 Outcome list_of(const View& view, const Paging& paging, std::optional<issuing::Doubt> doubt) {
@@ -54,7 +54,7 @@ Query list_exceptions(Call& call) {
   if (status && !closed && status.text(16) != "open") status.refuse("must be open or closed");
   const auto doubt = call.query.optional("doubt").one_of(
       {no_authorization, declined, reversed, several_matches, large_excess, repeated_arn,
-       cleared_before, no_original, unknown_card, other_currency, no_dispute});
+       cleared_before, no_original, unknown_card, other_currency, no_dispute, refunded_before});
   return [closed, doubt, paging = Paging::by_tenant(call)](const View& view) {
     return closed ? list_of<ClosedException>(view, paging, doubt)
                   : list_of<OpenException>(view, paging, doubt);

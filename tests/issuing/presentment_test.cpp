@@ -68,7 +68,7 @@ class Clearing : public Issuer {
   std::uint64_t records_ = 0;
 };
 
-TEST_F(Clearing, TheExactAmountReleasesTheHold) {
+TEST_F(Clearing, Case15TheExactAmountReleasesTheHold) {
   const Cleared cleared = post(record_of(hold(100), 100));
   EXPECT_EQ(balances(), "900/0/900");
   EXPECT_EQ(cleared.rule, MatchRule::trace_id);
@@ -76,19 +76,19 @@ TEST_F(Clearing, TheExactAmountReleasesTheHold) {
   EXPECT_EQ(position(cleared.transaction).status, Status::posted);
 }
 
-TEST_F(Clearing, ATipPostsAndOnlyALargeOneIsFlagged) {
+TEST_F(Clearing, Case16ATipPostsAndOnlyALargeOneIsFlagged) {
   EXPECT_EQ(post(record_of(hold(100), 120)).doubt, Doubt::none);
   EXPECT_EQ(balances(), "880/0/880");
   EXPECT_EQ(post(record_of(hold(800), 1001)).doubt, Doubt::large_excess);
   EXPECT_EQ(balances(), "-121/0/-121");
 }
 
-TEST_F(Clearing, AnUnderCaptureReleasesTheRest) {
+TEST_F(Clearing, Case17AnUnderCaptureReleasesTheRest) {
   post(record_of(hold(100), 80));
   EXPECT_EQ(balances(), "920/0/920");
 }
 
-TEST_F(Clearing, PartsLowerTheHoldUntilTheLast) {
+TEST_F(Clearing, Case18PartsLowerTheHoldUntilTheLast) {
   const Request sale = hold(100);
   post(record_of(sale, 30, Part::more_follow));
   EXPECT_EQ(balances(), "970/70/900");
@@ -96,7 +96,7 @@ TEST_F(Clearing, PartsLowerTheHoldUntilTheLast) {
   EXPECT_EQ(balances(), "920/0/920");
 }
 
-TEST_F(Clearing, WithNoLastPartTheRestExpiresOrIsReversed) {
+TEST_F(Clearing, Case19WithNoLastPartTheRestExpiresOrIsReversed) {
   const Cleared part = post(record_of(hold(100), 30, Part::more_follow));
   wait(std::chrono::days(8));
   EXPECT_EQ(balances(), "970/0/970");
@@ -109,7 +109,7 @@ TEST_F(Clearing, WithNoLastPartTheRestExpiresOrIsReversed) {
   EXPECT_EQ(balances(), "940/0/940");
 }
 
-TEST_F(Clearing, TheLastPartMayComeFirst) {
+TEST_F(Clearing, Case20TheLastPartMayComeFirst) {
   const Request sale = hold(100);
   post(record_of(sale, 50, Part::last));
   EXPECT_EQ(balances(), "950/0/950");
@@ -117,28 +117,30 @@ TEST_F(Clearing, TheLastPartMayComeFirst) {
   EXPECT_EQ(balances(), "920/0/920");
 }
 
-TEST_F(Clearing, AnIncrementIsReleasedWithItsHold) {
+TEST_F(Clearing, Case21AnIncrementIsReleasedWithItsHold) {
   const Request sale = hold(100);
   sent(follow(Kind::authorization, sale, 50));
   post(record_of(sale, 140));
   EXPECT_EQ(balances(), "860/0/860");
 }
 
-TEST_F(Clearing, AForcePostIsFlagged) {
+TEST_F(Clearing, Case22AForcePostIsFlagged) {
   EXPECT_EQ(post(force_post(100)).doubt, Doubt::no_authorization);
   EXPECT_EQ(balances(), "900/0/900");
   EXPECT_EQ(post(record_of(hold(5000), 100)).doubt, Doubt::declined);
   EXPECT_EQ(balances(), "800/0/800");
 }
 
-TEST_F(Clearing, AClosedCardStillPosts) {
-  const Request sale = hold(100);
+TEST_F(Clearing, Case23AFrozenOrClosedCardStillPosts) {
+  const Request sales[] = {hold(100), hold(100)};
+  set_status(CardStatus::frozen);
+  EXPECT_EQ(post(record_of(sales[0], 100)).doubt, Doubt::none);
   set_status(CardStatus::closed);
-  EXPECT_EQ(post(record_of(sale, 100)).doubt, Doubt::none);
-  EXPECT_EQ(balances(), "900/0/900");
+  EXPECT_EQ(post(record_of(sales[1], 100)).doubt, Doubt::none);
+  EXPECT_EQ(balances(), "800/0/800");
 }
 
-TEST_F(Clearing, ALatePresentmentIsLinkedAndReleasesNothing) {
+TEST_F(Clearing, Case24ALatePresentmentIsLinkedAndReleasesNothing) {
   const Request sale = hold(100);
   wait(std::chrono::days(8));
   hold(10);
@@ -149,7 +151,7 @@ TEST_F(Clearing, ALatePresentmentIsLinkedAndReleasesNothing) {
   EXPECT_EQ(cleared.doubt, Doubt::none);
 }
 
-TEST_F(Clearing, AfterAReversalItIsFlaggedAndAReversalAfterItDoesNothing) {
+TEST_F(Clearing, Case25AfterAReversalItIsFlaggedAndAReversalAfterItDoesNothing) {
   const Request sale = hold(100);
   sent(reversal(sale));
   EXPECT_EQ(post(record_of(sale, 100)).doubt, Doubt::reversed);
@@ -162,7 +164,7 @@ TEST_F(Clearing, AfterAReversalItIsFlaggedAndAReversalAfterItDoesNothing) {
   EXPECT_EQ(balances(), "700/0/700");
 }
 
-TEST_F(Clearing, TheBillingAmountPostsWhateverWasHeld) {
+TEST_F(Clearing, Case26TheBillingAmountPostsWhateverWasHeld) {
   Request abroad = purchase(2);
   abroad.message.amount = usd(2);
   abroad.message.billing = mzn(100);
@@ -172,7 +174,7 @@ TEST_F(Clearing, TheBillingAmountPostsWhateverWasHeld) {
   EXPECT_EQ(balances(), "897/0/897");
 }
 
-TEST_F(Clearing, AReversedPresentmentDoesNotBringItsHoldBack) {
+TEST_F(Clearing, Case27AReversedPresentmentDoesNotBringItsHoldBack) {
   const Presentment record = record_of(hold(100), 100);
   post(record);
   const Cleared undone = post(reversed(record));
@@ -195,7 +197,7 @@ TEST_F(Clearing, AReversalWithNoOriginalPostsAndIsFlagged) {
   EXPECT_EQ(balances(), "975/0/975");
 }
 
-TEST_F(Clearing, LookAlikesBothPostAndARepeatedArnIsFlagged) {
+TEST_F(Clearing, Case29LookAlikesBothPostAndARepeatedArnIsFlagged) {
   const Request first = hold(100);
   const Presentment second = record_of(hold(100), 100);
   EXPECT_EQ(post(record_of(first, 100)).doubt, Doubt::none);
@@ -206,7 +208,7 @@ TEST_F(Clearing, LookAlikesBothPostAndARepeatedArnIsFlagged) {
   EXPECT_EQ(balances(), "600/0/600");
 }
 
-TEST_F(Clearing, AnUnknownCardOrAnotherCurrencyGoesToSuspense) {
+TEST_F(Clearing, Case30AnUnknownCardOrAnotherCurrencyGoesToSuspense) {
   Presentment stray = force_post(100);
   stray.card = hash(99);
   EXPECT_EQ(post(stray).doubt, Doubt::unknown_card);
@@ -219,7 +221,7 @@ TEST_F(Clearing, AnUnknownCardOrAnotherCurrencyGoesToSuspense) {
   EXPECT_EQ(balances(), "1000/100/900");
 }
 
-TEST_F(Clearing, ARefundIsSpendableOnlyOnceCleared) {
+TEST_F(Clearing, Case31And32ARefundIsSpendableOnlyOnceCleared) {
   const Request refund = traced(make(Kind::authorization, 100, Operation::refund));
   EXPECT_EQ(balances(), "1000/0/1000");
   EXPECT_EQ(post(record_of(refund, 100)).rule, MatchRule::trace_id);
@@ -228,10 +230,17 @@ TEST_F(Clearing, ARefundIsSpendableOnlyOnceCleared) {
   EXPECT_EQ(balances(), "1200/0/1200");
 }
 
-TEST_F(Clearing, ARefundThatIsReversedOrExpiresLeavesNothing) {
-  sent(reversal(traced(make(Kind::authorization, 100, Operation::refund))));
-  traced(make(Kind::authorization, 100, Operation::refund));
+TEST_F(Clearing, Case33ARefundThatIsReversedOrExpiresLeavesNothing) {
+  const Request undone = make(Kind::authorization, 100, Operation::refund);
+  const TransactionId first = decision_on(undone).transaction;
+  sent(reversal(undone));
+  const TransactionId second =
+      decision_on(make(Kind::authorization, 100, Operation::refund)).transaction;
+  EXPECT_EQ(position(second).pending, 100);
   wait(std::chrono::days(8));
+  EXPECT_EQ(position(first).status, Status::reversed);
+  EXPECT_EQ(position(second).status, Status::expired);
+  EXPECT_EQ(position(first).pending + position(second).pending, 0);
   EXPECT_EQ(balances(), "1000/0/1000");
 }
 
@@ -242,7 +251,7 @@ TEST_F(Clearing, ARefundNeverReleasesItsPurchasesHold) {
   EXPECT_EQ(balances(), "1100/100/1000");
 }
 
-TEST_F(Clearing, AReversedRefundMayOverdraw) {
+TEST_F(Clearing, Case34AReversedRefundMayOverdraw) {
   const Presentment refund = force_post(100, Operation::refund);
   post(refund);
   sent(make(Kind::financial, 1100));
@@ -333,6 +342,59 @@ TEST_F(Clearing, WhatWasWrittenOffIsNotCreditedAgainByItsReversal) {
   EXPECT_EQ(post(reversed(record)).doubt, Doubt::none);
   EXPECT_EQ(balances(), "1000/0/1000");
   EXPECT_EQ(balance_of(ledger::Role::write_offs, account(card).tenant), 0);
+}
+
+TEST_F(Clearing, AWriteOffWithNoArnIsFoundByItsReversal) {
+  Presentment record = force_post(100);
+  record.mark.arn = 0;
+  EXPECT_TRUE(move(post(record), {.is_written_off = true}));
+  EXPECT_EQ(post(reversed(record)).doubt, Doubt::none);
+  EXPECT_EQ(balances(), "1000/0/1000");
+  EXPECT_EQ(balance_of(ledger::Role::write_offs, account(card).tenant), 0);
+}
+
+TEST_F(Clearing, AReversalFindsItsOriginalInPartsOrAtANewRate) {
+  const auto reverse_by = [&](Presentment record, std::int64_t amount) {
+    record.sale.amount = record.sale.billing = mzn(amount);
+    return post(reversed(record)).rule == MatchRule::arn;
+  };
+  const Presentment record = record_of(hold(100), 100);
+  post(record);
+  EXPECT_TRUE(reverse_by(record, 40));
+  EXPECT_TRUE(reverse_by(record, 63));
+  EXPECT_EQ(balances(), "1003/0/1003");
+  const Presentment lost = force_post(100);
+  EXPECT_TRUE(move(post(lost), {.is_written_off = true}));
+  EXPECT_TRUE(reverse_by(lost, 125));
+  EXPECT_EQ(balances(), "1003/0/1003");
+  EXPECT_EQ(balance_of(ledger::Role::write_offs, account(card).tenant), 25);
+  const Presentment third = force_post(100);
+  post(third);
+  EXPECT_FALSE(reverse_by(third, 126));
+}
+
+TEST_F(Clearing, ARefundThatMayHaveBeenCreditedIsFlagged) {
+  const Request refund = traced(make(Kind::financial, 100, Operation::refund));
+  EXPECT_EQ(post(force_post(99, Operation::refund)).doubt, Doubt::none);
+  EXPECT_EQ(post(force_post(100, Operation::refund)).doubt, Doubt::refunded_before);
+  for (const Doubt doubt : {Doubt::none, Doubt::cleared_before}) {
+    Presentment record = record_of(refund, 100);
+    record.sale.trace_id = {};
+    EXPECT_EQ(post(record).doubt, doubt);
+  }
+  EXPECT_EQ(post(force_post(100, Operation::refund)).doubt, Doubt::none);
+  EXPECT_EQ(post(record_of(traced(make(Kind::financial, 10, Operation::refund)), 13)).doubt,
+            Doubt::large_excess);
+}
+
+TEST_F(Clearing, AnApprovalCodeAloneDoesNotMatchAnotherShopsSale) {
+  Request cash = make(Kind::financial, 100);
+  cash.message.merchant_id = "ATM";
+  Presentment record = force_post(7);
+  record.sale.merchant_id = "SHOP";
+  record.sale.approval_code = traced(cash).message.approval_code;
+  EXPECT_EQ(post(record).doubt, Doubt::no_authorization);
+  EXPECT_EQ(balances(), "893/0/893");
 }
 
 }  // namespace
