@@ -3,6 +3,7 @@
 #include "admin-api/tables.hpp"
 #include "clearing/disputes/attaching.hpp"
 #include "clearing/disputes/cases.hpp"
+#include "clearing/disputes/entering.hpp"
 
 // What an operator does with a case. Each answers with the case.
 namespace admin_api {
@@ -46,14 +47,14 @@ Command mark_dispute_sent(Call& call) {
 Command mark_dispute_settled(Call& call) {
   const Field& body = call.body;
   const Field interchange = body.optional("interchange");
-  const disputes::Advice advice{
+  const disputes::Entry entry{
       .date = reports::read_date(body.required("date")).value_or(base::Date{}),
       .is_reversal = body.optional("reversal").boolean(),
       .amount = body.optional("amount").amount(),
       .settled = body.optional("settlement_amount").amount(),
       .interchange = interchange ? interchange.integer(-base::max_amount, base::max_amount) : 0};
-  return act_on_case(call, [advice](auto& all, auto id, std::string_view note, auto& step) {
-    return disputes::enter_chargeback(all, id, advice, note, step);
+  return act_on_case(call, [entry](auto& all, auto id, std::string_view note, auto& step) {
+    return disputes::enter_chargeback(all, id, entry, note, step);
   });
 }
 

@@ -18,7 +18,7 @@ JsonArray deadlines_json(const clearing::disputes::Dispute& dispute, base::Insta
 }
 
 JsonObject chargeback_json(const Context& context, const clearing::disputes::Dispute& dispute) {
-  const bool by_file = dispute.sent_amount > 0 ? dispute.file.number != 0 : dispute.goes_by_file();
+  const bool by_file = dispute.sent_amount > 0 ? dispute.file.number != 0 : dispute.goes_by_file;
   return {{"reference", Context::show(dispute.reference.view())},
           {"by", by_file ? "file" : "hand"},
           {"sent", dispute.sent_amount},

@@ -1,5 +1,6 @@
 #include "admin-api/routes/routes.hpp"
 #include "admin-api/tables.hpp"
+#include "clearing/disputes/survey.hpp"
 #include "issuing/release.hpp"
 #include "issuing/tables.hpp"
 #include "wallets/wallets.hpp"
@@ -32,6 +33,19 @@ Handler<Command> set_wallet_standing(ledger::AccountState state) {
       change.reason = reason;
       return standing_of(change, change.show(id), change.subject(), state);
     };
+  };
+}
+
+/// What the case wins could not be paid to it.
+Preparation close_wallet(Call& call) {
+  return [id = call.path_id<wallets::WalletId>(),
+          close = set_wallet_standing(ledger::AccountState::closed)(call)](
+             const View& view) -> base::Result<Command, Refusal> {
+    if (view.find<wallets::Wallet>(id) &&
+        clearing::disputes::has_open_case(view.stored, wallets::account_of(id))) {
+      return refuse(409, "CONFLICT", "status", "the wallet has an open dispute");
+    }
+    return close;
   };
 }
 
@@ -80,7 +94,7 @@ void add_block_routes(Router& router) {
   constexpr Permission block = Permission::block_wallets;
   router.command("POST", "/v1/wallets/{id}/block", block, set_wallet_standing(blocked));
   router.command("POST", "/v1/wallets/{id}/unblock", block, set_wallet_standing(open));
-  router.command("POST", "/v1/wallets/{id}/close", block, set_wallet_standing(closed));
+  router.prepared("POST", "/v1/wallets/{id}/close", block, close_wallet);
   router.command("POST", "/v1/customers/{id}/block", block, set_customer_standing(blocked));
   router.command("POST", "/v1/customers/{id}/unblock", block, set_customer_standing(open));
   router.command("POST", "/v1/transactions/{id}/release", block, release_card_hold);

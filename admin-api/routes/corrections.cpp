@@ -50,6 +50,7 @@ std::string_view only_mover_of(ledger::Role role) {
     case bank_suspense: return "its lines; assign or return one";
     case payments_in_transit: return "its payments";
     case cleared_funds: return "its top-ups; retry, assign or return one";
+    case disputes: return "its cases";
     default: return {};
   }
 }
@@ -79,9 +80,6 @@ base::Result<ledger::AccountId, Refusal> manual_account(Change& change, const Ma
   }
   if (const std::string_view mover = only_mover_of(account->role); !mover.empty()) {
     return refuse(422, "INVALID_VALUE", field, std::string("it moves only with ").append(mover));
-  }
-  if (account->role == ledger::Role::disputes) {
-    return refuse(422, "INVALID_VALUE", field, "this account moves only with its cases");
   }
   if (account->state == ledger::AccountState::closed) {
     return refuse(409, "CONFLICT", field, "the wallet is closed");

@@ -14,20 +14,6 @@ namespace clearing::disputes {
                                                const Record& record, std::int64_t returned,
                                                std::string_view note, tables::Step& step);
 
-/// The network's word, from outside its clearing files, that it has settled our chargeback.
-struct Advice {
-  base::Date date;
-  bool is_reversal = false;
-  std::int64_t amount = 0;       ///< Zero for all that the case awaits or, for a reversal, has had.
-  std::int64_t settled = 0;      ///< In the settlement currency. Zero for the presentment's rate.
-  std::int64_t interchange = 0;  ///< Likewise, and positive if we earn it.
-};
-
-/// Posts the record that a file would have had, to the case and to that date's settlement.
-[[nodiscard]] base::Result<> enter_chargeback(clearing::Tables& all, DisputeId id,
-                                              const Advice& advice, std::string_view note,
-                                              tables::Step& step);
-
 /// Counts a refund or a reversal against a case, as far as no other case has. `undone` is from
 /// `undone_of`.
 [[nodiscard]] base::Result<> attach_refund(clearing::Tables& all, DisputeId id,

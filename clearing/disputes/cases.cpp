@@ -1,8 +1,8 @@
 #include "clearing/disputes/cases.hpp"
 
+#include "clearing/disputes/case_change.hpp"
 #include "clearing/disputes/deadlines.hpp"
 #include "clearing/disputes/evidence.hpp"
-#include "clearing/disputes/history.hpp"
 #include "clearing/disputes/reasons.hpp"
 #include "clearing/disputes/ties.hpp"
 
@@ -50,7 +50,7 @@ base::Result<std::int64_t> amount_to_claim(Tables& tables, const Survey& survey,
   const auto shown = [&](std::int64_t amount) {
     return base::format_money({std::max<std::int64_t>(amount, 0), record.facts.billing.currency});
   };
-  std::int64_t left = record.facts.billing.minor_units - survey.reversed;
+  std::int64_t left = record.facts.billing.minor_units - survey.returned;
   for (const Dispute& other : cases_on(tables, record.cleared.card, record.id, step)) {
     left -= other.taken();
   }
@@ -58,13 +58,22 @@ base::Result<std::int64_t> amount_to_claim(Tables& tables, const Survey& survey,
   if (least > left) {
     return conflict("amount", shown(left) + " of the presentment is left to dispute");
   }
-  if (!asked.disregards_refunds && least > (left -= survey.refunded)) {
+  if (!asked.disregards_refunds) left -= survey.refunded;
+  if (least > left) {
     return conflict("amount",
                     fmt::format("the merchant has since refunded {}, which leaves {}; if that was "
                                 "for something else, set disregard_refunds",
                                 shown(survey.refunded), shown(left)));
   }
   return asked.amount > 0 ? asked.amount : left;
+}
+
+/// A chargeback in a file repeats the fields of an IPM presentment. The network takes no first
+/// chargeback once it has had a second presentment, so what follows that is for a person.
+bool may_go_by_file(Tables& tables, const Record& record, tables::Step& step) {
+  const auto is_answered = [](const Dispute& other) { return other.represented > 0; };
+  return record.facts.code.view().starts_with("1240") && !record.facts.arn.empty() &&
+         std::ranges::none_of(cases_on(tables, record.cleared.card, record.id, step), is_answered);
 }
 
 Dispute draft_case(DisputeId id, const Survey& survey, std::int64_t amount) {
@@ -127,6 +136,11 @@ base::Result<std::int64_t> amount_kept(const Dispute& dispute, const Verdict& ve
                       "is more than the case still claims, " + shown(dispute.claim()));
   }
   if (verdict.status == Status::written_off || kept <= dispute.recovered()) return kept;
+  if (dispute.recovered() < 0) {
+    return conflict("status",
+                    "the second presentment has come, and our chargeback has not; enter it with "
+                    "mark-settled, or write the case off");
+  }
   return conflict("status",
                   fmt::format("the network has repaid {}, and the holder would keep {}; wait for "
                               "its record, enter it with mark-settled, or write the case off",
@@ -152,6 +166,7 @@ base::Result<DisputeId> open_case(clearing::Tables& all, const Survey& survey, c
   const Periods periods = periods_of(tables, dispute.tenant);
   dispute.reason = std::string_view(asked.reason);
   dispute.opened = step.now();
+  dispute.goes_by_file = may_go_by_file(tables, survey.record, step);
   dispute.status_due = status_due(periods, dispute, settled_on(survey.record, step.now()));
   dispute.credit_due = credit_due(periods, day_of(step.now()));
   const DisputeId id = dispute.id;

@@ -41,7 +41,8 @@ base::Result<std::vector<Evidence>> seal_evidence(const hsm::Keyring& keys,
       row.bytes = content.size();
       row.content = keys.seal(content_context, content);
     }
-    if ((total += row.bytes) > max_evidence_bytes) {
+    total += row.bytes;
+    if (total > max_evidence_bytes) {
       return base::fail(base::ErrorCode::limit_exceeded, "evidence",
                         fmt::format("one request may add {} KiB", max_evidence_bytes >> 10U));
     }

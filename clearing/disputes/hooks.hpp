@@ -18,7 +18,7 @@ void load_for(clearing::Tables& all, std::span<const Item> items, tables::Step& 
                                             Record& record, tables::Step& step);
 
 /// For a presentment that has posted. If it gives back what a case claims, the case's credit is
-/// withdrawn. A purchase costs nothing, and a refund on a card with no case one lookup.
+/// withdrawn. A purchase costs nothing.
 [[nodiscard]] base::Result<> see_presentment(clearing::Tables& all, const issuing::Message& sale,
                                              Record& record, tables::Step& step);
 

@@ -1,8 +1,8 @@
 #include "clearing/disputes/outgoing.hpp"
 
+#include "clearing/disputes/case_change.hpp"
 #include "clearing/disputes/cases.hpp"
 #include "clearing/disputes/deadlines.hpp"
-#include "clearing/disputes/history.hpp"
 
 namespace clearing::disputes {
 namespace {
@@ -90,7 +90,6 @@ void set_sale(IpmMessage& message, const Facts& facts, const issuing::Message& s
       {38, sale.approval_code.view()},
       {41, sale.terminal.view()},
       {42, sale.merchant_id.view()},
-
       {93, facts.originator.view()}};
   for (const auto& [field, text] : texts) {
     if (!text.empty()) message.fields[field] = text;
@@ -171,6 +170,16 @@ IpmFileId file_id_of(const OutgoingFile& file) {
   return {.date = day_of(file.created),
           .processor = file.envelope.member,
           .sequence = file.envelope.sequence};
+}
+
+bool is_outgoing_file(const tables::Reader& stored, std::string_view id) {
+  bool is_found = false;
+  if (!id.starts_with("002")) return false;
+  stored.each<OutgoingFile>(std::nullopt, tables::Order::descending, [&](const OutgoingFile& file) {
+    is_found = file_id_of(file).text() == id;
+    return !is_found;
+  });
+  return is_found;
 }
 
 base::Result<std::string> write_file(const tables::Reader& stored, const hsm::Keyring& keys,

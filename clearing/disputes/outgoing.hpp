@@ -28,6 +28,9 @@ struct Backlog {
 
 [[nodiscard]] IpmFileId file_id_of(const OutgoingFile& file);
 
+/// Whether a file that was written here has this id, of 25 digits.
+[[nodiscard]] bool is_outgoing_file(const tables::Reader& stored, std::string_view id);
+
 /// The same bytes each time. They hold clear card numbers, so they must not be stored or logged.
 [[nodiscard]] base::Result<std::string> write_file(const tables::Reader& stored,
                                                    const hsm::Keyring& keys,

@@ -1,6 +1,6 @@
 #include "clearing/disputes/attaching.hpp"
+#include "clearing/disputes/case_change.hpp"
 #include "clearing/disputes/deadlines.hpp"
-#include "clearing/disputes/history.hpp"
 #include "clearing/disputes/hooks.hpp"
 #include "clearing/disputes/ties.hpp"
 
@@ -38,18 +38,33 @@ base::Result<> uncount(clearing::Tables& all, const Offset::Share& share, Event 
   return store_case(all, std::move(dispute), std::move(event), step);
 }
 
+/// Those on its card and, by its ARN, on the wallet's other cards.
+std::vector<Dispute> cases_near(clearing::Tables& all, issuing::CardId card, std::uint64_t arn,
+                                tables::Step& step) {
+  Tables& tables = *all.cases;
+  std::vector<Dispute> cases = cases_on(tables, card, {}, step);
+  const ArnCases* by_arn = arn != 0 ? step.find(tables.by_arn, arn) : nullptr;
+  if (by_arn == nullptr) return cases;
+  for (Dispute& dispute : load_cases(tables, by_arn->cases, step)) {
+    if (dispute.card != card && is_on_its_wallet(all, dispute, card)) {
+      cases.push_back(std::move(dispute));
+    }
+  }
+  return cases;
+}
+
 /// The cases that it is most surely about, in the order in which they take it.
-std::vector<Dispute> cases_offset_by(Tables& tables, const Record& record, const Clues& clues,
-                                     tables::Step& step) {
-  std::vector<Dispute> cases = cases_on(tables, record.cleared.card, {}, step);
+std::vector<Dispute> cases_offset_by(clearing::Tables& all, const Record& record,
+                                     const Clues& clues, tables::Step& step) {
+  std::vector<Dispute> cases = cases_near(all, record.cleared.card, clues.arn, step);
   const auto tie_to = [&](const Dispute& dispute) {
-    if (is_refund(record.facts)) return tie_between(dispute.clues, clues);
+    if (is_loose_credit(record)) return tie_between(dispute.clues, clues);
     return takes_back(record, dispute.record, dispute.transaction) ? Tie::named : Tie::none;
   };
   Tie surest = Tie::merchant;
   for (const Dispute& dispute : cases) surest = std::max(surest, tie_to(dispute));
   const std::chrono::days window(
-      periods_of(tables, record.cleared.tenant).refund.value_or(usual_refund_days));
+      periods_of(*all.cases, record.cleared.tenant).refund.value_or(usual_refund_days));
   const base::Money amount = record.facts.billing;
   std::erase_if(cases, [&](const Dispute& dispute) {
     return tie_to(dispute) != surest || dispute.currency != amount.currency ||
@@ -66,7 +81,7 @@ std::vector<Dispute> cases_offset_by(Tables& tables, const Record& record, const
 base::Result<> see_refund(clearing::Tables& all, const issuing::Message& sale, Record& record,
                           tables::Step& step) {
   Offset offset{{record.id}, record.facts.billing.minor_units};
-  for (Dispute& dispute : cases_offset_by(*all.cases, record, clues_of(record.facts, sale), step)) {
+  for (Dispute& dispute : cases_offset_by(all, record, clues_of(record.facts, sale), step)) {
     if (offset.loose() == 0) break;
     if (auto counted = count_against(all, std::move(dispute), offset, "", step); !counted) {
       return counted;
@@ -87,7 +102,8 @@ base::Result<> see_refund_reversal(clearing::Tables& all, Record& record, tables
   while (offset.loose() < 0) {
     Offset::Share& last = offset.shares.back();
     const Offset::Share back{last.dispute, std::min(last.amount, -offset.loose())};
-    if ((last.amount -= back.amount) == 0) offset.shares.pop_back();
+    last.amount -= back.amount;
+    if (last.amount == 0) offset.shares.pop_back();
     record.dispute = back.dispute;
     if (auto undone = uncount(all, back, {.record = record.id}, step); !undone) return undone;
   }
@@ -101,14 +117,13 @@ base::Result<> see_presentment(clearing::Tables& all, const issuing::Message& sa
                                tables::Step& step) {
   const Facts& facts = record.facts;
   if (!facts.is_reversal && !is_refund(facts)) return {};
-  if (all.cases->by_card.find({record.cleared.card}) == nullptr) return {};
+  if (all.cases->disputes.last_kept_number() == 0 || !record.cleared.card) return {};
   return is_refund(facts) || is_sale_reversal(facts) ? see_refund(all, sale, record, step)
                                                      : see_refund_reversal(all, record, step);
 }
 
 base::Result<> check_movable(clearing::Tables& all, const Record& record, tables::Step& step) {
   Tables& tables = *all.cases;
-  if (tables.by_card.find({record.cleared.card}) == nullptr) return {};
   for (const Dispute& dispute : cases_on(tables, record.cleared.card, record.id, step)) {
     if (dispute.taken() > 0) return conflict("status", "the record is disputed");
   }

@@ -94,6 +94,7 @@ struct Dispute {
 
   std::int64_t sent_amount = 0;  ///< Zero until its chargeback is sent.
   OutgoingId file;               ///< None if that went by hand.
+  bool goes_by_file = false;
   bool is_escalated = false;
   bool owes_reversal = false;  ///< It was withdrawn after a file had taken its chargeback.
   bool has_documents = false;
@@ -121,12 +122,8 @@ struct Dispute {
   [[nodiscard]] std::int64_t taken() const {
     return is_open() ? amount : moved.credited + refunded;
   }
-  /// Only Mastercard's chargebacks go in a file, and one names its presentment by the ARN.
-  [[nodiscard]] bool goes_by_file() const {
-    return network == Network::mastercard && clues.arn != 0;
-  }
   [[nodiscard]] bool waits_for_file() const {
-    return owes_reversal || (status == Status::opened && claim() > 0 && goes_by_file());
+    return owes_reversal || (status == Status::opened && claim() > 0 && goes_by_file);
   }
 
   static auto fields(auto& self) {
@@ -137,7 +134,7 @@ struct Dispute {
                     self.arbitrated, self.moved, self.sent_amount, self.file, self.is_escalated,
                     self.owes_reversal, self.has_documents, self.status_due, self.credit_due,
                     self.evidence, self.last_event, self.opened, self.closed, self.unrewarded,
-                    self.reward_taken);
+                    self.reward_taken, self.goes_by_file);
   }
 };
 

@@ -1,6 +1,6 @@
 #include "clearing/disputes/survey.hpp"
 
-#include "clearing/disputes/history.hpp"
+#include "clearing/disputes/case_change.hpp"
 #include "clearing/disputes/ties.hpp"
 #include "issuing/transactions.hpp"
 
@@ -9,6 +9,9 @@ namespace {
 
 using issuing::CardEvent;
 
+/// A refund can clear this long before a purchase that is presented late.
+constexpr std::chrono::days most_days_before{180};
+
 /// The record that a reversal's event takes back. An operator's move makes such an event too, with
 /// the number of the record that replaces it.
 RecordId undone_by(const CardEvent& event, const Record& made_by) {
@@ -16,7 +19,16 @@ RecordId undone_by(const CardEvent& event, const Record& made_by) {
                                            : made_by.replaces;
 }
 
-/// Reads a card's events from the newest back to a presentment.
+void each_card_of(const tables::Reader& stored, ledger::AccountId wallet,
+                  base::FunctionRef<void(issuing::CardId)> visit) {
+  tables::each_member<issuing::WalletCard>(stored, {wallet.number}, {}, tables::Order::ascending,
+                                           [&](issuing::CardId card) {
+                                             visit(card);
+                                             return true;
+                                           });
+}
+
+/// Reads a wallet's events, each card's from the newest back.
 class Surveyor {
  public:
   Surveyor(const tables::Reader& stored, Survey& survey)
@@ -25,12 +37,10 @@ class Surveyor {
   void see(const CardEvent& event) {
     if (event.clearing.record == 0 || event.position.account != survey_.wallet) return;
     const RecordId id{event.clearing.record};
-    const std::int64_t amount = event.message.billing.minor_units;
     if (event.type == issuing::EventType::clearing_reversal) {
-      see_reversal(event, stored_.at<Record>(id), amount);
+      see_reversal(event, stored_.at<Record>(id));
     } else if (event.message.operation == issuing::Operation::refund) {
-      const Clues clues = clues_of(stored_.at<Record>(id).facts, event.message);
-      if (tie_between(clues_, clues) != Tie::none) survey_.refunded += uncounted(id, amount);
+      see_credit(event, stored_.at<Record>(id));
     }
   }
 
@@ -38,16 +48,31 @@ class Surveyor {
   std::int64_t all_reversed = 0;
 
  private:
-  void see_reversal(const CardEvent& event, const Record& made_by, std::int64_t amount) {
+  void see_reversal(const CardEvent& event, const Record& made_by) {
     const Record& own = survey_.record;
+    const std::int64_t amount = event.message.billing.minor_units;
     const RecordId undone = undone_by(event, made_by);
     undone_[undone] += amount;
     if (made_by.cleared.event != event.id) {
       is_moved = is_moved || undone == own.id;
+    } else if (is_loose_credit(made_by)) {
+      see_credit(event, made_by);
     } else if (is_sale_reversal(made_by.facts) &&
                takes_back(made_by, own.id, own.cleared.transaction)) {
       all_reversed += amount;
-      survey_.reversed += uncounted(made_by.id, amount);
+      survey_.returned += uncounted(made_by.id, amount);
+    }
+  }
+
+  /// One that came before the presentment, or to another card, counts only if it names it.
+  void see_credit(const CardEvent& event, const Record& made_by) {
+    const issuing::Cleared& own = survey_.record.cleared;
+    const Tie tie = tie_between(clues_, clues_of(made_by.facts, event.message));
+    const std::int64_t amount = event.message.billing.minor_units;
+    if (tie == Tie::named) {
+      survey_.returned += uncounted(made_by.id, amount);
+    } else if (tie == Tie::merchant && event.card == own.card && event.id > own.event) {
+      survey_.refunded += uncounted(made_by.id, amount);
     }
   }
 
@@ -77,10 +102,12 @@ base::Result<Survey> survey(const tables::Reader& stored, const Record& record) 
   }
   Survey found{record, posted.message, posted.position.account};
   Surveyor surveyor(stored, found);
-  each_event_on(stored, posted.card, {}, [&](const CardEvent& event) {
-    found.newest = std::max(found.newest, event.id);
-    if (event.id > posted.id) surveyor.see(event);
-    return event.id > posted.id;
+  each_card_of(stored, found.wallet, [&](issuing::CardId card) {
+    each_event_on(stored, card, {}, [&](const CardEvent& event) {
+      if (card == posted.card) found.newest = std::max(found.newest, event.id);
+      surveyor.see(event);
+      return event.at + most_days_before > posted.at;
+    });
   });
   if (surveyor.is_moved) return unfit("an operator has moved it or written it off");
   if (surveyor.all_reversed >= record.facts.billing.minor_units) {
@@ -110,7 +137,18 @@ base::Result<Survey> survey(const tables::Reader& stored, const CardEvent& first
 std::int64_t given_back(const tables::Reader& stored, const Dispute& dispute) {
   const auto record = stored.at<Record>(dispute.record);
   const auto found = survey(stored, record);
-  return found ? found->reversed + found->refunded : record.facts.billing.minor_units;
+  return found ? found->returned + found->refunded : record.facts.billing.minor_units;
+}
+
+bool has_open_case(const tables::Reader& stored, ledger::AccountId wallet) {
+  bool is_found = false;
+  each_card_of(stored, wallet, [&](issuing::CardId card) {
+    const CardCases on_card = stored.find<CardCases>({card}).value_or(CardCases{});
+    for (const CardCases::Entry& entry : on_card.cases) {
+      is_found = is_found || stored.find<Listed>({List::open, entry.dispute});
+    }
+  });
+  return is_found;
 }
 
 std::int64_t undone_of(const tables::Reader& stored, const Record& record) {

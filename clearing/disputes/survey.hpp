@@ -2,17 +2,18 @@
 
 #include "clearing/disputes/rows.hpp"
 
-// What has happened to a presentment since it posted. It reads the card's later events, so it runs
-// off the writer. An error names the field as the API does.
+// What a holder has had back of a presentment. It reads the events of the wallet's cards, so it
+// runs off the writer. An error names the field as the API does.
 namespace clearing::disputes {
 
 struct Survey {
   Record record;
   issuing::Message sale;
   ledger::AccountId wallet;
-  issuing::EventId newest;    ///< The card's last event that was read.
-  std::int64_t reversed = 0;  ///< By the network, and not counted against a case.
-  std::int64_t refunded = 0;  ///< The same for refunds that are tied to it.
+  issuing::EventId newest;  ///< The card's last event that was read.
+  // Neither has what a case counts.
+  std::int64_t returned = 0;  ///< By its reversals, and by refunds that name it.
+  std::int64_t refunded = 0;  ///< By its merchant since, perhaps for something else.
 };
 
 /// Fails unless it is a debit that still stands on a holder's wallet.
@@ -24,6 +25,8 @@ struct Survey {
 
 /// How much of a case's presentment the holder has had back with no case counting it.
 [[nodiscard]] std::int64_t given_back(const tables::Reader& stored, const Dispute& dispute);
+
+[[nodiscard]] bool has_open_case(const tables::Reader& stored, ledger::AccountId wallet);
 
 /// How much of a stored refund or reversal has since been reversed or moved.
 [[nodiscard]] std::int64_t undone_of(const tables::Reader& stored, const Record& record);

@@ -28,6 +28,11 @@ bool is_sale_reversal(const Facts& facts) {
   return facts.kind == Kind::presentment && facts.is_reversal && !is_credit(facts.operation);
 }
 
+bool is_loose_credit(const Record& record) {
+  return is_refund(record.facts) ||
+         (is_sale_reversal(record.facts) && record.cleared.rule == issuing::MatchRule::none);
+}
+
 bool takes_back(const Record& reversal, RecordId presentment, issuing::TransactionId transaction) {
   const issuing::Cleared& cleared = reversal.cleared;
   return cleared.reversed_record == presentment.number ||

@@ -19,7 +19,9 @@ enum class Tie : std::uint8_t {
 [[nodiscard]] bool is_refund(const Facts& facts);
 /// The reversal of a purchase or of cash.
 [[nodiscard]] bool is_sale_reversal(const Facts& facts);
-/// Whether such a reversal takes back that presentment. One that was matched by no ARN may be of
+/// A refund, or the reversal of a sale that was not found: only its clues say what it is for.
+[[nodiscard]] bool is_loose_credit(const Record& record);
+/// Whether a sale's reversal takes back that presentment. One that was matched by no ARN may be of
 /// any in its transaction.
 [[nodiscard]] bool takes_back(const Record& reversal, RecordId presentment,
                               issuing::TransactionId transaction);

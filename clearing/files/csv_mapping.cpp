@@ -94,7 +94,7 @@ void read_conventions(const base::Section& file, CsvMapping& mapping) {
   mapping.signs =
       static_cast<CsvMapping::Signs>(read_choice(file, "debits", "positive", "negative"));
   mapping.has_minor_units = read_choice(file, "units", "major", "minor") == 2;
-  mapping.requires_total = file.boolean("require_total").value_or(false);
+  mapping.requires_total = file.boolean("require_total");
 }
 
 /// A column that the mapping names must be in the file, and takes its name from any other.

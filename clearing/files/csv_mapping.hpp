@@ -70,7 +70,7 @@ struct CsvMapping {
   treasury::statements::DateOrder date_order{};
   Signs signs{};
   bool has_minor_units = false;
-  bool requires_total = false;
+  std::optional<bool> requires_total;  ///< By default, if the file has a `count` column.
   std::vector<base::CsvColumn> columns;
   /// Both by `base::column_key`.
   std::map<std::string, RowType> types;

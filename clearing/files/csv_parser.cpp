@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <set>
+
 #include "clearing/files/csv_row.hpp"
 #include "clearing/files/csv_windows.hpp"
 
@@ -31,7 +33,12 @@ class CsvParser final : public CsvWindows {
   }
 
   base::Result<> read(base::CsvReader& window) override {
-    if (!std::exchange(has_header_, true)) note_unknown_columns(window);
+    if (!std::exchange(has_header_, true)) {
+      note_unknown_columns(window);
+      // Only a row of totals has a use for that column.
+      requires_total_ = rows_.mapping.requires_total.value_or(
+          window.has_column(static_cast<std::size_t>(Column::count)));
+    }
     while (const auto row = window.next()) {
       if (*row) rows_.learn(**row);
     }
@@ -101,6 +108,11 @@ class CsvParser final : public CsvWindows {
       if (!now.is_test || before.is_test) return {};
       return fault(number, Column::test, "a test row is in a file that did not start as a test");
     }
+    if (is_open_ && !file_.has_total) left_without_total_.emplace(before.id, before.date);
+    if (left_without_total_.contains({now.id, now.date})) {
+      return fault(number, Column::file_id,
+                   "this file's rows go on after another's; sort the rows by their file");
+    }
     if (auto ended = is_open_ ? end_file() : base::Result<>(); !ended) return ended;
     return begin_file(now, line.record.item.facts.settlement_date);
   }
@@ -111,11 +123,8 @@ class CsvParser final : public CsvWindows {
     header.network = rows_.mapping.network;
     if (header.id.empty()) header.id = given_id_;
     if (header.date == base::Date{}) header.date = given_date_;
-    if (header.date == base::Date{}) {
-      header.date = first_settlement;
-    } else if (!header.id.empty()) {
-      header.id += "/" + base::format_date(header.date);
-    }
+    header.is_dated = header.date != base::Date{};
+    if (!header.is_dated) header.date = first_settlement;
     file_.date = header.date;
     auto begun = sink_.begin(header);
     if (!begun || !first_warning_) return begun;
@@ -141,7 +150,7 @@ class CsvParser final : public CsvWindows {
   }
 
   base::Result<> end_file() {
-    if (rows_.mapping.requires_total && !file_.has_total && !has_skipped_) {
+    if (requires_total_ && !file_.has_total && !has_skipped_) {
       auto told = sink_.fault({base::ErrorCode::invalid_format, fmt::format("line {}", last_line_),
                                "the file has no row of totals, so it may have been cut short"});
       if (!told) return told;
@@ -160,7 +169,9 @@ class CsvParser final : public CsvWindows {
   Open file_;
   std::optional<base::Error> first_warning_;  ///< It waits for a file to belong to.
   std::size_t last_line_ = 1;
+  std::set<std::pair<std::string, base::Date>> left_without_total_;
   bool has_header_ = false;
+  bool requires_total_ = false;
   bool is_open_ = false;
   bool has_skipped_ = false;  ///< Only for a sink that goes on after a fault.
 };

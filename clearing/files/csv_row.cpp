@@ -214,15 +214,16 @@ class RowReading {
 
   void read_card() {
     out_.record.processor_id = id(Column::processor_id, issuing::max_processor_id_bytes);
-    if (!out_.record.processor_id.empty()) return;
+    const bool is_named = !out_.record.processor_id.empty();
     if (cell(Column::pan).empty()) {
-      if (facts_.kind != Kind::fee)
+      if (!is_named && facts_.kind != Kind::fee)
         refuse(Column::pan, "the row needs a card number or a processor_id");
       return;
     }
-    auto pan = base::read_pan_cell(cell(Column::pan));
-    if (!pan) return refuse(Column::pan, pan.error().message);
-    out_.record.pan = *pan;
+    // Beside an id the number is often masked. A whole one is still kept out of the other columns.
+    const auto pan = base::read_pan_cell(cell(Column::pan));
+    if (pan) out_.record.pan = *pan;
+    if (!pan && !is_named) refuse(Column::pan, pan.error().message);
   }
 
   std::string_view id(Column column, std::size_t most) {
@@ -325,7 +326,7 @@ void write_canonical(const FileRecord& record, std::string& out) {
           facts.settlement.currency, sale.amount.minor_units, sale.amount.currency,
           facts.interchange, sale.cashback, facts.settlement_date.time_since_epoch().count(),
           facts.purchased.time_since_epoch().count(), sale.merchant_category, sale.entry_mode);
-  text(record.pan ? record.pan->reveal() : "");
+  text(record.pan && record.processor_id.empty() ? record.pan->reveal() : "");
   text(record.processor_id);
   texts(facts.arn, facts.designator, facts.product, facts.reason_code, facts.chargeback_reference,
         sale.trace_id, record.item.presentment.link_id, sale.approval_code, sale.reference,

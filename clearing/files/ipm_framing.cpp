@@ -161,6 +161,9 @@ base::Result<std::size_t> IpmFramer::take_end_mark(std::size_t size) {
 }
 
 base::Result<> IpmFramer::finish() {
+  if (!pending_.empty() && has_ended_ && pending_.front() != '\0') {
+    return refuse("bytes follow the mark that ends the file; was it transferred as text?");
+  }
   if (!pending_.empty()) return refuse("the file ends inside this record, so it was cut short");
   if (!is_complete()) return refuse(std::string(no_trailer));
   if (fed_ % block_bytes != 0) {

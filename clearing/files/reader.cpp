@@ -52,6 +52,10 @@ struct FileReader::State {
     const auto format = stated_format(options);
     if (!format) return base::fail(format);
     options.format = *format;
+    if (head.starts_with("\x1F\x8B")) {
+      return base::fail(base::ErrorCode::invalid_format, "",
+                        "the file is compressed with gzip; unpack it");
+    }
     if (auto ipm = files::detect_ipm(head, options)) {
       detected = *std::move(ipm);
       parser = files::make_ipm_parser(detected, sink);

@@ -13,10 +13,10 @@ namespace clearing {
 /// The start of a logical file.
 struct FileHeader {
   Network network{};
-  /// Up to 64 printable bytes, with the file's date in them. Empty only for a CSV that was given
-  /// none.
+  /// Up to 53 printable bytes. Empty only for a CSV that was given none.
   std::string id;
-  base::Date date;  ///< Zero only for a CSV with no date.
+  base::Date date;        ///< Zero only for a CSV with no date.
+  bool is_dated = false;  ///< A CSV states its date, so its id counts only within that date.
   /// Files of one series are numbered in a row; it names their sender and type, and has no date.
   /// Empty if the file has no number.
   std::string series;
@@ -35,7 +35,7 @@ struct FileRecord {
   /// Not yet completed, and with no `card` or `last_digits`: those are the sink's to make.
   /// `facts.number` rises within a logical file, but may skip.
   Item item;
-  /// One of these two, or neither.
+  /// The second names the card if there are both.
   std::optional<base::Pan> pan;
   std::string_view processor_id;  ///< The id by which a processor knows the card.
   /// The same in every encoding and framing, and however a CSV was saved. It has the card number

@@ -20,6 +20,7 @@ struct File {
   std::string series;  ///< Empty if it has no number.
   std::uint32_t sequence = 0;
   bool is_test = false;
+  bool is_dated = false;  ///< As in FileHeader.
   bool has_totals = false;
   bool is_gap_accepted = false;  ///< An operator has said that nothing before it is missing.
   std::string form;              ///< Such as "Mastercard IPM, EBCDIC, 1014-blocked".
@@ -39,7 +40,7 @@ struct File {
     return std::tie(self.network, self.name, self.date, self.series, self.sequence, self.is_test,
                     self.has_totals, self.is_gap_accepted, self.form, self.content, self.job,
                     self.received, self.ended, self.records, self.posted, self.first_record,
-                    self.last_record, self.report);
+                    self.last_record, self.report, self.is_dated);
   }
 };
 

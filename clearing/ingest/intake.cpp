@@ -3,6 +3,8 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
+#include "clearing/disputes/outgoing.hpp"
+#include "clearing/ingest/hiding.hpp"
 #include "store/store.hpp"
 
 namespace clearing::ingest {
@@ -18,86 +20,68 @@ std::string place_of(const File& file) {
   return file.name.empty() ? "" : "file " + base::printable(file.name);
 }
 
-/// Some acquirers build a reference from the card's number.
-void mask_in_ids(const base::Pan& pan, Item& item) {
-  constexpr std::size_t min_digits = 12;  // Fewer could be there by chance.
-  const std::string_view digits = pan.reveal();
-  if (digits.size() < min_digits) return;
-  const auto mask = [&](auto& id) {
-    const std::size_t at = id.view().find(digits);
-    if (at == std::string_view::npos) return;
-    id = std::string_view(std::string(id.view()).replace(at, digits.size(), pan.masked()));
-  };
-  issuing::Message& sale = item.presentment.sale;
-  mask(item.facts.arn);
-  mask(sale.trace_id);
-  mask(sale.reference);
-  mask(sale.merchant_id);
-}
-
-/// Two ids say that there are two files, however alike they are. A CSV's id may or may not have
-/// been given a date, though, and that alone does not make it another.
-bool may_name_one_file(std::string_view a, std::string_view b) {
-  constexpr std::size_t date_size = std::string_view("/YYYY-MM-DD").size();
-  if (a.size() > b.size()) std::swap(a, b);
-  return a.empty() || (b.starts_with(a) && b.size() == a.size() + date_size && b[a.size()] == '/');
-}
-
-void hide_card(FileRecord& record, hsm::CardHasher& hasher) {
-  issuing::Presentment& presentment = record.item.presentment;
-  if (record.pan) {
-    const std::string_view digits = record.pan->reveal();
-    presentment.card = hasher.of_pan(*record.pan);
-    presentment.last_digits = digits.substr(digits.size() - 4);
-    mask_in_ids(*record.pan, record.item);
-  } else if (!record.processor_id.empty()) {
-    presentment.card = hasher.of_processor_id(record.processor_id);
-  }
-  auto& merchant = presentment.sale.merchant_name;
-  if (base::has_payment_card_number(merchant.view())) {
-    merchant = std::string_view(base::mask_pans_in(merchant.view()));
-  }
+Arrival arrival_of(const File& stored) {
+  return {stored, stored.is_finished() ? Novelty::known : Novelty::resumed};
 }
 
 }  // namespace
 
-base::Result<std::optional<Arrival>> Intake::find_earlier(const FileByName::Key& key) const {
+base::Result<std::optional<Arrival>> Intake::find_named(const File& file) const {
+  if (file.name.empty()) return std::nullopt;
+  const FileByName::Key key = name_key(file);
   for (const Arrival& arrival : arrivals_) {
-    const File& file = arrival.file;
-    if (name_key(file) == key || content_key(file) == key) return Arrival{file, Novelty::known};
+    if (name_key(arrival.file) == key) return Arrival{arrival.file, Novelty::known};
   }
   std::optional<Arrival> earlier;
   const auto read = parts_.store.read([&](const tables::Reader& stored) {
     const auto entry = stored.find<FileByName>(key);
-    if (!entry) return;
-    const auto file = stored.at<File>(entry->file);
-    earlier = Arrival{file, file.is_finished() ? Novelty::known : Novelty::resumed};
+    if (entry) earlier = arrival_of(stored.at<File>(entry->file));
+    // The id that a file with none is given holds its date, so it may be resumed on another.
+    const auto undated = stored.find<FileByName>({key.network, key.name, {}, key.is_test});
+    if (entry || !undated) return;
+    const auto other = stored.at<File>(undated->file);
+    if (other.name.empty()) earlier = arrival_of(other);
   });
   return read.map([&] { return earlier; });
 }
 
-base::Result<std::optional<Arrival>> Intake::find_named(const File& file) const {
-  if (file.name.empty()) return std::nullopt;
-  auto named = find_earlier(name_key(file));
-  if (!named || named->has_value()) return named;
-  // The id by which a file with none is resumed, after which its reader may have put a date.
-  auto nameless = find_earlier(
-      name_key({.network = file.network, .name = file.name.substr(0, file.name.find('/'))}));
-  return nameless.map([](const std::optional<Arrival>& found) {
-    return found && found->file.name.empty() ? found : std::nullopt;
+base::Result<std::optional<Arrival>> Intake::find_twin(const File& file) const {
+  for (const Arrival& arrival : arrivals_) {
+    if (are_one_file(arrival.file, file)) return Arrival{arrival.file, Novelty::known};
+  }
+  std::optional<Arrival> twin;
+  const auto read = parts_.store.read([&](const tables::Reader& stored) {
+    tables::each_member<FileByContent>(stored, file.content.digest, {}, tables::Order::ascending,
+                                       [&](FileId id) {
+                                         const auto alike = stored.at<File>(id);
+                                         // One that stopped may be back under another id or date.
+                                         if (!alike.is_finished() || are_one_file(alike, file))
+                                           twin = arrival_of(alike);
+                                         return !twin;
+                                       });
   });
+  return read.map([&] { return twin; });
+}
+
+/// It would post our chargebacks as if the network had paid them.
+base::Result<> Intake::check_not_ours(const FileHeader& header) const {
+  bool is_ours = false;
+  const auto read = parts_.store.read([&](const tables::Reader& stored) {
+    is_ours = disputes::is_outgoing_file(stored, header.id);
+  });
+  if (!read || !is_ours) return read;
+  return base::fail(ErrorCode::forbidden, place_of(file_),
+                    "it is a file of chargebacks that was written here, for the network");
 }
 
 base::Result<> Intake::begin(const FileHeader& header) {
-  if (header.series.empty() && base::has_payment_card_number(header.id)) {
-    return base::fail(ErrorCode::invalid_value, "file_id", "must not be a card number");
-  }
   file_ = {.network = header.network,
            .name = header.id,
            .date = header.date != base::Date{} ? header.date : start_.today,
            .series = header.series,
            .sequence = header.sequence,
            .is_test = header.is_test,
+           .is_dated = header.is_dated,
            .report = std::move(file_.report)};
   if (arrivals_.size() == max_logical_files) {
     return base::fail(
@@ -109,6 +93,7 @@ base::Result<> Intake::begin(const FileHeader& header) {
                       "its header says that it is a test file; to post it all the same, give "
                       "--allow-test, or allow_test in the API or the settings");
   }
+  if (auto foreign = check_not_ours(header); !foreign) return foreign;
   auto earlier = find_named(file_);
   if (!earlier) return base::fail(earlier);
   earlier_ = *std::move(earlier);
@@ -171,16 +156,18 @@ base::Result<> Intake::end(const FileTrailer& trailer) {
                       "a file with this id and other content has been loaded before");
   }
   if (!earlier_) {
-    auto alike = find_earlier(content_key(file));
-    if (!alike) return base::fail(alike);
-    const std::optional<Arrival>& twin = *alike;
-    if (twin && may_name_one_file(file.name, twin->file.name)) earlier_ = twin;
+    auto twin = find_twin(file);
+    if (!twin) return base::fail(twin);
+    earlier_ = *std::move(twin);
   }
   if (earlier_ && earlier_->novelty == Novelty::resumed && earlier_->file.id != file.id) {
-    return base::fail(ErrorCode::conflict, "file_id",
-                      fmt::format("this file stopped after {} records; to post the rest, load it "
-                                  "with the id {}",
-                                  earlier_->file.posted, name_key(earlier_->file).name.view()));
+    const FileByName::Key key = name_key(earlier_->file);
+    return base::fail(
+        ErrorCode::conflict, "file_id",
+        fmt::format(
+            "this file stopped after {} records; to post the rest, load it with the id {}{}",
+            earlier_->file.posted, key.name.view(),
+            key.date != base::Date{} ? " and the date " + base::format_date(key.date) : ""));
   }
   arrivals_.push_back(earlier_ ? *earlier_ : std::move(arrival));
   return {};

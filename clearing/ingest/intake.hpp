@@ -36,8 +36,9 @@ class Intake final : public FileSink {
   [[nodiscard]] std::vector<Arrival> take_arrivals(const std::string& form);
 
  private:
-  [[nodiscard]] base::Result<std::optional<Arrival>> find_earlier(const FileByName::Key& key) const;
   [[nodiscard]] base::Result<std::optional<Arrival>> find_named(const File& file) const;
+  [[nodiscard]] base::Result<std::optional<Arrival>> find_twin(const File& file) const;
+  [[nodiscard]] base::Result<> check_not_ours(const FileHeader& header) const;
   [[nodiscard]] base::Result<> count(const Facts& facts);
   void hash_pending();
 

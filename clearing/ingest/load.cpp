@@ -55,7 +55,7 @@ class Staging final : public Outlet {
       file.received = step.now();
       if (file.is_finished()) file.ended = step.now();
       step.put(own.files_by_name, FileByName{name_key(file), file.id});
-      step.put(own.files_by_name, FileByName{content_key(file), file.id});
+      step.put(own.files_by_content, FileByContent{{{file.content.digest, file.id}}});
     }
     step.put(own.files, file);
   }

@@ -12,7 +12,7 @@ struct Rehearsal::Trial {
     for (const File& file : files) step.put(own.files, file);
     posting.begin(step);
     for (std::size_t row = 0; row < posting.size(); ++row) {
-      static_cast<void>(posting.apply(row, step));  // It reports a failure in `finish`.
+      std::ignore = posting.apply(row, step);  // It reports a failure in `finish`.
     }
     outcome = posting.finish(step);
     after.clear();

@@ -16,13 +16,25 @@ struct Seen {
 }  // namespace
 
 FileByName::Key name_key(const File& file) {
-  const hsm::Digest& digest = file.content.digest;
-  const std::string name =
-      file.name.empty() ? base::to_hex({digest.data(), digest.size()}) : file.name;
-  return {file.network, std::string_view(name), {}};
+  if (!file.name.empty()) {
+    return {file.network, std::string_view(file.name), file.is_dated ? file.date : base::Date{},
+            file.is_test};
+  }
+  std::string name = base::to_hex({file.content.digest.data(), file.content.digest.size()});
+  if (file.is_dated) name += "-" + base::format_date(file.date);
+  if (!file.series.empty()) name += "-" + std::to_string(file.sequence);
+  return {file.network, std::string_view(name), {}, file.is_test};
 }
 
-Tables::Tables(tables::Catalog& catalog) : files(catalog), files_by_name(catalog) {}
+bool are_one_file(const File& a, const File& b) {
+  return a.network == b.network && a.content == b.content &&
+         (a.name.empty() || b.name.empty() || a.name == b.name) &&
+         (!a.is_dated || !b.is_dated || a.date == b.date) &&
+         (a.series.empty() || b.series.empty() || a.sequence == b.sequence);
+}
+
+Tables::Tables(tables::Catalog& catalog)
+    : files(catalog), files_by_name(catalog), files_by_content(catalog) {}
 
 Tables::~Tables() = default;
 
@@ -37,8 +49,9 @@ void verify(const tables::Reader& stored, tables::Findings& findings) {
   });
   stored.all<File>([&](const File& file) {
     const auto entry = stored.find<FileByName>(name_key(file));
-    findings.expect(entry && entry->file == file.id, "clearing file {} is not in its index",
-                    file.id.number);
+    findings.expect(entry && entry->file == file.id &&
+                        stored.find<FileByContent>({file.content.digest, file.id}),
+                    "clearing file {} is not in its index", file.id.number);
     const Seen& of_file = seen[file.id];
     findings.expect(of_file.records == file.posted && file.posted <= file.records,
                     "clearing file {} has {} records, and says that {} were posted", file.id.number,

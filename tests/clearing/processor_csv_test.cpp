@@ -41,7 +41,8 @@ TEST(ProcessorCsv, PitfallAnAmountPassesThroughAFloat) {
 TEST(ProcessorCsv, PlainNamesNeedNoMapping) {
   const Reading read(sample("clearing.csv"));
   EXPECT_THAT(read.warnings, IsEmpty());
-  EXPECT_EQ(read.headers.at(0).id, "DAY-0073/2026-03-15");
+  EXPECT_EQ(read.headers.at(0).id, "DAY-0073");
+  EXPECT_TRUE(read.headers.at(0).is_dated);
   EXPECT_TRUE(read.trailers.at(0).has_totals);
   EXPECT_THAT(read.cards, ElementsAre("4000000000000010", "P-0002", "4000000000000010", ""));
   EXPECT_EQ(read.facts(0).settlement, (base::Money{2347, base::Currency::usd}));
@@ -120,7 +121,8 @@ TEST(ProcessorCsv, SignsMinorUnitsAndIdsComeFromTheOptions) {
                       .date = 2026y / 3 / 15});
   EXPECT_THAT(we_pay(read), ElementsAre(250, -100)) << read.error;
   EXPECT_EQ(read.facts(1).operation, issuing::Operation::refund);
-  EXPECT_EQ(read.headers.at(0).id, "77/2026-03-15");
+  EXPECT_EQ(read.headers.at(0).id, "77");
+  EXPECT_TRUE(read.headers.at(0).is_dated);
   EXPECT_FALSE(read.trailers.at(0).has_totals);
   EXPECT_EQ(Reading("file_id,type,amount,currency\nA,fee,1,USD\nB,fee,1,USD").headers.size(), 2U);
 }

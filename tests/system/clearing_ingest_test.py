@@ -334,6 +334,39 @@ class Loading(IngestTest):
         self.ingest(self.write([purchase, ipm.reversal(purchase)]))
         self.assertEqual((self.spent(), self.listed("clearing-records")[0]["rule"]), (0, "arn"))
 
+    def test_csvs_with_the_same_rows_differ_by_what_both_state(self):
+        self.start()
+        plain = self.save(csv_of("1.00"))
+        for words, outcome in (
+                ("--file-id a --date 2026-12-22", "posted"), ("--date 2026-12-23", "posted"),
+                ("--file-id b --date 2026-12-22", "posted"), ("--file-id a", "already_loaded"),
+                ("--date 2026-12-23", "already_loaded"), ("", "already_loaded")):
+            self.assertEqual(self.outcomes(plain, *words.split()), [outcome], words)
+        for number, outcome in (1, "posted"), (2, "posted"), (1, "already_loaded"):
+            numbered = f"sequence,type,pan,amount,currency\n{number},purchase,{pan(0)},0.10,MZN\n"
+            self.assertEqual(self.outcomes(self.save(numbered.encode())), [outcome])
+        self.assertEqual(self.spent(), 320)
+
+    def test_a_csv_that_is_cut_or_shuffled_posts_nothing(self):
+        self.start()
+        cut = f"type,pan,currency,count,amount\npurchase,{pan(0)},MZN,,25"
+        self.assertIn("no row of totals", self.refusal(self.save(cut.encode())))
+        rows = "".join(f"{name},purchase,{pan(0)},1,MZN\n" for name in "ABA")
+        self.assertIn("line 4, column file_id", self.refusal(
+            self.save(("file_id,type,pan,amount,currency\n" + rows).encode())))
+        self.assertEqual(self.spent(), 0)
+
+    def test_a_number_beside_a_processors_id_stays_out_of_the_other_columns(self):
+        self.start()
+        row = f"purchase,P-1,{pan(0)},0555555{pan(0)},1,MZN\n"
+        self.assertIn("column arn: it holds the card number", self.refusal(
+            self.save(("type,processor_id,pan,arn,amount,currency\n" + row).encode())))
+
+    def test_a_test_file_takes_no_id_from_production(self):
+        self.start()
+        self.ingest(self.write([sale(1)], is_test=True), "--allow-test")
+        self.assertEqual(self.outcomes(self.write([sale(2)])), ["posted"])
+
     def test_records_too_heavy_for_one_step_post_in_several(self):
         cards, cases = 40, 20
         self.start(cards)
@@ -363,7 +396,8 @@ class Loading(IngestTest):
         stopped = self.listed("clearing-files")[0]
         self.assertEqual((stopped["status"], stopped["records_posted"]),
                          ("failed", self.spent() - before))
-        name = re.search(r"to post the rest, load it with the id (\w+)", self.refusal(file))[1]
+        name = re.search(r"load it with the id ([\w-]+)",
+                         self.refusal(file, "--date", "2020-01-02"))[1]
         self.assertEqual(self.outcomes(file, "--file-id", name, "--date", "2020-01-02"),
                          ["resumed"])
         self.assertEqual(self.outcomes(file), ["already_loaded"])

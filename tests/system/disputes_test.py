@@ -298,7 +298,9 @@ class EnteredChargebacks(DisputeTest):
         self.settle(case, (409,))
         self.api("POST", "/chargeback-files", {"member_id": "12345"})
         self.settle(case, (409,), amount=641)
-        self.settle(case, (422,), date=day(-1))
+        for slip in ({"date": day(-1)}, {"date": day(3)}, {"settlement_amount": 13},
+                     {"interchange": 2}):
+            self.settle(case, (422,), **slip)
         approval = self.api("POST", f"/disputes/{case['id']}/mark-settled",
                             {"date": day(1), "interchange": -1}, (202,), self.token("finance"))
         self.api("POST", f"/approvals/{approval['id']}/approve", {}, token=self.token("finance"))
@@ -307,8 +309,10 @@ class EnteredChargebacks(DisputeTest):
         [record] = self.records(1)
         self.assertEqual((record["file_id"], record["dispute_id"]), (None, case["id"]))
         self.act(case, "close", outcome="won")
-        self.settle(case, (409,), reversal=True)
         self.expect(1000)
+        undone = self.settle(case, reversal=True, interchange=1)
+        self.assertEqual((undone["status"], self.net()), ("chargeback_reversed", ("USD", 0, 0)))
+        self.expect(1000, disputes=-640)
 
     def test_a_visa_case_is_sent_and_settled_by_hand(self):
         """The file has a sale of MZN 127.80 on the second card."""
@@ -344,9 +348,61 @@ class EnteredChargebacks(DisputeTest):
         self.act(case, "attach", record_id=repeat["id"])
         self.assertEqual(self.settle(case, reversal=True)["recovered"], 100)
         self.assertEqual(self.net(), ("MZN", 0, 0))
+        self.settle(case, (409,))
         self.act(case, "withdraw")
         self.settle(case, reversal=True)
         self.expect(900)
+
+
+class NobodyIsCreditedTwice(DisputeTest):
+    def test_by_a_refund_or_a_reversal_that_came_before_its_purchase(self):
+        first, second = sale(), sale()
+        records = self.load(refund(70) | {31: first[31]}, ipm.reversal(second), refund(5),
+                            first, second)
+        self.assertEqual(self.open(records[3], disregard_refunds=True)["amount"], 30)
+        self.open(records[4], (409,), disregard_refunds=True)
+
+    def test_by_a_reversal_that_names_nothing(self):
+        _, case = self.disputed()
+        self.load(ipm.reversal(sale()))
+        self.assertEqual(self.now(case, "refunded"), (100,))
+        self.expect(1000)
+
+    def test_by_a_refund_to_another_card_of_the_wallet(self):
+        self.api("POST", "/cards",
+                 {"pan": pan(7), "expiry": "3512", "wallet_id": self.wallets[0]})
+        purchase, _ = self.disputed()
+        self.load(refund(card=7) | {31: purchase[31]})
+        self.expect(1000)
+        later = sale()
+        record, _ = self.load(later, refund(60, card=7) | {31: later[31]})
+        self.assertEqual(self.open(record)["amount"], 40)
+
+    def test_a_wallet_stays_open_for_its_case(self):
+        case = self.open(self.load(sale(1000))[0])
+        close = f"/wallets/{self.wallets[0]}/close"
+        self.api("POST", close, {"reason": "Leaving"}, (409,))
+        self.act(case, "withdraw")
+        self.api("POST", close, {"reason": "Leaving"})
+
+    def test_a_second_presentment_is_not_answered_by_another_first_chargeback(self):
+        purchase = sale()
+        [record] = self.load(purchase)
+        case = self.open(record)
+        self.load(ipm.chargeback(purchase), ipm.second_presentment(ipm.chargeback(purchase)))
+        self.act(case, "close", outcome="lost")
+        self.open(record)
+        self.api("POST", "/chargeback-files", {"member_id": "12345"}, (409,))
+
+    def test_our_own_file_of_chargebacks_is_not_taken_for_the_networks(self):
+        self.disputed()
+        file = self.api("POST", "/chargeback-files", {"member_id": "12345"})
+        path = self.host.scratch / "out.ipm"
+        path.write_bytes(
+            self.host.fetch("POST", f"/v1/chargeback-files/{file['id']}/download", {})[1])
+        refused = self.host.run("clearing", "ingest", path, check=False)
+        path.unlink()
+        self.assertIn("was written here", refused.stderr)
 
 
 class Rewards(DisputeTest):

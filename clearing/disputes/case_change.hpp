@@ -27,6 +27,10 @@ void restage(clearing::Tables& all, Dispute& dispute, base::Date since, tables::
 [[nodiscard]] std::vector<Dispute> load_cases(Tables& tables, std::span<const DisputeId> ids,
                                               tables::Step& step);
 
+/// True also of a record with no card.
+[[nodiscard]] bool is_on_its_wallet(const clearing::Tables& all, const Dispute& dispute,
+                                    issuing::CardId card);
+
 [[nodiscard]] inline auto conflict(std::string field, std::string why) {
   return base::fail(base::ErrorCode::conflict, std::move(field), std::move(why));
 }

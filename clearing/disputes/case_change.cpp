@@ -1,4 +1,4 @@
-#include "clearing/disputes/history.hpp"
+#include "clearing/disputes/case_change.hpp"
 
 #include "clearing/disputes/deadlines.hpp"
 #include "clearing/interchange/hook.hpp"
@@ -138,6 +138,10 @@ std::vector<Dispute> cases_on(Tables& tables, issuing::CardId card, RecordId onl
     if (!only || entry.record == only) ids.push_back(entry.dispute);
   }
   return load_cases(tables, ids, step);
+}
+
+bool is_on_its_wallet(const clearing::Tables& all, const Dispute& dispute, issuing::CardId card) {
+  return !card || account_of(all.issuing.cards.at(card).wallet) == dispute.wallet;
 }
 
 }  // namespace clearing::disputes
