@@ -202,8 +202,17 @@ base::Result<std::vector<ClosedDay>> closed_days(const View& view, const Asked& 
     if (auto one = view.stored.find<ClosedDay>({tenant, day->date}))
       days.push_back(*std::move(one));
   }
-  if (!days.empty()) return days;
-  return base::fail(base::ErrorCode::not_found, "date", "that day has not been closed");
+  if (days.empty()) {
+    return base::fail(base::ErrorCode::not_found, "date", "that day has not been closed");
+  }
+  // A part must not pass for the whole. A tenant that came later had no such day.
+  for (const base::TenantId tenant : day->open) {
+    if (tenant && view.stored.at<wallets::Tenant>(tenant).created > days.front().closed) continue;
+    return base::fail(base::ErrorCode::conflict, "date",
+                      fmt::format("it is still open for {}; close it, or give a tenant_id",
+                                  tenant ? reports::slug_of(view, tenant) : "the platform"));
+  }
+  return days;
 }
 
 Query get_closed(Call& call) {

@@ -53,7 +53,11 @@ Command assign_item(Call& call) {
                                 .one_of({bank_charges, bank_interest, migration, adjustments,
                                          write_offs, tenant_payable, card_float})
                                 .value_or(none),
-                            target("settlement_id").id<treasury::NetId>()};
+                            target("settlement_id").id<treasury::NetId>(),
+                            call.body.optional("covers").amount()};
+  if (to.covers != 0 && !to.net) {
+    call.refuse({base::ErrorCode::invalid_value, "covers", "goes only with settlement_id"});
+  }
   if (given != 1) {
     call.refuse({base::ErrorCode::invalid_value, "",
                  "give one of wallet_id, payment_id, credit_id, deposit_line_id, settlement_id and "

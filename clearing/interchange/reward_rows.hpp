@@ -76,13 +76,14 @@ struct Earner {
   std::int64_t redeemed = 0;
   std::int64_t adjusted = 0;
   PointsEntryId last_entry;
+  std::int64_t over_cap = 0;  ///< What the cap on each transaction has ever kept back.
 
   /// Negative if points were taken back after they had been redeemed.
   [[nodiscard]] std::int64_t balance() const { return earned - redeemed + adjusted; }
 
   static auto fields(auto& self) {
     return std::tie(self.earned, self.month, self.in_month, self.forgone, self.redeemed,
-                    self.adjusted, self.last_entry);
+                    self.adjusted, self.last_entry, self.over_cap);
   }
 };
 
@@ -95,9 +96,10 @@ struct Reward {
   std::int64_t billed = 0;  ///< The part of the record's amount that has not been undone.
   std::int64_t amount = 0;
   std::int64_t forgone = 0;
+  std::int64_t over_cap = 0;
 
   static auto fields(auto& self) {
-    return std::tie(self.earner, self.month, self.billed, self.amount, self.forgone);
+    return std::tie(self.earner, self.month, self.billed, self.amount, self.forgone, self.over_cap);
   }
 };
 

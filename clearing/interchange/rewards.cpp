@@ -38,14 +38,19 @@ base::Result<wallets::TransferId> pay_wallet(clearing::Tables& all, const Earner
                                 step);
 }
 
-/// What a transaction earns with so much cleared on it, less any cash that came with the sale.
-std::int64_t reward_on(const RewardRule& rule, const issuing::Message& sale, std::int64_t cleared) {
+/// What a transaction with so much cleared on it earns, and would earn beyond its cap. Cash that
+/// came with the sale does not count.
+std::pair<std::int64_t, std::int64_t> reward_on(const RewardRule& rule,
+                                                const issuing::Message& sale,
+                                                std::int64_t cleared) {
   const std::int64_t total = sale.amount.minor_units;
   const std::int64_t spend =
       sale.cashback > 0 ? part_of(cleared, std::max<std::int64_t>(total - sale.cashback, 0), total)
                         : cleared;
   const std::int64_t reward = rule.rate.of(spend);
-  return rule.transaction_cap != 0 ? std::min(reward, rule.transaction_cap) : reward;
+  const std::int64_t capped =
+      rule.transaction_cap != 0 ? std::min(reward, rule.transaction_cap) : reward;
+  return {capped, reward - capped};
 }
 
 bool is_spend(issuing::Operation operation) {
@@ -132,10 +137,15 @@ void Rewarder::add(const Record& record, const issuing::Message& sale, const iss
   // By the transaction's total, so that clearing it in parts passes no cap and loses no rounding.
   const std::int64_t after = event.position.cleared;
   const std::int64_t before = facts.is_reversal ? after + billed : after - billed;
-  const std::int64_t more = reward_on(*rule, sale, after) - reward_on(*rule, sale, before);
-  if (more == 0) return;
-  claims_.push_back(
-      {record.id, billed, {card.wallet, card.program, rule->kind}, is_refund ? -more : more});
+  const auto now = reward_on(*rule, sale, after);
+  const auto was = reward_on(*rule, sale, before);
+  if (now == was) return;
+  const std::int64_t sign = is_refund ? -1 : 1;
+  claims_.push_back({record.id,
+                     billed,
+                     {card.wallet, card.program, rule->kind},
+                     sign * (now.first - was.first),
+                     sign * (now.second - was.second)});
 }
 
 void Rewarder::undo(RecordId record, std::int64_t billed) { claims_.push_back({record, billed}); }
@@ -187,13 +197,19 @@ std::int64_t Rewarder::room_of(const Earner& earner) const {
 base::Result<> Rewarder::grant(const Claim& claim) {
   Earner earner = earner_now(claim.earner);
   Reward reward{claim.record, claim.earner, earner.month, claim.billed};
-  if (claim.amount > 0) {
-    reward.amount = std::min(claim.amount, room_of(earner));
-    reward.forgone = std::min(claim.amount - reward.amount, base::max_amount - earner.forgone);
+  // One refund may be for many purchases, so the cap shields it only as far as it cut purchases.
+  reward.over_cap =
+      std::clamp(claim.over_cap, -earner.over_cap, base::max_amount - earner.over_cap);
+  earner.over_cap += reward.over_cap;
+  const std::int64_t amount =
+      claim.amount + std::min<std::int64_t>(claim.over_cap - reward.over_cap, 0);
+  if (amount > 0) {
+    reward.amount = std::min(amount, room_of(earner));
+    reward.forgone = std::min(amount - reward.amount, base::max_amount - earner.forgone);
   } else {
     // Spend beyond the monthly cap earned nothing, so a refund comes off that first.
-    reward.forgone = std::max(claim.amount, -earner.forgone);
-    reward.amount = std::max(claim.amount - reward.forgone, -earner.earned);
+    reward.forgone = std::max(amount, -earner.forgone);
+    reward.amount = std::max(amount - reward.forgone, -earner.earned);
   }
   earner.forgone += reward.forgone;
   step_.put(own_.rewards, reward);
@@ -213,6 +229,10 @@ base::Result<> Rewarder::revoke(const Claim& claim) {
     earner.forgone =
         std::clamp<std::int64_t>(earner.forgone + forgone - reward.forgone, 0, base::max_amount);
   }
+  const std::int64_t over_cap = part_of(reward.over_cap, left, reward.billed);
+  earner.over_cap =
+      std::clamp<std::int64_t>(earner.over_cap + over_cap - reward.over_cap, 0, base::max_amount);
+  reward.over_cap = over_cap;
   reward.billed = left;
   reward.amount += change;
   reward.forgone = forgone;

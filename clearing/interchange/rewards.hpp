@@ -27,7 +27,8 @@ class Rewarder {
     RecordId record;
     std::int64_t billed = 0;
     EarnerKey earner;
-    std::int64_t amount = 0;  ///< Before the monthly cap. A refund's is negative.
+    std::int64_t amount = 0;    ///< Before the monthly cap. A refund's is negative.
+    std::int64_t over_cap = 0;  ///< The same, beyond the transaction's cap.
   };
 
   [[nodiscard]] Earner earner_now(const EarnerKey& key) const;

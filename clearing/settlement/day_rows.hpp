@@ -18,6 +18,7 @@ enum class Lack : std::uint8_t {
   no_statement = 8,
   suspense = 9,
   earlier_day_open = 10,
+  earlier_difference = 11,
 };
 [[nodiscard]] std::string_view name_of(Lack lack);
 

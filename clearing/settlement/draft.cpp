@@ -23,7 +23,7 @@ struct Part {
 };
 
 /// Gives what rounding has left over to the largest part. False as `add_to`.
-bool round_up_to(std::int64_t total, std::vector<Part>& parts, std::int64_t Part::* amount) {
+bool make_add_up_to(std::int64_t total, std::vector<Part>& parts, std::int64_t Part::* amount) {
   for (const Part& part : parts) {
     if (!add_to(total, -(part.*amount))) return false;
   }
@@ -68,13 +68,29 @@ void Draft::draw(std::int64_t covered, base::Money cost) {
 }
 
 void Draft::square() {
-  if (settlement.payments.empty() || settlement.outstanding() != 0 ||
+  if (settlement.outstanding() != 0 || settlement.tenants.empty() ||
       settlement.tenants.size() > Settlement::max_shares) {
     return;
   }
-  const Payment& last = settlement.payments.back();
-  draw_shares(0, 0,
-              {last.amount.currency, std::abs(last.amount.minor_units), std::abs(last.covered)});
+  if (const auto rate = rate_between_shares()) draw_shares(0, 0, *rate);
+}
+
+/// The last payment's. No payment comes for a net of zero, so that takes the day's rate, once the
+/// network has agreed.
+std::optional<Rate> Draft::rate_between_shares() {
+  if (!settlement.payments.empty()) {
+    const Payment& last = settlement.payments.back();
+    return Rate{last.amount.currency, std::abs(last.amount.minor_units), std::abs(last.covered)};
+  }
+  if (settlement.stated() != 0) return std::nullopt;
+  if (!settlement.rates.empty()) return settlement.rates.back();
+  const auto is_converted = [&](const Exchange& exchange) {
+    return exchange.currency != settlement.cycle.currency;
+  };
+  for (const base::TenantId tenant : settlement.tenants) {
+    if (std::ranges::any_of(share(tenant).exchanges, is_converted)) return std::nullopt;
+  }
+  return Rate{settlement.cycle.currency};
 }
 
 void Draft::draw_shares(std::int64_t covered, std::int64_t cost, const Rate& rate) {
@@ -90,13 +106,13 @@ void Draft::draw_shares(std::int64_t covered, std::int64_t cost, const Rate& rat
     parts.push_back({tenant, is_partial ? in_proportion(owed, covered, outstanding).value_or(0)
                                         : owed + (tenant ? 0 : covered - outstanding)});
   }
-  check(round_up_to(covered, parts, &Part::covered));
+  check(make_add_up_to(covered, parts, &Part::covered));
   for (Part& part : parts) {
     const auto own_cost = rate.cost_of(part.covered);
     check(own_cost.has_value());
     part.cost = own_cost.value_or(0);
   }
-  check(round_up_to(cost, parts, &Part::cost));
+  check(make_add_up_to(cost, parts, &Part::cost));
   for (const Part& part : parts) {
     check(add_to(share(part.tenant).paid, part.covered));
     move(part.tenant, {Role::network_payable, settlement.cycle.currency, -part.covered});

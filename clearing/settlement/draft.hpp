@@ -23,7 +23,7 @@ class Draft {
   void set_rate(const Rate& rate);
   /// Draws each share's part of `covered` on its own float, which pays `cost` for all of it.
   void draw(std::int64_t covered, base::Money cost);
-  /// Once the net is paid, lets shares that have changed since pay each other.
+  /// Once the net is paid, or is agreed to be zero, lets the shares pay each other what is left.
   void square();
 
   /// Books the gain or loss of each share that was touched, and makes one posting for it. It fails
@@ -40,6 +40,7 @@ class Draft {
 
   Touched& touch(base::TenantId tenant);
   void touch_all();
+  [[nodiscard]] std::optional<Rate> rate_between_shares();
   void revalue(Share& share);
   void draw_shares(std::int64_t covered, std::int64_t cost, const Rate& rate);
   [[nodiscard]] bool fits_the_ledger() const;

@@ -45,7 +45,7 @@ class Checklist {
     }
   }
 
-  /// What an earlier close has passed over is listed again only while it is unpaid.
+  /// A difference that an earlier close has passed over, or that came after it, stops no other.
   void check(const Settlement& settlement, base::Date closed) {
     const auto& [date, network, currency] = settlement.cycle;
     if (date > date_) return;
@@ -57,13 +57,17 @@ class Checklist {
     if (date > closed && !settlement.stated()) {
       note(Lack::no_position, {}, "{} has no position record or advice", name);
     }
-    if (date > closed && settlement.difference() != 0) {
-      note(Lack::difference, {}, "{} nets to {}, and the network says {}", name,
-           money(settlement.sums.net()), money(settlement.stated().value_or(0)));
+    if (settlement.difference() != 0 && (date > closed || date + paid_late >= date_)) {
+      note(date > closed ? Lack::difference : Lack::earlier_difference, {},
+           "{} nets to {}, and the network says {}", name, money(settlement.sums.net()),
+           money(settlement.stated().value_or(0)));
     }
     if (const std::int64_t due = settlement.due(); due != 0) {
       note(Lack::unpaid, {}, "{} has {} to {}", name, money(std::abs(due)),
            due > 0 ? "pay" : "receive");
+    } else if (settlement.payments.empty() && has_unpaid_share(settlement)) {
+      note(Lack::unpaid, {},
+           "{} nets to zero, and its shares wait for the network's figure or the day's rate", name);
     }
   }
 
@@ -102,6 +106,12 @@ class Checklist {
   }
 
  private:
+  [[nodiscard]] bool has_unpaid_share(const Settlement& settlement) const {
+    return std::ranges::any_of(settlement.tenants, [&](base::TenantId tenant) {
+      return stored_.at<Share>({settlement.id, tenant}).outstanding() != 0;
+    });
+  }
+
   template <class... Args>
   void note(Lack lack, base::TenantId tenant, fmt::format_string<Args...> words, Args&&... args) {
     missing_.push_back({lack, tenant, fmt::format(words, std::forward<Args>(args)...)});
@@ -115,9 +125,10 @@ class Checklist {
 }  // namespace
 
 std::string_view name_of(Lack lack) {
-  constexpr std::string_view names[] = {
-      "none",   "unfinished_file", "sequence_gap", "difference", "no_file",         "no_position",
-      "unpaid", "open_exceptions", "no_statement", "suspense",   "earlier_day_open"};
+  constexpr std::string_view names[] = {"none",       "unfinished_file",  "sequence_gap",
+                                        "difference", "no_file",          "no_position",
+                                        "unpaid",     "open_exceptions",  "no_statement",
+                                        "suspense",   "earlier_day_open", "earlier_difference"};
   const auto number = static_cast<std::size_t>(lack);
   return number < std::size(names) ? names[number] : "unknown";
 }

@@ -1,6 +1,5 @@
 #include "clearing/settlement/payment.hpp"
 
-#include "base/text.hpp"
 #include "clearing/settlement/draft.hpp"
 #include "wallets/friendly_id.hpp"
 
@@ -29,6 +28,23 @@ std::optional<Rate> rate_paid(const Settlement& settlement, base::Currency curre
   return rate;
 }
 
+/// What the network's own amounts in that currency imply, over all shares.
+std::optional<Rate> billing_rate(const Tables& tables, const Settlement& settlement,
+                                 base::Currency currency) {
+  std::vector<Exchange> all{{currency}};
+  for (const base::TenantId tenant : settlement.tenants) {
+    for (const Exchange& exchange : tables.shares.at({settlement.id, tenant}).exchanges) {
+      if (!add_to(all, exchange)) return std::nullopt;
+    }
+  }
+  return implied_rate(all.front());
+}
+
+bool is_within(std::int64_t percent, std::optional<std::int64_t> expected, std::int64_t amount) {
+  return expected &&
+         std::abs(amount - *expected) <= in_proportion(std::abs(*expected), percent, 100);
+}
+
 class NetworkNets final : public treasury::Nets {
  public:
   explicit NetworkNets(Tables& tables) : tables_(tables) {}
@@ -52,7 +68,7 @@ class NetworkNets final : public treasury::Nets {
     if (auto fits = check_line(*found, line); !fits) return fits;
     Draft draft(tables_, found->cycle, step);
     const bool is_converted = line.amount.currency != found->cycle.currency;
-    const std::int64_t covered = is_converted ? found->due() : line.amount.minor_units;
+    const std::int64_t covered = is_converted ? covered_by(line, *found) : line.amount.minor_units;
     draft.draw(covered, line.amount);
     draft.settlement.payments.push_back({line.number, line.date, line.amount, covered});
     const auto rate = rate_paid(draft.settlement, line.amount.currency);
@@ -70,31 +86,37 @@ class NetworkNets final : public treasury::Nets {
            (amount == base::Money{settlement.outstanding(), settlement.cycle.currency});
   }
 
-  /// Within a tenth of what the day's rate, or else the network's, makes of the amount due.
-  [[nodiscard]] bool is_near(const Settlement& settlement, base::Money amount) const {
-    std::vector<Exchange> all{{amount.currency}};
-    for (const base::TenantId tenant : settlement.tenants) {
-      for (const Exchange& exchange : tables_.shares.at({settlement.id, tenant}).exchanges) {
-        if (!add_to(all, exchange)) return false;
-      }
-    }
-    auto rate = settlement.rate_for(amount.currency);
-    if (!rate) rate = implied_rate(all.front());
-    const auto cost = rate ? rate->cost_of(settlement.due()) : std::nullopt;
-    return cost && std::abs(amount.minor_units - *cost) <= std::abs(*cost) / 10;
+  static std::int64_t covered_by(const NetLine& line, const Settlement& settlement) {
+    if (line.covers == 0) return settlement.due();
+    return line.amount.minor_units > 0 ? line.covers : -line.covers;
+  }
+
+  /// The rate that a line implies is final, so it must be near the day's, or else the network's.
+  /// An operator's word counts for more than a reference, and with `covers` for more again.
+  [[nodiscard]] bool has_likely_rate(const Settlement& settlement, const NetLine& line) const {
+    auto rate = settlement.rate_for(line.amount.currency);
+    if (!rate) rate = billing_rate(tables_, settlement, line.amount.currency);
+    if (!rate) return line.covers != 0;
+    const std::int64_t percent = line.covers != 0 ? 25 : line.is_assigned ? 10 : 2;
+    return is_within(percent, rate->cost_of(covered_by(line, settlement)), line.amount.minor_units);
   }
 
   [[nodiscard]] base::Result<> check_line(const Settlement& settlement, const NetLine& line) const {
     const std::string name = reference_of(settlement.id);
     const bool is_converted = line.amount.currency != settlement.cycle.currency;
-    if (settlement.due() == 0 && (is_converted || !line.is_assigned)) {
+    const bool pays_all_due = line.covers == 0 && (is_converted || !line.is_assigned);
+    if (settlement.due() == 0 && pays_all_due) {
       return base::fail(ErrorCode::conflict, "", "nothing is due on " + name);
     }
-    if (is_converted && (settlement.due() < 0) != (line.amount.minor_units < 0)) {
+    if (is_converted && pays_all_due && (settlement.due() < 0) != (line.amount.minor_units < 0)) {
       return base::fail(ErrorCode::invalid_value, "", name + " goes the other way");
     }
-    if (!line.is_assigned && !awaits(settlement, line.amount) &&
-        !(is_converted && is_near(settlement, line.amount))) {
+    if (is_converted && !has_likely_rate(settlement, line)) {
+      return base::fail(
+          ErrorCode::invalid_value, "",
+          name + " is for another amount; say with `covers` how much of it this pays");
+    }
+    if (!is_converted && !line.is_assigned && !awaits(settlement, line.amount)) {
       return base::fail(ErrorCode::invalid_value, "", name + " is for another amount");
     }
     if (settlement.payments.size() == Settlement::max_payments) {
@@ -106,18 +128,6 @@ class NetworkNets final : public treasury::Nets {
 
   Tables& tables_;
 };
-
-std::int64_t power_of_ten(int exponent) {
-  std::int64_t power = 1;
-  while (exponent-- > 0) power *= 10;
-  return power;
-}
-
-/// Multiplies the rate by that power of ten. False on overflow.
-bool shift_rate(Rate& rate, int places) {
-  std::int64_t& side = places > 0 ? rate.paid : rate.bought;
-  return !__builtin_mul_overflow(side, power_of_ten(std::abs(places)), &side);
-}
 
 }  // namespace
 
@@ -134,6 +144,7 @@ base::Result<SettlementId> enter_advice(Tables& tables, const Cycle& cycle, std:
   Draft draft(tables, cycle, step);
   draft.settlement.advice = net;
   draft.settlement.advice_reference = reference;
+  draft.square();
   return draft.save();
 }
 
@@ -145,41 +156,17 @@ base::Result<> enter_rate(Tables& tables, SettlementId id, const Rate& rate, tab
   if (settlement.rate_for(rate.currency).value_or(Rate{}).is_from_bank) {
     return base::fail(ErrorCode::conflict, "rate", "the bank's payment has fixed the rate");
   }
+  if (const auto billed = billing_rate(tables, settlement, rate.currency);
+      billed && !is_within(50, billed->paid, rate.cost_of(billed->bought).value_or(0))) {
+    return base::fail(ErrorCode::invalid_value, "rate",
+                      "is too far from what the records were billed at, " +
+                          format_rate(*billed, settlement.cycle.currency));
+  }
   if (auto few = check_shares(settlement); !few) return few;
   Draft draft(tables, settlement.cycle, step);
   draft.set_rate(rate);
+  draft.square();
   return draft.save().map([](SettlementId /*saved*/) {});
-}
-
-std::optional<Rate> parse_rate(std::string_view text, base::Currency billed,
-                               base::Currency settled) {
-  constexpr std::size_t most_digits = 9;
-  const std::string_view whole = text.substr(0, text.find_first_of(".,"));
-  const std::string_view decimals = text.substr(std::min(whole.size() + 1, text.size()));
-  if (whole.empty() || whole.size() > most_digits || decimals.size() > most_digits) return {};
-  const auto digits = base::parse_digits(std::string(whole).append(decimals));
-  if (!digits || *digits == 0) return {};
-  Rate rate{billed, static_cast<std::int64_t>(*digits)};
-  const int places = exponent(billed) - exponent(settled) - static_cast<int>(decimals.size());
-  return shift_rate(rate, places) ? std::optional(rate) : std::nullopt;
-}
-
-std::string format_rate(const Rate& rate, base::Currency settled) {
-  constexpr int decimals = 8;
-  const auto scaled =
-      rate.cost_of(power_of_ten(decimals + exponent(settled) - exponent(rate.currency)));
-  if (!scaled) return {};
-  const std::int64_t one = power_of_ten(decimals);
-  std::string text = fmt::format("{}.{:0{}}", *scaled / one, *scaled % one, decimals);
-  text.erase(text.find_last_not_of('0') + 1);
-  if (text.ends_with('.')) text.pop_back();
-  return text;
-}
-
-std::optional<Rate> implied_rate(const Exchange& exchange) {
-  const auto [currency, billed, settled, result] = exchange;
-  if (billed == 0 || settled == 0 || (billed < 0) != (settled < 0)) return std::nullopt;
-  return Rate{currency, std::abs(billed), std::abs(settled)};
 }
 
 }  // namespace clearing::settlement

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "clearing/settlement/rates.hpp"
 #include "clearing/settlement/tables.hpp"
 
 // From the net to its payment. A call that fails has changed nothing, and its error names the field
@@ -23,14 +24,5 @@ inline constexpr std::chrono::days paid_late{31};
 /// Books the gain or loss at the day's rate. A `conflict` once the bank has given its own.
 [[nodiscard]] base::Result<> enter_rate(Tables& tables, SettlementId id, const Rate& rate,
                                         tables::Step& step);
-
-/// From the price of one major unit of `settled`, such as 63.91, with up to 9 digits on each side
-/// of its point or comma.
-[[nodiscard]] std::optional<Rate> parse_rate(std::string_view text, base::Currency billed,
-                                             base::Currency settled);
-/// The reverse, rounded to 8 decimals. Empty if that is too large.
-[[nodiscard]] std::string format_rate(const Rate& rate, base::Currency settled);
-/// The rate that the network's own amounts imply, if they imply one.
-[[nodiscard]] std::optional<Rate> implied_rate(const Exchange& exchange);
 
 }  // namespace clearing::settlement

@@ -250,6 +250,14 @@ class Rewards(InterchangeTest):
         self.assertEqual(lines_of(self.invoice(MARCH, "MZN")), {"rewards": -earned})
         self.assertEqual(self.posted("rewards", "MZN"), 0)
 
+    def test_a_capped_reward_does_not_outlast_its_spend(self):
+        self.offer(kind="cashback", bps=100, transaction_cap=640)
+        for purchases in [sale(1_000, 0) for _ in range(10)], [sale(10_000, 0)]:
+            self.clear(*purchases)
+            self.assertEqual(self.balances()[0], OPENING - 640_000 + 640 * len(purchases))
+            self.clear(sale(10_000, 0, REFUND))
+            self.assertEqual(self.balances()[0], OPENING)
+
     def test_a_tenant_cannot_make_money_out_of_rewards(self):
         self.offer(kind="points", earn={"points": 1, "amount": 1},
                    redeem={"points": 1, "amount": 1})

@@ -5,6 +5,7 @@ import csv
 import datetime
 import io
 import json
+import math
 import subprocess
 import time
 import unittest
@@ -51,7 +52,7 @@ class SettlementTest(SystemTest):
         """That hour of `today`, in UTC."""
         self.host.kill()
         then = datetime.datetime.combine(self.today, datetime.time(hour), datetime.timezone.utc)
-        self.faults.move_clock(int(then.timestamp() - time.time()))
+        self.faults.move_clock(math.ceil(then.timestamp() - time.time()))
         self.host.start(self.faults.environment)
 
     def api(self, method, path, body=None, expect=(200, 201), token=None):
@@ -182,7 +183,8 @@ class Nets(SettlementTest):
                          [exchange | {"rate": None, "result": None}])
 
         rates = f"/network-settlements/{report['id']}/rates"
-        self.api("POST", rates, {"currency": "MZN", "rate": "sixty"}, [422])
+        for slip in "sixty", "0.0157":
+            self.api("POST", rates, {"currency": "MZN", "rate": slip}, [422])
         self.api("POST", rates, {"currency": "MZN", "rate": "63.50"})
         self.assertEqual(self.books("default")["exchange_result"], 640_000 - 635_000)
 
@@ -196,6 +198,37 @@ class Nets(SettlementTest):
         self.assertEqual(self.settlement()["shares"][0]["exchange"],
                          [exchange | {"rate": "63.6", "result": 4000}])
         self.api("POST", rates, {"currency": "MZN", "rate": "60"}, [409])
+
+    def test_a_line_in_another_currency_pays_only_what_it_can_have_bought(self):
+        self.ingest(self.sale(OURS, 640_000, settled=(10_000, USD)))
+        report = self.settlement()
+        *halves, more = self.statement(FLOAT, *[(report["reference"], -318_000)] * 2,
+                                       (report["reference"], -10_800 * 64))
+        self.assertEqual(more["cause"], "wrong_amount")
+        for line in halves:
+            assign, to = f"/suspense/{line['id']}/assign", {"settlement_id": report["id"]}
+            self.api("POST", assign, to | {"covers": 10_000}, [409, 422])
+            self.api("POST", assign, to | {"covers": 5000})
+        self.assertEqual(self.books("default"), {"card_float": 636_000, "exchange_result": 4000})
+
+    def test_the_shares_of_a_net_of_zero_pay_each_other(self):
+        self.ingest(self.sale(OURS, 100), self.sale(THEIRS, 100, "200000"))
+        self.assertEqual(self.books("default"), {"network_payable": 100})
+        self.advise(0)
+        self.assertEqual([self.books("default"), self.books("kul")],
+                         [{"card_float": 100}, {"card_float": -100}])
+
+    def test_across_currencies_they_wait_for_the_days_rate(self):
+        self.ingest(self.sale(OURS, 6400, settled=(100, USD)),
+                    self.sale(THEIRS, 6400, "200000", settled=(100, USD)),
+                    self.position(0) | {50: USD})
+        missing = self.api("GET", f"/business-days/missing?date={self.today}")["missing"]
+        self.assertIn("unpaid", [item["kind"] for item in missing])
+        self.api("POST", f"/network-settlements/{self.settlement()['id']}/rates",
+                 {"currency": "MZN", "rate": "63"})
+        self.assertEqual([self.books("default"), self.books("kul")],
+                         [{"card_float": 6300, "exchange_result": 100},
+                          {"card_float": -6300, "exchange_result": -100}])
 
     def test_the_float_pays_a_net_once_and_is_topped_up(self):
         def payments():
@@ -294,6 +327,7 @@ class Days(SettlementTest):
         second, = self.closed("--tenant", "default")
         self.assertEqual((second["date"], self.line(second, "wallet")),
                          (str(first + DAY), [991_500, 700, 0, 990_800]))
+        self.api("GET", f"/exports/general-ledger?date={first + DAY}", expect=[409])
 
     def test_what_is_missing_and_what_stops_a_close(self):
         self.ingest(self.sale(UNKNOWN, 300))
@@ -316,7 +350,8 @@ class Days(SettlementTest):
         self.today += 2 * DAY
         self.go_to(10)
         self.assertEqual(self.missing(), notes | {
-            "sequence_gap": True, "no_file": False, "earlier_day_open": False})
+            "sequence_gap": True, "no_file": False, "earlier_day_open": False,
+            "earlier_difference": False})
         self.assertEqual(self.close("14/03/26", check=False).returncode, 2)
 
     def test_totals_by_general_ledger_code(self):

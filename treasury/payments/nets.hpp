@@ -17,9 +17,10 @@ using NetId = base::Id<NetTag>;
 struct NetLine {
   std::uint64_t number = 0;
   base::Date date;
-  base::Money amount;  ///< Positive if it left the account, and never zero.
-  /// An operator says that it pays the net, whatever its amount.
-  bool is_assigned = false;
+  base::Money amount;        ///< Positive if it left the account, and never zero.
+  bool is_assigned = false;  ///< An operator says that it pays the net.
+  /// And, if it is in another currency, for how much of the net. Zero for all that is due.
+  std::int64_t covers = 0;
 };
 
 /// The nets that a statement's line may pay. Whoever keeps them books that against `card_float`.

@@ -117,8 +117,12 @@ Result Matcher::on_float() {
   return unmatched(Cause::no_reference, "it names no top-up, and no settlement has its amount");
 }
 
-NetLine Matcher::net_line(bool is_assigned) const {
-  return {line_.id.number, line_.facts.booked, {-line_.facts.amount, line_.currency}, is_assigned};
+NetLine Matcher::net_line(bool is_assigned, std::int64_t covers) const {
+  return {line_.id.number,
+          line_.facts.booked,
+          {-line_.facts.amount, line_.currency},
+          is_assigned,
+          covers};
 }
 
 /// For what the books keep in `card_float`, where a float's own line is to begin with.
@@ -126,13 +130,13 @@ Result Matcher::into_float() {
   return via_ == account(Role::card_float) ? Result{Match::account} : to_account(Role::card_float);
 }
 
-Result Matcher::to_net(NetId id, bool is_assigned) {
+Result Matcher::to_net(NetId id, bool is_assigned, std::int64_t covers) {
   using base::ErrorCode;
   Nets* nets = tables_.payments.nets;
   if (nets == nullptr) return unmatched(Cause::unknown_reference, "there is no such settlement");
   const auto paid =
       wallets::check_transfer(tables_.wallets, order_to(account(Role::card_float)), step_)
-          .and_then([&] { return nets->pay(id, net_line(is_assigned), step_); });
+          .and_then([&] { return nets->pay(id, net_line(is_assigned, covers), step_); });
   if (paid) return {.match = Match::settlement, .transfer = into_float().transfer, .net = id};
   const auto& [code, field, message] = paid.error();
   if (code == ErrorCode::not_found) return unmatched(Cause::unknown_reference, message);

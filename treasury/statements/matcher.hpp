@@ -17,13 +17,13 @@ class Matcher {
   [[nodiscard]] Result to_payment(PaymentId id);
   [[nodiscard]] Result to_credit(CreditId id);
   [[nodiscard]] Result to_account(ledger::Role role);
-  [[nodiscard]] Result to_net(NetId id, bool is_assigned);
+  [[nodiscard]] Result to_net(NetId id, bool is_assigned, std::int64_t covers = 0);
   [[nodiscard]] Result recall(LineId deposit);
 
  private:
   [[nodiscard]] ledger::AccountId account(ledger::Role role);
   [[nodiscard]] wallets::Order order_to(ledger::AccountId other) const;
-  [[nodiscard]] NetLine net_line(bool is_assigned) const;
+  [[nodiscard]] NetLine net_line(bool is_assigned, std::int64_t covers = 0) const;
   [[nodiscard]] Result on_float();
   [[nodiscard]] Result to_float_top_up(PaymentId id);
   [[nodiscard]] Result into_float();

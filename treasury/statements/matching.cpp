@@ -122,7 +122,8 @@ base::Result<> assign(Tables& tables, LineId id, const Assignment& to, tables::S
   if (to.payment) return by("payment_id", [&](Matcher& it) { return it.to_payment(to.payment); });
   if (to.credit) return by("credit_id", [&](Matcher& it) { return it.to_credit(to.credit); });
   if (to.deposit) return by("deposit_line_id", [&](Matcher& it) { return it.recall(to.deposit); });
-  if (to.net) return by("settlement_id", [&](Matcher& it) { return it.to_net(to.net, true); });
+  if (to.net)
+    return by("settlement_id", [&](Matcher& it) { return it.to_net(to.net, true, to.covers); });
   return by("account", [&](Matcher& it) { return it.to_account(to.account); });
 }
 

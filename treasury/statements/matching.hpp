@@ -26,6 +26,7 @@ struct Assignment {
   LineId deposit;  ///< The credit line that a debit recalls.
   ledger::Role account{};
   NetId net;
+  std::int64_t covers = 0;  ///< As in NetLine.
 };
 
 // The next three are for a line in suspense, and a `conflict` for any other. After a failure the

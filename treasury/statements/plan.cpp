@@ -38,7 +38,11 @@ base::Result<std::optional<PoolKey>> pool_asked_for(const tables::Reader& stored
 base::Result<PoolKey> pool_for(const tables::Reader& stored, const Statement& statement,
                                const std::optional<PoolKey>& asked) {
   auto pool = pool_named(stored, statement);
-  if (pool && asked && pool->id != *asked) return misfit("its account is another pool's");
+  if (pool && asked && pool->id != *asked) {
+    return misfit(pool->id.float_number != 0 && asked->float_number == 0
+                      ? "its account is a card float's; give no tenant, or also --card-float"
+                      : "its account is another pool's");
+  }
   if (!pool && asked) pool = stored.find<PoolAccount>(*asked);
   if (!pool) {
     return misfit(asked ? "the tenant has no pool account in this currency"
