@@ -46,9 +46,9 @@ class ProgressLines {
   void note_job(workflow::JobId id) {
     lines_.target = lines_.services.ids.format(id);
     // If the store has failed, so will the import.
-    static_cast<void>(lines_.services.store.read([&](const tables::Reader& stored) {
+    std::ignore = lines_.services.store.read([&](const tables::Reader& stored) {
       if (const auto job = stored.find<workflow::Job>(id)) lines_.subject = job->tenant;
-    }));
+    });
   }
 
   Lines& lines_;

@@ -11,7 +11,7 @@ namespace {
 using wallets::Channel;
 
 constexpr std::uint32_t usual_token_minutes = 24 * 60;
-constexpr std::int64_t max_token_minutes = 30 * 24 * 60;
+constexpr std::int64_t max_token_minutes = std::int64_t{30} * 24 * 60;
 
 JsonObject channel_json(const Context& context, const Channel& channel) {
   const wallets::BankAccount& bank = channel.partner;

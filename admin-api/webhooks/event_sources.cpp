@@ -138,7 +138,7 @@ constexpr EventSource event_source(std::string_view prefix) {
   using Key = tables::KeyOf<R>;
   return {prefix,
           [](const tables::Reader& stored, std::uint64_t from,
-             base::FunctionRef<bool(EventHead)> visit) {
+             base::FunctionRef<bool(const EventHead&)> visit) {
             stored.each<R>(Key{from}, tables::Order::ascending,
                            [&](const R& row) { return visit(event_head(row)); });
           },

@@ -19,7 +19,7 @@ struct EventSource {
   std::string_view prefix;  ///< Of its events' ids.
   /// Visits the rows from this number on, while `visit` returns true.
   void (*scan)(const tables::Reader& stored, std::uint64_t from,
-               base::FunctionRef<bool(EventHead)> visit);
+               base::FunctionRef<bool(const EventHead&)> visit);
   /// See tables::seek_time.
   std::uint64_t (*seek)(const tables::Reader& stored, base::Instant since);
   /// It never changes, and holds no card number, personal detail or secret.

@@ -28,9 +28,9 @@ class SourceReader {
   /// Null at the end.
   const EventHead* front() {
     if (ahead_.empty() && !ended_) {
-      source_.scan(stored_, unread_, [&](EventHead head) {
+      source_.scan(stored_, unread_, [&](const EventHead& head) {
         unread_ = head.number + 1;
-        ahead_.push_back(std::move(head));
+        ahead_.push_back(head);
         return ahead_.size() < slice;
       });
       ended_ = ahead_.size() < slice;

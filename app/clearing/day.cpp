@@ -47,7 +47,7 @@ std::string query_of(std::string_view date, std::string_view tenant) {
 
 /// As the API takes it.
 base::Result<std::string> date_of(const DayOptions& options) {
-  const std::string word = base::to_lower(options.date);
+  std::string word = base::to_lower(options.date);
   if (word.empty() || word == "today") return word;
   const auto instant = word.size() <= 10 ? base::parse_instant(options.date) : std::nullopt;
   if (instant) return base::format_date(std::chrono::floor<std::chrono::days>(*instant));

@@ -79,7 +79,8 @@ class Events : public BackOffice {
       unsigned count = 0;
       for (const char digit : text.substr(6, 43)) {
         bits = bits << 6U | digits.find(digit);
-        if ((count += 6) >= 8) bytes += static_cast<char>(bits >> (count -= 8));
+        count += 6;
+        if (count >= 8) bytes += static_cast<char>(bits >> (count -= 8));
       }
       text = bytes;
     }

@@ -12,8 +12,8 @@ namespace {
 
 /// In the order of Column. The first name of each is its own.
 constexpr std::string_view names[] = {
-    "date|booking date|posting date|transaction date|entry date|data|data mov|data movimento|data "
-    "do movimento|data operacao|data da operacao|data lancamento|data transaccao|data transacao",
+    ("date|booking date|posting date|transaction date|entry date|data|data mov|data movimento|data "
+     "do movimento|data operacao|data da operacao|data lancamento|data transaccao|data transacao"),
     "value date|data valor|data de valor",
     "amount|transaction amount|valor|montante|importancia",
     "debit|debits|debit amount|withdrawal|withdrawals|money out|paid out|debito|debitos",
