@@ -144,6 +144,12 @@ base::Result<> JobRunner::push_chunk(const JobKind& kind, const JobChunk& chunk,
   } catch (const tables::Damaged& damage) {
     return base::fail(base::ErrorCode::damaged, chunk.id.context(), damage.what());
   }
+  // Outside the job's lane, so that its rows are read while the slices before it are decided.
+  store_.submit(
+      [prepared, is_asked = false](tables::Step& step) mutable {
+        if (!std::exchange(is_asked, true)) prepared->slice->load(step);
+      },
+      [](Fate /*fate*/) {}, store::Priority::background);
   pipeline.push(
       [this, prepared, key = chunk.id](tables::Step& step) {
         prepared->made = apply_chunk(tables_, key, *prepared->slice, prepared->rows, step);

@@ -44,12 +44,15 @@ void Posting::add_staged(std::span<const std::string_view> rows) {
   }
 }
 
+void Posting::load(tables::Step& step) {
+  prefetch_cards(tables_.issuing, items_);
+  Batch(tables_, step).load(items_);
+}
+
 void Posting::begin(tables::Step& step) {
   file_ = {};
   outcome_ = {};
   batch_ = std::make_unique<Batch>(tables_, step);
-  prefetch_cards(tables_.issuing, items_);
-  batch_->load(items_);
 }
 
 void Posting::turn_to(FileId id, tables::Step& step) {

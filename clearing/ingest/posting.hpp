@@ -21,6 +21,7 @@ class Posting final : public workflow::Slice {
   void add_staged(std::span<const std::string_view> rows);
   [[nodiscard]] std::size_t size() const { return items_.size(); }
 
+  void load(tables::Step& step) override;
   void begin(tables::Step& step) override;
   [[nodiscard]] base::Result<workflow::Made, workflow::RefusedRow> apply(
       std::size_t row, tables::Step& step) override;

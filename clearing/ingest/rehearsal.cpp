@@ -10,6 +10,7 @@ struct Rehearsal::Trial {
 
   void run(Tables& own, tables::Step& step) {
     for (const File& file : files) step.put(own.files, file);
+    posting.load(step);
     posting.begin(step);
     for (std::size_t row = 0; row < posting.size(); ++row) {
       std::ignore = posting.apply(row, step);  // It reports a failure in `finish`.
