@@ -66,7 +66,7 @@ base::Result<std::optional<Arrival>> Intake::find_twin(const File& file) const {
 /// It would post our chargebacks as if the network had paid them.
 base::Result<> Intake::check_not_ours(const FileHeader& header) const {
   bool is_ours = false;
-  const auto read = parts_.store.read([&](const tables::Reader& stored) {
+  auto read = parts_.store.read([&](const tables::Reader& stored) {
     is_ours = disputes::is_outgoing_file(stored, header.id);
   });
   if (!read || !is_ours) return read;
