@@ -36,6 +36,9 @@ if(CCACHE)
 endif()
 
 find_program(MOLD mold)
-if(MOLD AND NOT HOLDFAST_FUZZ)
+if(HOLDFAST_FUZZ)
+  # The default linker is slow on instrumented programs, and there are many.
+  add_link_options(-fuse-ld=lld)
+elseif(MOLD)
   add_link_options(-fuse-ld=mold)
 endif()
