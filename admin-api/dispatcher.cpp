@@ -145,20 +145,25 @@ void Dispatcher::run(const Shared& exchange, Response response) {
 }
 
 void Dispatcher::run(const Shared& exchange, Probe probe) {
-  const bool posted =
-      probes_.post([exchange, probe = std::move(probe)] { exchange->reply(probe()); });
+  const bool posted = probes_.post([exchange, probe = std::move(probe)](Workers::Leave leave) {
+    Response response = probe();
+    leave();
+    exchange->reply(std::move(response));
+  });
   if (!posted) exchange->reply(to_response(too_busy()));
 }
 
 void Dispatcher::run(const Shared& exchange, Query query) {
   Workers& workers = exchange->route.slow ? reports_ : queries_;
-  const bool posted = workers.post([this, exchange, query = std::move(query)] {
-    Outcome outcome;
-    const auto read = services_.store.read([&](const tables::Reader& stored) {
-      outcome = query(View(services_, exchange->caller, stored));
-    });
-    exchange->reply(read ? to_response(outcome) : to_response(Refusal(read.error())));
-  });
+  const bool posted =
+      workers.post([this, exchange, query = std::move(query)](Workers::Leave leave) {
+        Outcome outcome;
+        const auto read = services_.store.read([&](const tables::Reader& stored) {
+          outcome = query(View(services_, exchange->caller, stored));
+        });
+        leave();
+        exchange->reply(read ? to_response(outcome) : to_response(Refusal(read.error())));
+      });
   if (!posted) exchange->reply(to_response(too_busy()));
 }
 
@@ -170,39 +175,45 @@ void Dispatcher::run(const Shared& exchange, Command command) {
 
 // A refusal goes to the writer too: the request may be a retry of one that succeeded.
 void Dispatcher::run(const Shared& exchange, Preparation preparation) {
-  const bool posted = preparations_.post([this, exchange, prepare = std::move(preparation)] {
-    base::Result<Command, Refusal> command;
-    const auto read = services_.store.read([&](const tables::Reader& stored) {
-      command = prepare(View(services_, exchange->caller, stored));
-    });
-    if (!read) return exchange->reply(to_response(Refusal(read.error())));
-    if (command) return run(exchange, *std::move(command));
-    run(exchange, Command([refusal = command.error()](Change& /*change*/) -> Outcome {
-          return tl::unexpected(refusal);
-        }));
-  });
+  const bool posted =
+      preparations_.post([this, exchange, prepare = std::move(preparation)](Workers::Leave leave) {
+        base::Result<Command, Refusal> command;
+        const auto read = services_.store.read([&](const tables::Reader& stored) {
+          command = prepare(View(services_, exchange->caller, stored));
+        });
+        leave();
+        if (!read) return exchange->reply(to_response(Refusal(read.error())));
+        if (command) return run(exchange, *std::move(command));
+        run(exchange, Command([refusal = command.error()](Change& /*change*/) -> Outcome {
+              return tl::unexpected(refusal);
+            }));
+      });
   if (!posted) exchange->reply(to_response(too_busy()));
 }
 
 void Dispatcher::run(const Shared& exchange, Stream stream) {
   Workers& workers = exchange->route.slow ? watches_ : streams_;
-  const bool posted =
-      workers.post([this, exchange, stream = std::move(stream)] { run_stream(*exchange, stream); });
+  const bool posted = workers.post([this, exchange,
+                                    stream = std::move(stream)](Workers::Leave leave) {
+    Lines lines(services_, exchange->caller, exchange->reply, {.endless = exchange->route.slow});
+    const auto outcome =
+        exchange->route.is_change() ? run_audited(*exchange, stream, lines) : stream(lines);
+    leave();
+    lines.end(outcome);
+  });
   if (!posted) exchange->reply(to_response(too_busy()));
 }
 
 // Its changes take many steps, so one entry goes before them all, in case the server dies midway.
-void Dispatcher::run_stream(const Exchange& exchange, const Stream& stream) const {
-  Lines lines(services_, exchange.caller, exchange.reply, {.endless = exchange.route.slow});
-  if (!exchange.route.is_change()) return lines.end(stream(lines));
-
+base::Result<void, Refusal> Dispatcher::run_audited(const Exchange& exchange, const Stream& stream,
+                                                    Lines& lines) const {
   AuditEntry entry = draft_entry(exchange.route, exchange.caller, exchange.request, services_.ids);
   const auto record = [&] {
     return services_.store.run([&](tables::Step& step) { append(services_.tables, entry, step); });
   };
   entry.status = 202;
   entry.is_start = true;
-  if (const auto begun = record(); !begun) return lines.end(base::fail(begun));
+  if (const auto begun = record(); !begun) return base::fail(begun);
   const auto outcome = stream(lines);
   entry.status = 200;
   entry.is_start = false;
@@ -210,7 +221,7 @@ void Dispatcher::run_stream(const Exchange& exchange, const Stream& stream) cons
   if (!outcome) note_refusal(entry, outcome.error());
   if (!lines.target.empty()) entry.target = lines.target;
   const auto ended = record();
-  lines.end(outcome && !ended ? base::fail(ended) : outcome);
+  return outcome && !ended ? base::fail(ended) : outcome;
 }
 
 }  // namespace admin_api

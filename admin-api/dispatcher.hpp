@@ -40,7 +40,8 @@ class Dispatcher {
   void run(const Shared& exchange, Command command);
   void run(const Shared& exchange, Preparation preparation);
   void run(const Shared& exchange, Stream stream);
-  void run_stream(const Exchange& exchange, const Stream& stream) const;
+  base::Result<void, Refusal> run_audited(const Exchange& exchange, const Stream& stream,
+                                          Lines& lines) const;
 
   const Router router_;
   TokenDirectory tokens_;

@@ -23,7 +23,7 @@ Workers::Workers(std::size_t threads, std::size_t max_tasks) : max_tasks_(max_ta
   while (threads_.size() < threads) threads_.emplace_back([this] { serve(); });
 }
 
-bool Workers::post(std::function<void()> task) {
+bool Workers::post(Task task) {
   const std::lock_guard lock(mutex_);
   if (stopping_ || tasks_ >= max_tasks_) return false;
   ++tasks_;
@@ -49,18 +49,24 @@ void Workers::stop() {
 
 void Workers::serve() {
   lower_priority();
-  for (std::unique_lock lock(mutex_);; --tasks_) {
+  for (std::unique_lock lock(mutex_);;) {
     wake_.wait(lock, [&] { return stopping_ || !waiting_.empty(); });
     if (stopping_) return;
-    std::function<void()> task = std::move(waiting_.front());
+    Task task = std::move(waiting_.front());
     waiting_.pop_front();
     lock.unlock();
+    bool has_left = false;
+    const auto leave = [&] {
+      const std::lock_guard counting(mutex_);
+      if (!std::exchange(has_left, true)) --tasks_;
+    };
     try {
-      task();
+      task(leave);
     } catch (const std::exception& failure) {
       base::log::error("admin API: {}", failure.what());
     }
     task = nullptr;  // It may own a large body.
+    leave();
     lock.lock();
   }
 }

@@ -241,6 +241,14 @@ TEST_F(Commands, ALongReportDelaysNoOtherRead) {
   EXPECT_EQ(report.get().status, 200);
 }
 
+TEST_F(Commands, AClientThatWaitsForEachAnswerIsNeverTooMany) {
+  settings.limits = {.probes = 1, .reports = 1, .streams = 1};
+  start_api();
+  for (const char* target : {"/metrics", "/v1/trial-balance", "/v1/exports/wallets"}) {
+    for (int turn = 0; turn < 100; ++turn) ASSERT_EQ(get(target).status, 200) << target;
+  }
+}
+
 TEST_F(Commands, AStreamIsAuditedAtBothEndsAndEndsWithItsRefusal) {
   router
       .stream("POST", "/test/load", Permission::operate,
@@ -252,7 +260,6 @@ TEST_F(Commands, AStreamIsAuditedAtBothEndsAndEndsWithItsRefusal) {
                 };
               })
       .raw_body = true;
-  settings.limits.streams = 4;
   start_api();
   EXPECT_EQ(post("/test/load", "good").body, "{\"bytes\":4}\n");
   EXPECT_EQ(post("/test/load", "early").refusal(), "422 line 2:INVALID_VALUE");
