@@ -11,6 +11,7 @@ build_packages=(
   libtomlplusplus-dev:toml++/toml.h libcli11-dev:CLI/CLI.hpp libexpected-dev:tl/expected.hpp
   libp11-kit-dev:p11-kit-1/p11-kit/pkcs11.h libpugixml-dev:pugixml.hpp
   prometheus-cpp-dev:prometheus/text_serializer.h libhowardhinnant-date-dev:date/tz.h tzdata:
+  libsecp256k1-dev:secp256k1_recovery.h libcrypto++-dev:cryptopp/keccak.h
 )
 test_packages=(
   libgtest-dev:gtest/gtest.h libgmock-dev:gmock/gmock.h libbenchmark-dev:benchmark/benchmark.h
