@@ -82,13 +82,18 @@ std::optional<Currency> parse_currency(std::string_view text) {
 bool is_known(Currency currency) { return find(currency) != nullptr; }
 
 std::string currency_code(Currency currency) {
-  const Entry* entry = find(currency);
-  return entry ? std::string(entry->code) : fmt::format("{:03}", static_cast<int>(currency));
+  const auto number = static_cast<int>(currency);
+  if (const Entry* entry = find(currency)) return std::string(entry->code);
+  if (number > first_gas_number) return fmt::format("GAS.{}", number - first_gas_number);
+  if (number > first_token_number) return fmt::format("USDC.{}", number - first_token_number);
+  return fmt::format("{:03}", number);
 }
 
 int exponent(Currency currency) {
-  const Entry* entry = find(currency);
-  return entry ? entry->exponent : 0;
+  const auto number = static_cast<int>(currency);
+  if (const Entry* entry = find(currency)) return entry->exponent;
+  if (number > first_gas_number) return 9;
+  return number > first_token_number ? 6 : 0;
 }
 
 }  // namespace base

@@ -75,7 +75,10 @@ void answer_inquiry(const Case& on, Draft& draft) {
   draft.event.type = EventType::inquiry;
   answer_without_effect(draft, wants_balance ? Reason::approved : Reason::verified);
   if (!wants_balance) return;
-  draft.event.answer.balances = {on.wallet->posted, on.wallet->available(), on.wallet->currency};
+  const std::int64_t available =
+      on.is_mirrored() ? on.tables.funding->cover(*on.wallet, draft.event, on.step).balance
+                       : on.wallet->available();
+  draft.event.answer.balances = {available + on.wallet->held, available, on.wallet->currency};
 }
 
 /// At the rate of `asked`, rounded down, so that the merchant is never promised more than is held.
@@ -113,6 +116,13 @@ void take(const Case& on, Amounts amounts, Draft& draft) {
   start_clock(draft, days);
 }
 
+Funding::Cover cover_of(const Case& on, const CardEvent& event) {
+  if (!on.is_mirrored() || is_credit(event.message.operation)) {
+    return {.spendable = on.wallet->available()};
+  }
+  return on.tables.funding->cover(*on.wallet, event, on.step);
+}
+
 void decide_funds(const Case& on, Draft& draft) {
   CardEvent& event = draft.event;
   const Message& message = event.message;
@@ -126,7 +136,9 @@ void decide_funds(const Case& on, Draft& draft) {
 
   // A new total may use what the transaction already holds, even in an overdrawn wallet.
   const std::int64_t own = event.type == EventType::increment ? 0 : draft.before.held();
-  const std::int64_t free = std::max<std::int64_t>(on.wallet->available(), 0);
+  const Funding::Cover cover = cover_of(on, event);
+  if (cover.refusal != Reason::none) return answer_without_effect(draft, cover.refusal);
+  const std::int64_t free = std::max<std::int64_t>(cover.spendable, 0);
   const std::int64_t funds =
       affordable(on, draft, asked.account, own + std::min(free, on.referred.value_or(free)));
   if (is_credit(message.operation) || asked.account <= funds) {
@@ -134,7 +146,13 @@ void decide_funds(const Case& on, Draft& draft) {
     return take(on, asked, draft);
   }
   const auto given = partial_approval(message, asked, funds);
-  if (!given) return answer_without_effect(draft, Reason::insufficient_funds);
+  if (!given) {
+    if (on.is_mirrored()) {
+      on.tables.funding->fall_short(*on.wallet, event, with_fee(on, draft, asked.account) - own,
+                                    on.step);
+    }
+    return answer_without_effect(draft, Reason::insufficient_funds);
+  }
   event.answer = {.reason = Reason::partly_approved,
                   .approved = given->merchant,
                   .approved_billing = given->account};

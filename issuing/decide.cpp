@@ -78,15 +78,14 @@ Decision answer_again(const CardEvent& first_copy) {
   return {answer, first_copy.transaction(), true};
 }
 
-}  // namespace
-
-Decision decide(Tables& tables, const Request& request, tables::Step& step) {
+Decision decide_afresh(Tables& tables, const Request& request, const Returned& returned,
+                       tables::Step& step) {
   const Message& message = request.message;
-  const auto referred = request.referral.id ? close_referral(tables, request, step) : std::nullopt;
   const Presented presented = find_presented(tables, request);
   Case on = open_case(tables, card_for(tables, presented, message, step), stranger_of(request.card),
                       step);
-  on.referred = referred;
+  on.referred = returned.reserved;
+  on.pledge = returned.pledge;
   const Repeat repeat = find_any_repeat(on, request);
   if (repeat.first_copy != nullptr) return answer_again(*repeat.first_copy);
   if (auto waiting = find_open_referral(on, request)) return *std::move(waiting);
@@ -109,6 +108,16 @@ Decision decide(Tables& tables, const Request& request, tables::Step& step) {
   record(on, draft);
   if (!is_decline(draft.event.answer.reason)) apply_early_reversals(on, early, draft.event.id);
   return {draft.event.answer, draft.event.transaction()};
+}
+
+}  // namespace
+
+Decision decide(Tables& tables, const Request& request, tables::Step& step) {
+  const Returned returned =
+      request.referral.id ? close_referral(tables, request, step) : Returned{};
+  Decision decision = decide_afresh(tables, request, returned, step);
+  if (returned.pledge) tables.funding->end_pledge(returned.pledge, step);
+  return decision;
 }
 
 [[gnu::flatten]] void prefetch(const Tables& tables, const Request& request, int stage) {

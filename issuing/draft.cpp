@@ -44,7 +44,7 @@ base::Result<> move_money(Case& on, Draft& draft) {
   // again where it can.
   const Overdraft overdraft = is_request(draft.event.message.name.kind) &&
                                       draft.event.type != EventType::import && more_held >= 0
-                                  ? Overdraft::refuse
+                                  ? overdraft_of(on)
                                   : Overdraft::allow;
   if (auto posted = post_difference(on, draft, overdraft); !posted || more_held == 0) return posted;
   return ledger::change_hold(on.tables.ledger, after.account, more_held, overdraft, on.step);
@@ -203,6 +203,9 @@ void start_clock(Draft& draft, int days) {
   if (event.follows) on.step.put(tables.follow_ups, FollowUp{{{event.follows, event.id}}});
   if (event.hold_days != 0) queue_for_expiry(tables, event, on.step);
   if (event.source) count_in_totals(tables, event, draft.before, on.step);
+  if (on.is_mirrored() && event.position.account == on.wallet->id) {
+    tables.funding->follow(event, draft.before, on.step);
+  }
 }
 
 }  // namespace issuing

@@ -16,7 +16,15 @@ struct Case {
   std::uint32_t stranger = 0;
   CardActivity activity;
   std::optional<std::int64_t> referred;  ///< What its program was asked about: it takes no more.
+  PledgeId pledge;                       ///< That it has waited for.
+
+  [[nodiscard]] bool is_mirrored() const { return wallet != nullptr && wallet->is_mirror; }
 };
+
+/// For a request. A mirror has no balance of its own to refuse by.
+[[nodiscard]] inline ledger::Overdraft overdraft_of(const Case& on) {
+  return on.is_mirrored() ? ledger::Overdraft::allow : ledger::Overdraft::refuse;
+}
 
 [[nodiscard]] std::uint32_t stranger_of(const hsm::Fingerprint& card);
 /// `stranger` counts only if `card` is null.

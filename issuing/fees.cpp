@@ -29,17 +29,20 @@ void price(const Case& on, Draft& draft) {
   }
 }
 
-std::int64_t affordable(const Case& on, const Draft& draft, std::int64_t asked,
-                        std::int64_t funds) {
+std::int64_t with_fee(const Case& on, const Draft& draft, std::int64_t amount) {
   const wallets::Tariff* tariff = tariff_of(on, draft);
-  if (tariff == nullptr) return std::min(asked, funds);
+  if (tariff == nullptr) return amount;
   const bool adds = draft.event.type == EventType::increment;
   const std::int64_t so_far = adds ? draft.before.pending : 0;
   const std::int64_t paid = adds ? draft.before.charge.total() : 0;
-  const auto fits = [&](std::int64_t amount) {
-    return amount + tariff->charge_on(so_far + amount).total() - paid <= funds;
-  };
+  return amount + tariff->charge_on(so_far + amount).total() - paid;
+}
+
+std::int64_t affordable(const Case& on, const Draft& draft, std::int64_t asked,
+                        std::int64_t funds) {
+  const auto fits = [&](std::int64_t amount) { return with_fee(on, draft, amount) <= funds; };
   if (fits(asked)) return asked;
+  if (tariff_of(on, draft) == nullptr) return funds;
   std::int64_t most = 0;
   for (std::int64_t too_much = asked; too_much - most > 1;) {
     const std::int64_t middle = most + (too_much - most) / 2;

@@ -17,4 +17,7 @@ void price(const Case& on, Draft& draft);
 [[nodiscard]] std::int64_t affordable(const Case& on, const Draft& draft, std::int64_t asked,
                                       std::int64_t funds);
 
+/// What a request for this amount takes from the wallet.
+[[nodiscard]] std::int64_t with_fee(const Case& on, const Draft& draft, std::int64_t amount);
+
 }  // namespace issuing

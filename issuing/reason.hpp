@@ -66,6 +66,11 @@ enum class Reason : std::uint8_t {
   declined_by_program = 68,
   program_unreachable = 69,
   wallet_blocked = 70,
+  funding_unavailable = 71,
+  rate_stale = 72,
+  funding_stopped = 73,
+  debt_unpaid = 74,
+  over_funding_cap = 75,
 
   // A link gives these itself, and no transaction records them.
   format_error = 200,

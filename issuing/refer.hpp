@@ -6,13 +6,16 @@
 // Inside issuing/: opening and closing a referral; see referral.hpp.
 namespace issuing {
 
-/// Frees the funds of the referral that the request has come back from, if it is still open, and
-/// returns how much those were.
-std::optional<std::int64_t> close_referral(Tables& tables, const Request& request,
-                                           tables::Step& step);
+struct Returned {
+  std::optional<std::int64_t> reserved;  ///< Empty if there was no such referral.
+  PledgeId pledge;
+};
 
-/// For a request that we would approve. Refers it, or applies its ruling to the draft. Empty
-/// if the draft is then final.
+/// Frees the funds of the referral that the request has come back from, if it is still open.
+[[nodiscard]] Returned close_referral(Tables& tables, const Request& request, tables::Step& step);
+
+/// For a request that we would approve. Refers it, or applies its ruling and its pledge to the
+/// draft. Empty if the draft is then final.
 [[nodiscard]] std::optional<Decision> refer(Case& on, const Request& request, Draft& draft);
 
 /// Set if the request repeats one that is still referred.

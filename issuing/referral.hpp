@@ -2,10 +2,12 @@
 
 #include <vector>
 
+#include "issuing/funding.hpp"
 #include "issuing/request.hpp"
 #include "ledger/verify.hpp"
 
-// A program may have the last word on what we would approve. While it is asked, the request is a
+// A program may have the last word on what we would approve, and a mirror's funds may need another
+// party's pledge. While either is asked, the request is a
 // referral: its funds are reserved and its repeats wait, but it has no event yet. It is then
 // decided afresh with the ruling, so whatever came meanwhile, such as its reversal, counts as
 // having come first.
@@ -66,10 +68,11 @@ struct Referral {
   SourceId source;
   Checks checks;
   Message message;
+  PledgeId pledge;
 
   static auto fields(auto& self) {
     return std::tie(self.number, self.at, self.account, self.reserved, self.card, self.token,
-                    self.source, self.checks, self.message);
+                    self.source, self.checks, self.message, self.pledge);
   }
 };
 
@@ -82,6 +85,8 @@ struct Question {
   CardEvent event;             ///< As it would be approved. Its id means nothing.
   base::Money amount;          ///< What that would take from the wallet, or give to it.
   std::int64_t available = 0;  ///< Before it.
+  /// If set, the program is not asked. Wait for this, and go back with the ruling in `event`.
+  PledgeId pledge;
 };
 
 /// A referral older than this has lost whoever was waiting for its ruling.

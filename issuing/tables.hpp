@@ -41,6 +41,7 @@ struct Tables {
   tables::Table<CardDeviceToken> card_device_tokens;
   tables::Table<CardDevices> card_devices;
   tables::Table<DeviceByReference> devices_by_reference;
+  Funding* funding = nullptr;  ///< Set, before the store opens, by whoever makes mirrors.
   History history;
   risk::Tables risk;
   std::map<std::string, risk::Calendar> calendars;  ///< By time zone. Only a cache.

@@ -51,14 +51,21 @@ std::string_view name_of(Role role) {
                                         "disputes",
                                         "dispute_losses",
                                         "rewards",
-                                        "sponsor_payable"};
+                                        "sponsor_payable",
+                                        "vaults",
+                                        "escrow",
+                                        "owed_on_chain",
+                                        "offramp",
+                                        "refund_fund",
+                                        "gas_costs",
+                                        "gas_funds"};
   return name_among(names, role);
 }
 
 std::string_view name_of(Purpose purpose) {
-  constexpr std::string_view names[] = {"unknown",     "opening_balance",   "card_payment",
-                                        "card_credit", "card_reversal",     "card_adjustment",
-                                        "transfer",    "transfer_reversal", "settlement"};
+  constexpr std::string_view names[] = {
+      "unknown",         "opening_balance", "card_payment",      "card_credit", "card_reversal",
+      "card_adjustment", "transfer",        "transfer_reversal", "settlement",  "chain"};
   return name_among(names, purpose);
 }
 

@@ -59,6 +59,13 @@ enum class Role : std::uint8_t {
   dispute_losses = 35,
   rewards = 36,
   sponsor_payable = 37,
+  vaults = 38,  ///< This and the next hold USDC, which `owed_on_chain` owes to its holders.
+  escrow = 39,
+  owed_on_chain = 40,
+  offramp = 41,  ///< USDC that it has not yet sold, or money that it has not yet paid.
+  refund_fund = 42,
+  gas_costs = 43,
+  gas_funds = 44,
 };
 [[nodiscard]] std::string_view name_of(Role role);
 
@@ -88,12 +95,14 @@ struct Account {
   Role role{};
   bool may_go_negative = false;
   AccountState state{};
+  /// A wallet whose money is elsewhere. It shows what cards hold and owe until that is collected.
+  bool is_mirror = false;
 
   [[nodiscard]] std::int64_t available() const { return posted - held; }
 
   static auto fields(auto& self) {
     return std::tie(self.posted, self.held, self.last_posting, self.tenant, self.currency,
-                    self.role, self.may_go_negative, self.state);
+                    self.role, self.may_go_negative, self.state, self.is_mirror);
   }
 };
 
@@ -125,6 +134,7 @@ enum class Purpose : std::uint8_t {
   transfer = 6,  ///< The cause is a transfer, here and below.
   transfer_reversal = 7,
   settlement = 8,  ///< The cause is a day's settlement with a network.
+  chain = 9,       ///< The cause is an order on a chain, if one caused it.
 };
 [[nodiscard]] std::string_view name_of(Purpose purpose);
 

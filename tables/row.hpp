@@ -10,7 +10,7 @@ namespace tables {
 
 /// Names a table on disk, for good. Each folder has a range: store 1-9, workflow 10-19, hsm 20-29,
 /// ledger 30-39, risk 40-49, wallets 50-79, issuing 80-109, treasury 120-159, clearing
-/// 160-199, admin-api 200-219.
+/// 160-199, admin-api 200-219, chain 220-244.
 using TableNumber = std::uint8_t;
 
 enum class Residency {
@@ -41,6 +41,15 @@ using KeyOf = decltype(R::id);
 /// A row whose key is a base::Id. It is never erased, so that its number is never used again.
 template <class R>
 concept NumberedRow = Row<R> && shape::id<KeyOf<R>>;
+
+/// The key of a row that is about another, and so takes no number of its own.
+template <class IdType>
+struct About {
+  IdType subject;
+
+  static auto fields(auto& self) { return std::tie(self.subject); }
+  friend bool operator==(const About&, const About&) = default;
+};
 
 /// Throws Damaged.
 template <Row R>

@@ -150,6 +150,14 @@ struct BlockedCustomer {
   static auto fields(auto& self) { return std::tie(self.reason); }
 };
 
+/// A mirror that a transfer has posted to, until whoever funds it has taken note.
+struct StirredMirror {
+  static constexpr tables::Spec spec{67, "stirred_mirrors"};
+  tables::About<ledger::AccountId> id;
+
+  static auto fields(auto& /*self*/) { return std::tie(); }
+};
+
 /// A tenant's sources, destinations and receivables, which are few among its customers' wallets.
 struct SystemWallet : tables::Membership<base::TenantId, WalletId> {
   static constexpr tables::Spec spec{66, "system_wallets", tables::Residency::cached};

@@ -20,7 +20,8 @@ Tables::Tables(tables::Catalog& catalog, ledger::Tables& books)
       tariff_schedules(catalog),
       usage(catalog),
       transfers(catalog),
-      transfer_events(catalog) {}
+      transfer_events(catalog),
+      stirred_mirrors(catalog) {}
 
 Tables::~Tables() = default;
 

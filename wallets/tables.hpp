@@ -31,6 +31,7 @@ struct Tables {
   tables::Table<Usage> usage;
   tables::Table<Transfer> transfers;
   tables::Table<TransferEvent> transfer_events;
+  tables::Table<StirredMirror> stirred_mirrors;
 
   std::map<std::string, base::Zone> zones{{"UTC", {}}};  ///< Only a cache; see `tenant_date`.
 };

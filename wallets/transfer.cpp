@@ -32,6 +32,10 @@ base::Result<> check_order(const Order& order, const Account& from, const Accoun
   if (from.id == to.id && is_customers(from)) {
     return base::fail(ErrorCode::invalid_value, "to", "it is the wallet that pays");
   }
+  if ((from.is_mirror || to.is_mirror) && !is_back_office(order.flow)) {
+    return base::fail(ErrorCode::invalid_value, from.is_mirror ? "from" : "to",
+                      "the wallet's money is on a chain");
+  }
   // Or money that is not real would become real.
   if (is_allowance(from.role) != is_allowance(to.role)) {
     return base::fail(ErrorCode::invalid_value, "to",
@@ -164,6 +168,10 @@ Legs legs_of(Tables& tables, const Transfer& transfer, const Order& order, const
 base::Result<ledger::PostingId> post_legs(Tables& tables, ledger::Purpose purpose, TransferId id,
                                           const Legs& legs, tables::Step& step) {
   if (legs.empty()) return ledger::PostingId{};
+  for (const ledger::Movement& leg : legs) {
+    if (!tables.ledger.accounts.at(leg.account).is_mirror) continue;
+    step.put(tables.stirred_mirrors, StirredMirror{{leg.account}});
+  }
   return ledger::post(tables.ledger,
                       {purpose, id.number, {legs.data(), legs.size()}, Overdraft::allow}, step);
 }

@@ -186,14 +186,7 @@ struct Event {
   }
 };
 
-/// The key of a row that is about another, and so takes no number of its own.
-template <class IdType>
-struct About {
-  IdType subject;
-
-  static auto fields(auto& self) { return std::tie(self.subject); }
-  friend bool operator==(const About&, const About&) = default;
-};
+using tables::About;
 
 /// All of a card's cases, oldest first. A card with none has no row.
 struct CardCases {

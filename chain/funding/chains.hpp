@@ -1,0 +1,35 @@
+#pragma once
+
+#include "base/result.hpp"
+#include "chain/funding/order_rows.hpp"
+#include "tables/step.hpp"
+
+// A chain's life. A call that fails has changed nothing.
+namespace chain {
+
+struct Tables;
+
+struct Registration {
+  std::string name;
+  std::uint64_t chain_id = 0;
+  Address token{};
+  Salt salt{};  ///< Random. It is used only the first time.
+  Policy policy;
+  std::uint64_t epoch = 0;  ///< The store's.
+};
+
+/// At each start. It refuses another chain id or token for a chain that has contracts, and pauses
+/// one that has been restored. The cards of a chain that is not registered decline.
+[[nodiscard]] base::Result<ChainId> register_chain(Tables& tables, const Registration& chain,
+                                                   tables::Step& step);
+[[nodiscard]] std::optional<Chain> find_chain(const tables::Reader& stored, std::string_view name);
+
+/// Nothing if one is under way or done.
+void order_deployment(Tables& tables, ChainId chain, const Blueprint& blueprint,
+                      tables::Step& step);
+
+/// After a restore. A chain that has halted starts to watch again at `final`, which must then be
+/// the canonical block of the same number as its last final one.
+void resume(Tables& tables, ChainId chain, const Block& final, tables::Step& step);
+
+}  // namespace chain
