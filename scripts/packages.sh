@@ -59,6 +59,12 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]%%:*}" >&2
 }
 
+# Installs what the package in a folder has locked, unless that is there already.
+install_npm_package() {
+  [[ $1/node_modules -nt $1/package-lock.json ]] ||
+    npm ci --prefix "$1" --ignore-scripts --no-audit --no-fund --loglevel=error >&2
+}
+
 # Configures and builds a preset. The largest files need about 1.5 GB of memory each.
 build() {
   local preset=$1 jobs
