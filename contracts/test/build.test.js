@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { DEPLOYED, compile } from "../tools/compile.js";
 import { creationCode } from "../tools/local-chain.js";
@@ -28,4 +29,13 @@ test("all that the wallet's ABI names is in the sources", () => {
     const known = [...own, ...errors].map(shape);
     assert.deepEqual(abi.map(shape).filter((item) => !known.includes(item)), [], part);
   }
+});
+
+// anvil's packages ask for Node.js 20, though they are native programs. On Debian 12's Node.js 18,
+// npm would leave them out and say nothing.
+test("the lock file asks no version of Node.js for anvil", () => {
+  const { packages } = JSON.parse(readFileSync(new URL("../package-lock.json", import.meta.url)));
+  const demanding = Object.keys(packages)
+    .filter((name) => name.includes("@foundry-rs/anvil-") && packages[name].engines);
+  assert.deepEqual(demanding, [], "delete their engines from package-lock.json");
 });
