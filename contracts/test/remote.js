@@ -2,10 +2,10 @@
 // Each line in is {"id","call","args"}, and is answered, in any order, by {"id","result"} or by
 // {"id","error","status","errors"}, of which the last two are Holdfast's.
 import { createInterface } from "node:readline";
-import { encodeFunctionData, hashTypedData, parseAbiItem, toFunctionSelector } from "viem";
+import { encodeFunctionData, parseAbiItem, toFunctionSelector } from "viem";
 import { privateKeyToAccount } from "viem/accounts";
 import { Holdfast } from "../wallet/holdfast.js";
-import { cosignRequest, joinSignatures, typedData } from "../wallet/safe.js";
+import { cosignRequest, typedData } from "../wallet/safe.js";
 import { Wallet } from "../wallet/wallet.js";
 
 const wallets = new Map();
@@ -24,9 +24,8 @@ const CALLS = {
   calldata: (signature, ...args) =>
     encodeFunctionData({ abi: [parseAbiItem(`function ${signature}`)], args }),
   selector: toFunctionSelector,
-  safeHash: (...args) => hashTypedData(typedData(...args)),
   cosignRequest,
-  joinSignatures,
+  typedData,
 };
 
 /** A card travels as {"url","token","id"}. */

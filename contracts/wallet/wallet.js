@@ -73,10 +73,9 @@ export class Wallet {
   async enrol({ holdfast, id }, chain, terms) {
     const path = `/cards/${id}/funding`;
     const { message } = await holdfast.post(`${path}/challenge`, { chain, address: this.address });
-    await holdfast.post(path, { ...terms, signature: await this.client.signMessage({ message }) });
-    const isOpen = ({ source }) =>
-      source?.strategy === terms.strategy && source.status === "active";
-    return (await holdfast.waitFor(path, isOpen)).source;
+    const signature = await this.client.signMessage({ message });
+    const made = await holdfast.post(path, { ...terms, signature });
+    return (await holdfast.waitFor(path, ({ source }) => source?.id === made.id)).source;
   }
 
   /** @param {Address} [account] */
