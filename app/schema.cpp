@@ -36,6 +36,7 @@ base::Result<Verified> verify_store(const std::filesystem::path& folder,
     treasury::billing::verify(stored, findings);
     issuing::verify(stored, holds, findings);
     clearing::verify(stored, findings);
+    chain::verify(stored, findings);
     ledger::verify(stored, holds, findings);
     stored.template all<ledger::Account>([&](const auto& /*account*/) { ++verified.accounts; });
   });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "admin-api/tables.hpp"
+#include "chain/schema.hpp"
 #include "clearing/schema.hpp"
 #include "issuing/import/tables.hpp"
 #include "store/offline.hpp"
@@ -27,6 +28,7 @@ struct Schema {
   treasury::partner::Tables partner{catalog, wallets};
   treasury::billing::Tables billing{catalog};
   std::shared_ptr<clearing::Tables> clearing = clearing::open_tables(catalog, issuing, payments);
+  std::shared_ptr<chain::Tables> chain = chain::open_tables(catalog, issuing, payments);
   admin_api::Tables api{catalog};
 };
 

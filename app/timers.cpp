@@ -64,6 +64,7 @@ void Timers::run(const std::stop_token& stop) {
     was_paused = jump.has_value();
     if (!jump && store_.is_accepting()) {
       abandon_referrals(store_, schema_, now - issuing::max_referral_age);
+      follow_transfers();
       const bool more_holds = expire_holds(now);
       const bool more_chores = move_funds(now);
       if (expire_idempotency_keys() || more_chores || more_holds) continue;
@@ -103,6 +104,17 @@ bool Timers::move_funds(base::Instant now) {
     if (step.changed()) changed = true;
   };
   return read && run_for_each(store_, chores, work) && changed;
+}
+
+void Timers::follow_transfers() {
+  std::vector<ledger::AccountId> mirrors;
+  const auto read = store_.read([&](const tables::Reader& stored) {
+    stored.all<wallets::StirredMirror>([&](const auto& row) { mirrors.push_back(row.id.subject); });
+  });
+  if (!read) return;
+  run_for_each(store_, mirrors, [&](ledger::AccountId wallet, tables::Step& step) {
+    chain::follow_transfers(*schema_.chain, wallet, step);
+  });
 }
 
 bool Timers::expire_idempotency_keys() {

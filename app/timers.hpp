@@ -24,6 +24,7 @@ class Timers {
   void run(const std::stop_token& stop);
   /// Each does one slice, and returns whether there may be more.
   bool expire_holds(base::Instant now);
+  void follow_transfers();
   bool expire_idempotency_keys();
   bool move_funds(base::Instant now);
   /// Returns whether it was all committed.

@@ -204,7 +204,7 @@ void start_clock(Draft& draft, int days) {
   if (event.hold_days != 0) queue_for_expiry(tables, event, on.step);
   if (event.source) count_in_totals(tables, event, draft.before, on.step);
   if (on.is_mirrored() && event.position.account == on.wallet->id) {
-    tables.funding->follow(event, draft.before, on.step);
+    tables.funding->follow(event, draft.before, on.pledge, on.step);
   }
 }
 

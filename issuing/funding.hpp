@@ -39,7 +39,8 @@ class Funding {
   /// The request has had its answer. A pledge that it did not use is given back.
   virtual void end_pledge(PledgeId pledge, tables::Step& step) = 0;
   /// After each event whose money is in a mirror: holds, captures, releases and refunds to match.
-  virtual void follow(const CardEvent& event, const Position& before, tables::Step& step) = 0;
+  virtual void follow(const CardEvent& event, const Position& before, PledgeId returned,
+                      tables::Step& step) = 0;
 };
 
 }  // namespace issuing

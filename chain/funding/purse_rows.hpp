@@ -47,7 +47,7 @@ struct Source {
   ChainId chain;
   ledger::AccountId wallet;
   Strategy strategy{};
-  std::int64_t reserved = 0;  ///< For card holds, if it is guarded.
+  std::int64_t reserved = 0;  ///< For card holds.
   std::int64_t outgoing = 0;  ///< Ordered out of it, and not yet final.
   std::int64_t cosigned = 0;  ///< The most that signatures which can still be used would move.
 
@@ -198,10 +198,11 @@ struct Claim {
   std::int64_t reserved = 0;   ///< On a guarded source.
   std::vector<OrderId> holds;  ///< On any other: those with something left.
   std::int64_t taken = 0;      ///< The fiat that has been ordered collected at this rate.
+  OrderId last_collection;
 
   static auto fields(auto& self) {
     return std::tie(self.source, self.rate, self.opened, self.reserved, self.padding_bps,
-                    self.holds, self.taken);
+                    self.holds, self.taken, self.last_collection);
   }
 };
 
