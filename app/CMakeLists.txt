@@ -1,5 +1,5 @@
 find_package(CLI11 REQUIRED)
-holdfast_folder(PUBLIC holdfast::admin-api holdfast::iso8583 holdfast::net PRIVATE CLI11::CLI11)
+holdfast_folder(PUBLIC holdfast::admin-api holdfast::chain holdfast::iso8583 holdfast::net PRIVATE CLI11::CLI11)
 target_compile_definitions(holdfast-app PRIVATE HOLDFAST_VERSION="${PROJECT_VERSION}")
 
 add_executable(holdfast main.cpp)

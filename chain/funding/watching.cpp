@@ -154,7 +154,8 @@ void book_one(Tables& tables, const Sighting& sighting, tables::Step& step) {
   Watch watch = tables.watches.at({sighting.id.chain});
   apply_for_now(tables, sighting, -1, step);
   if (names_an_order(log)) {
-    watch.strays += book_order(tables, sighting.id.chain, log, step) ? 0U : 1U;
+    // A release that comes after its hold was reclaimed moves nothing.
+    if (!book_order(tables, sighting.id.chain, log, step) && log.amount != 0) ++watch.strays;
   } else if (log.kind == LogKind::transfer) {
     book_transfer(tables, sighting.source, -log.amount, step);
     book_transfer(tables, sighting.receiver, log.amount, step);
@@ -204,15 +205,17 @@ bool concerns_us(const tables::Reader& stored, ChainId chain, const Log& log) {
 std::vector<Sighting> sightings_in(const tables::Reader& stored, ChainId chain, std::uint64_t after,
                                    std::uint64_t through, std::size_t most) {
   std::vector<Sighting> found;
-  stored.each<Sighting>(Sighting::Key{chain, {after + 1}}, tables::Order::ascending,
-                        [&](const Sighting& sighting) {
-                          if (sighting.id.chain != chain || sighting.id.place.block > through) {
-                            return false;
-                          }
-                          found.push_back(sighting);
-                          found.back().log.place = sighting.id.place;
-                          return found.size() < most;
-                        });
+  const auto take = [&](const Sighting& sighting) {
+    if (sighting.id.chain != chain || sighting.id.place.block > through) return false;
+    // An order and its transfer are booked together, so that its money is never counted as free.
+    if (found.size() >= most && (found.size() > most || sighting.log.kind != LogKind::transfer)) {
+      return false;
+    }
+    found.push_back(sighting);
+    found.back().log.place = sighting.id.place;
+    return true;
+  };
+  stored.each<Sighting>(Sighting::Key{chain, {after + 1}}, tables::Order::ascending, take);
   return found;
 }
 

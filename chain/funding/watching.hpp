@@ -79,7 +79,7 @@ struct Sighting {
 /// Whether `note_logs` would keep it, so that other people's need not reach the writer.
 [[nodiscard]] bool concerns_us(const tables::Reader& stored, ChainId chain, const Log& log);
 
-/// In order, in the blocks after `after` and up to `through`.
+/// In order, in the blocks after `after` and up to `through`. It may give one more than `most`.
 [[nodiscard]] std::vector<Sighting> sightings_in(const tables::Reader& stored, ChainId chain,
                                                  std::uint64_t after, std::uint64_t through,
                                                  std::size_t most);

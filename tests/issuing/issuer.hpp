@@ -15,18 +15,19 @@ inline void PrintTo(Reason reason, std::ostream* out) { *out << text_of(reason).
 constexpr base::Money mzn(std::int64_t centavos) { return {centavos, base::Currency::mzn}; }
 constexpr base::Money usd(std::int64_t cents) { return {cents, base::Currency::usd}; }
 
-/// The deciding code on a stepped store, with one card of MZN 1000 minor units to begin with.
-class Issuer : public testing::Test {
- protected:
-  struct AllTables {
-    explicit AllTables(tables::Catalog& catalog)
-        : ledger(catalog), wallets(catalog, ledger), issuing(catalog, wallets) {}
-    ledger::Tables ledger;
-    wallets::Tables wallets;
-    Tables issuing;
-  };
+struct IssuerTables {
+  explicit IssuerTables(tables::Catalog& catalog)
+      : ledger(catalog), wallets(catalog, ledger), issuing(catalog, wallets) {}
+  ledger::Tables ledger;
+  wallets::Tables wallets;
+  Tables issuing;
+};
 
-  Issuer() {
+/// The deciding code on a stepped store, with one card of MZN 1000 minor units to begin with.
+template <class AllTables>
+class IssuerOn : public testing::Test {
+ protected:
+  IssuerOn() {
     store.run([&](tables::Step& step) {
       EXPECT_TRUE(create_defaults(tables(), step));
       source = register_source(tables(), "processor", step);
@@ -163,5 +164,7 @@ class Issuer : public testing::Test {
   int cards_ = 0;
   std::uint32_t stan_ = 0;
 };
+
+class Issuer : public IssuerOn<IssuerTables> {};
 
 }  // namespace issuing
