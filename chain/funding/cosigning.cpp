@@ -152,6 +152,9 @@ class Cosigning {
         std::ranges::find(all, transaction_.nonce, &SourceProfile::Cosigned::nonce);
     const std::int64_t covered = earlier != all.end() ? earlier->amount : 0;
     if (amount <= covered) return {};
+    if (tables_.purses.at({source_.wallet}).debt() > 0) {
+      return base::fail(ErrorCode::conflict, "data", "the card has a debt; collect that first");
+    }
     const std::int64_t most = covered + std::max<std::int64_t>(source_.unpromised(), 0);
     if (amount > most) {
       return base::fail(ErrorCode::insufficient_funds, "data",

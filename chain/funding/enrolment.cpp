@@ -147,6 +147,9 @@ base::Result<OrderId> withdraw(Tables& tables, SourceId id, std::int64_t amount,
   if (tables.ledger.accounts.at(source.wallet).state == ledger::AccountState::blocked) {
     return base::fail(ErrorCode::conflict, "wallet_id", "the wallet is blocked");
   }
+  if (tables.purses.at({source.wallet}).debt() > 0) {
+    return base::fail(ErrorCode::conflict, "amount", "the card has a debt; collect that first");
+  }
   // A deposit that is not final could be taken back after we had paid it out of the next one.
   const std::int64_t free = std::max<std::int64_t>(source.unpromised() - source.unfinal_in, 0);
   if (amount > free) {

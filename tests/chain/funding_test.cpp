@@ -162,6 +162,17 @@ TEST_F(Prepaid, AnUpgradeKeepsItsOpenHolds) {
   EXPECT_EQ(tokens_in(Role::escrow), 5000 * units);
 }
 
+TEST_F(Prepaid, WhatIsLeftAfterAnUpgradePaysADebtBeforeItIsWithdrawn) {
+  enrol_as(Strategy::escrow);
+  present(purchase(100), 100);
+  send_lane(Lane::hold, Cause::no_funds);
+  finalize();
+  EXPECT_FALSE(withdraws(1));
+  run([&](tables::Step& step) { collect_debt(own(), account(card).id, step); });
+  settle();
+  EXPECT_TRUE(withdraws(900 * units));
+}
+
 TEST_F(Prepaid, ABackOfficePostingIsCollectedAndACustomersTransferRefused) {
   const ledger::Account wallet = account(card);
   run([&](tables::Step& step) {
