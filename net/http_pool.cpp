@@ -92,7 +92,7 @@ class RunningPool final : public HttpPool {
   }
 
   base::Result<> begin(Call& call) {
-    call.request = {.method = "POST",
+    call.request = {.method = call.post.method,
                     .url = call.post.url,
                     .headers = call.post.headers,
                     .body = call.post.body,

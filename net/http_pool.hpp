@@ -16,6 +16,7 @@ class HttpPool {
     Headers headers;
     std::string body;
     std::chrono::milliseconds timeout{};  ///< For the whole exchange. More than zero.
+    std::string method = "POST";
   };
   /// As HttpClient::send has it. It must not wait.
   using Done = std::function<void(base::Result<HttpReply>)>;

@@ -13,6 +13,9 @@ struct EvmTransaction {
   std::uint64_t gas = 0;
   std::optional<Address> to;  ///< Empty to create a contract.
   Word value{};
+
+  /// From `signed_bytes`, to be signed again with other fees. Empty for any other bytes.
+  [[nodiscard]] std::optional<EvmTransaction> read_transaction(std::string_view bytes);
   std::string data;
 
   /// The sender signs the keccak256 of these.

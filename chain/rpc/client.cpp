@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "base/text.hpp"
 
@@ -137,7 +138,14 @@ base::Result<void, Client::Trouble> Client::check_chain() {
 }
 
 base::Result<> Client::with_failover(base::FunctionRef<base::Result<void, Trouble>()> attempt) {
-  for (const std::size_t index : endpoints_.available(options_.urgent, Clock::now())) {
+  std::vector<std::size_t> order = endpoints_.available(options_.urgent, Clock::now());
+  // An urgent caller would rather wait out a short rest than fail for another's trouble.
+  const Clock::time_point patience = Clock::now() + Endpoints::longest_urgent_rest;
+  while (options_.urgent && order.empty() && Clock::now() <= patience) {
+    std::this_thread::sleep_for(Endpoints::first_rest / 5);
+    order = endpoints_.available(true, Clock::now());
+  }
+  for (const std::size_t index : order) {
     asked_ = index;
     auto outcome = check_chain();
     if (outcome) outcome = attempt();

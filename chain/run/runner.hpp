@@ -30,13 +30,17 @@ struct LaneStatus {
   std::optional<std::int64_t> gas_gwei;  ///< The sender's balance, once a node has told it.
   bool is_low_on_gas = false;
   bool is_stuck = false;
+  std::uint64_t next_nonce = 0;
   std::size_t pending = 0;  ///< Transactions that are in no block, or requests to makers.
   std::size_t unfinal = 0;  ///< Transactions in a block that is not final.
   std::string error;        ///< Why it cannot go on, if it cannot.
 };
 
-/// What the threads know, and no row holds.
+/// What the threads know.
 struct LiveStatus {
+  Chain chain;  ///< These three as the watcher last read them, which it does even while nodes fail.
+  Watch watch;
+  Exposure exposure;
   std::vector<rpc::EndpointStatus> endpoints;
   std::vector<LaneStatus> lanes;      ///< Hold, settlement and, if there is a [[maker]], maker.
   std::string error;                  ///< The watcher's.

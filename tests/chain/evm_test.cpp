@@ -92,6 +92,10 @@ void check_transaction_vector(const Json& line) {
             expected);
   EXPECT_EQ(format_hex(transaction.signed_bytes(expected)), vector_text(line.at("raw")));
   EXPECT_EQ(keccak256(transaction.signed_bytes(expected)), vector_hash(line.at("txHash")));
+  const std::string raw = vector_bytes(line.at("raw"));
+  EXPECT_EQ(read_transaction(raw).value_or(EvmTransaction()).unsigned_bytes(),
+            vector_bytes(line.at("unsigned")));
+  EXPECT_FALSE(read_transaction(raw.substr(0, raw.size() - 1)));
 }
 
 void check_safe_vector(const Json& line) {

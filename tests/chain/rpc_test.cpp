@@ -167,7 +167,7 @@ TEST(Rpc, AReceiptThatIsBeingIndexedIsPending) {
     return FakeNode::fault(-32000, "transaction indexing is in progress");
   });
   Connected connected({node.url()});
-  EXPECT_FALSE(connected.client.receipts(std::array{word_of(1)}).value().at(0));
+  EXPECT_FALSE(connected.client.receipts(std::vector<Word>(1)).value().at(0));
 }
 
 TEST(Rpc, ACostIsRoundedUpAndIncludesTheFeeOnL1) {
