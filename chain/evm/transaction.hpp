@@ -13,9 +13,6 @@ struct EvmTransaction {
   std::uint64_t gas = 0;
   std::optional<Address> to;  ///< Empty to create a contract.
   Word value{};
-
-  /// From `signed_bytes`, to be signed again with other fees. Empty for any other bytes.
-  [[nodiscard]] std::optional<EvmTransaction> read_transaction(std::string_view bytes);
   std::string data;
 
   /// The sender signs the keccak256 of these.
@@ -23,5 +20,8 @@ struct EvmTransaction {
   /// What is sent. Their keccak256 is the transaction's hash.
   [[nodiscard]] std::string signed_bytes(const Signature& signature) const;
 };
+
+/// From `signed_bytes`, to be signed again with other fees. Empty for any other bytes.
+[[nodiscard]] std::optional<EvmTransaction> read_transaction(std::string_view bytes);
 
 }  // namespace chain

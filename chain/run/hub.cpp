@@ -15,7 +15,7 @@ base::Result<> run_steps(store::Store& store, const std::vector<store::Decide>& 
   const auto tally = std::make_shared<Tally>();
   store::Works works;
   for (const store::Decide& step : steps) {
-    works.push_back(store::make_work(std::cref(step), [tally](store::Fate fate) {
+    works.push_back(store::make_work(step, [tally](store::Fate fate) {
       const std::lock_guard lock(tally->mutex);
       ++tally->count;
       tally->worst = std::max(tally->worst, fate);
@@ -114,8 +114,7 @@ void Hub::publish(LaneStatus lane) {
 
 void Hub::publish_watcher(std::string error, std::uint64_t reorganizations) {
   const auto rows = read_from(parts.store, [&](const tables::Reader& stored) {
-    return std::tuple(stored.at<Chain>(id), stored.find<Watch>({id}).value_or(Watch()),
-                      stored.find<Exposure>({id}).value_or(Exposure()));
+    return std::tuple(stored.at<Chain>(id), stored.at<Watch>({id}), stored.at<Exposure>({id}));
   });
   const std::lock_guard lock(mutex_);
   if (rows) std::tie(status_.chain, status_.watch, status_.exposure) = *rows;

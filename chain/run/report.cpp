@@ -34,7 +34,7 @@ std::vector<Report::Debt> debts_on(const tables::Reader& stored, ChainId chain) 
 }
 
 Books read_books(const tables::Reader& stored, ChainId chain) {
-  Books books{stored.at<Chain>(chain), stored.find<Watch>({chain}).value_or(Watch())};
+  Books books{stored.at<Chain>(chain), stored.at<Watch>({chain})};
   if (books.watch.is_booking()) return books;
   stored.all<ledger::SystemAccount>([&](const ledger::SystemAccount& row) {
     if (row.id.currency != token_of(chain) && row.id.currency != gas_of(chain)) return;

@@ -122,8 +122,7 @@ class RunningChains final : public Runner {
     if (!hub) return base::fail(hub);
     const ChainId id = (*hub)->id;
     const auto rows = read_from(parts_.store, [&](const tables::Reader& stored) {
-      return std::pair(stored.at<Chain>(id).is_halted,
-                       stored.find<Watch>({id}).value_or(Watch()).final);
+      return std::pair(stored.at<Chain>(id).is_halted, stored.at<Watch>({id}).final);
     });
     if (!rows) return base::fail(rows);
     if (!rows->first) return rows->second;

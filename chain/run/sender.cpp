@@ -77,7 +77,7 @@ base::Result<> Sender::read_rows() {
   head_ = hub_.head().value_or(Hub::Head());
   return hub_.parts.store.read([&](const tables::Reader& stored) {
     chain_ = stored.at<Chain>(hub_.id);
-    final_block_ = stored.find<Watch>({hub_.id}).value_or(Watch()).final.number;
+    watch_ = stored.at<Watch>({hub_.id});
     state_ = stored.find<LaneState>(lane_).value_or(LaneState());
     if (keys_.empty() || Clock::now() >= next_chores_)
       keys_ = signing_keys(stored, settings_.name, name_of(lane_.lane));
@@ -126,7 +126,8 @@ base::Result<> Sender::choose_key() {
 base::Result<> Sender::look() {
   const bool is_calm = gas_gwei_ && obstacle().empty() && error_.empty();
   const bool waits_for_key = !gas_gwei_ && !key_ && named_key_;
-  if (keys_.empty() || ((is_calm || waits_for_key) && Clock::now() < next_look_)) return {};
+  if (keys_.empty() && !chain_.is_deployed()) return {};
+  if ((is_calm || waits_for_key) && Clock::now() < next_look_) return {};
   if (auto chosen = choose_key(); !chosen) return chosen;
   std::map<Address, std::uint64_t> counts;
   if (key_) counts[key_->address] = 0;
@@ -167,7 +168,7 @@ std::uint64_t Sender::affordable_gas(Fees fees) const {
 }
 
 base::Result<> Sender::sign_due() {
-  if (!key_ || !gas_gwei_ || chain_.is_paused || chain_.is_halted) return {};
+  if (!key_ || !gas_gwei_ || chain_.is_paused || chain_.is_halted || watch_.is_blocked) return {};
   const SigningKey key = *key_;
   const auto is_ours = [&](const Flight& flight) { return flight.sent.id.sender == key.address; };
   store::Store& store = hub_.parts.store;

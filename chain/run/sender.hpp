@@ -85,7 +85,7 @@ class Sender {
 
   // As of this turn's start.
   Chain chain_;
-  std::uint64_t final_block_ = 0;
+  Watch watch_;
   LaneState state_;
   std::vector<SigningKey> keys_;
   Hub::Head head_;

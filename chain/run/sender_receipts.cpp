@@ -132,7 +132,8 @@ base::Result<> Sender::notice_reorganization() {
 base::Result<> Sender::retire_final() {
   std::vector<Flight> page;
   for (const Flight& flight : landed_) {
-    if (flight.block > final_block_ || page.size() == receipts_page || chain_.is_halted) break;
+    if (flight.block > watch_.final.number || page.size() == receipts_page || chain_.is_halted)
+      break;
     page.push_back(flight);
   }
   const auto receipts = receipts_of(page);
@@ -142,7 +143,8 @@ base::Result<> Sender::retire_final() {
   for (std::size_t i = 0; i < page.size(); ++i) {
     const Flight& flight = page[i];
     const std::optional<rpc::Receipt>& receipt = (*receipts)[i];
-    if (receipt ? receipt->block > final_block_ : flight.hash != Word{} || !is_used(flight)) {
+    if (receipt ? receipt->block > watch_.final.number
+                : flight.hash != Word{} || !is_used(flight)) {
       moved.push_back(flight.sent);
       continue;
     }

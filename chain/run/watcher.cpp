@@ -42,7 +42,7 @@ void Watcher::run() {
 
 base::Result<Watcher::Rows> Watcher::rows() {
   return read_from(hub_.parts.store, [&](const tables::Reader& stored) {
-    return Rows{stored.at<Chain>(hub_.id), stored.find<Watch>({hub_.id}).value_or(Watch())};
+    return Rows{stored.at<Chain>(hub_.id), stored.at<Watch>({hub_.id})};
   });
 }
 
