@@ -49,9 +49,9 @@ base::Result<Maker> load_maker(const MakerSettings& settings) {
   std::string_view token = *text;
   if (token.starts_with("\xEF\xBB\xBF")) token.remove_prefix(3);
   token = base::trim(token);
-  if (token.empty() || !std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; })) {
+  if (token.empty() || !std::ranges::all_of(token, [](char c) { return c >= ' ' && c <= '~'; })) {
     return base::fail(base::ErrorCode::invalid_format, settings.token_file.string(),
-                      "must hold the maker's token: one line of ASCII, with no spaces");
+                      "must hold the maker's token: one line of ASCII");
   }
   return Maker{settings, std::string(token)};
 }

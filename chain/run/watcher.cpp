@@ -13,6 +13,8 @@ namespace {
 constexpr std::chrono::seconds blocking_check_every{10};
 /// A long stretch of blocks must not keep the watcher from the head, or from stopping.
 constexpr std::chrono::milliseconds longest_drain{250};
+/// Behind a load balancer, the head steps back for a moment now and then.
+constexpr std::chrono::milliseconds longest_step_back{2'000};
 
 /// One step after another, since their order matters.
 template <class Item, class Function>
@@ -105,7 +107,15 @@ base::Result<> Watcher::start_over(const Rows& known) {
 base::Result<> Watcher::check_final(const Watch& watch) {
   const auto canonical = client_.block(watch.final.number);
   if (!canonical) return base::fail(canonical);
-  if (canonical->hash == watch.final.hash) return {};
+  denials_ = canonical->hash == watch.final.hash ? 0 : denials_ + 1;
+  if (denials_ == 0) return {};
+  // One node's word is not enough to halt on, where there are others to ask.
+  if (denials_ < hub_.settings.rpc.size()) {
+    const std::string cause = fmt::format("it has another block {} than the final one", watch.final.number);
+    client_.distrust(cause);
+    return base::fail(base::ErrorCode::unavailable, "", cause);
+  }
+  denials_ = 0;
   base::log::error(
       "chain {}: the final block {} was replaced, so the books may be wrong; it halts until `chain "
       "resume`",
@@ -120,7 +130,9 @@ base::Result<> Watcher::check_final(const Watch& watch) {
 void Watcher::suspect_lag(const rpc::Block& head) {
   const auto max_age = hub_.settings.policy.max_head_age;
   const bool is_news = head.number > seen_.number && head.time + max_age >= base::wall_clock();
-  if (!is_news && Clock::now() < last_progress_ + max_age / 2) return;
+  const auto patience =
+      head.number < seen_.number ? std::min(max_age / 2, longest_step_back) : max_age / 2;
+  if (!is_news && Clock::now() < last_progress_ + patience) return;
   last_progress_ = Clock::now();
   if (!is_news)
     client_.distrust(fmt::format("its head is still block {}, of {}", head.number,
@@ -272,15 +284,19 @@ base::Result<> Watcher::book_final(const Watch& watch) {
 
 base::Result<bool> Watcher::drain(std::uint64_t through, Change change) {
   store::Store& store = hub_.parts.store;
+  std::size_t most = max_sightings_per_step;
   for (const Clock::time_point until = Clock::now() + longest_drain; Clock::now() < until;) {
     const auto slice = read_from(store, [&](const tables::Reader& stored) {
-      return sightings_in(stored, hub_.id, 0, through, max_sightings_per_step);
+      return sightings_in(stored, hub_.id, 0, through, most);
     });
     if (!slice) return base::fail(slice);
     if (slice->empty()) return true;
     const auto ran =
         store.run([&](tables::Step& step) { change(hub_.parts.tables, *slice, step); });
-    if (!ran) return base::fail(ran);
+    const bool is_too_large =
+        !ran && ran.error().code == base::ErrorCode::limit_exceeded && most > 1;
+    if (!ran && !is_too_large) return base::fail(ran);
+    if (is_too_large) most /= 2;
   }
   return false;
 }

@@ -56,6 +56,7 @@ class Watcher {
   rpc::Block seen_;             ///< Ahead of Watch::seen by blocks that had nothing for us.
   bool is_committed_ = true;    ///< `seen_` and `is_blocked_`.
   bool is_blocked_ = false;
+  std::size_t denials_ = 0;  ///< Of the last final block, one after another.
   std::deque<Unconfirmed> unconfirmed_;
   Clock::time_point next_chores_;
   Clock::time_point next_blocking_check_;
