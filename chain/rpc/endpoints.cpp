@@ -62,8 +62,9 @@ std::vector<std::size_t> Endpoints::available(bool urgent, Clock::time_point now
   for (std::size_t i = 0; i < health_.size(); ++i) {
     const std::size_t index = (in_use_ + i) % health_.size();
     const Health& health = health_[index];
-    const auto rest = urgent ? std::min(health.rest, longest_urgent_rest) : health.rest;
-    if (now >= health.failed_at + rest) order.push_back(index);
+    const bool has_rested = now >= health.rests_until;
+    if (has_rested || (urgent && now >= health.failed_at + longest_urgent_rest))
+      order.push_back(index);
   }
   return order;
 }
@@ -97,10 +98,14 @@ void Endpoints::failed(std::size_t index, std::string error, Clock::time_point n
   health.status.healthy = health.checked = false;
   health.status.error = error;
   health.failed_at = now;
-  health.backoff = std::clamp(2 * health.backoff, first_rest, longest_rest);
-  std::uniform_int_distribution spread(health.backoff.count() / 2, health.backoff.count());
-  health.rest = std::max<std::chrono::milliseconds>(std::chrono::milliseconds(spread(jitter_)),
-                                                    std::min(retry_after, longest_retry_after));
+  // What an urgent caller meets during a rest does not lengthen it, or no other would get a turn.
+  if (now >= health.rests_until) {
+    health.backoff = std::clamp(2 * health.backoff, first_rest, longest_rest);
+    std::uniform_int_distribution spread(health.backoff.count() / 2, health.backoff.count());
+    health.rests_until = now + std::chrono::milliseconds(spread(jitter_));
+  }
+  health.rests_until =
+      std::max(health.rests_until, now + std::min(retry_after, longest_retry_after));
   if (index == in_use_) in_use_ = (index + 1) % health_.size();
   if (health.status.failures > 1 && now < health.logged_at + log_every) return;
   health.logged_at = now;

@@ -76,7 +76,7 @@ class Endpoints {
     Clock::time_point failed_at;
     Clock::time_point logged_at;
     std::chrono::milliseconds backoff{};
-    std::chrono::milliseconds rest{};
+    Clock::time_point rests_until;
   };
 
   const std::string chain_name_;

@@ -13,6 +13,9 @@ namespace chain {
 namespace {
 
 constexpr std::uint64_t gas_for_nothing = 21'000;
+/// By default geth refuses a transaction that could cost more than one coin. Half leaves room to
+/// offer more.
+constexpr std::uint64_t max_batch_cost_wei = 500'000'000'000'000'000;
 /// Beyond this many versions, only a base fee above its offer makes another.
 constexpr std::size_t max_versions = 32;
 
@@ -106,11 +109,11 @@ base::Result<> Sender::load() {
 }
 
 /// The version that the contract obeys, so that a key can be replaced with no pause.
-base::Result<> Sender::choose_key() {
+base::Result<> Sender::choose_key(const Word& block) {
   if (chain_.is_deployed()) {
     const rpc::Call getter{chain_.contracts.issuer,
                            abi::call(lane_.lane == Lane::hold ? "holdKey()" : "settlementKey()")};
-    const auto named = client_.call({&getter, 1}, head_.block.hash);
+    const auto named = client_.call({&getter, 1}, block);
     if (!named) return base::fail(named);
     if (const auto word = abi::word_at(named->front().value_or(""), 0))
       named_key_ = address_in(*word);
@@ -128,20 +131,23 @@ base::Result<> Sender::look() {
   const bool waits_for_key = !gas_gwei_ && !key_ && named_key_;
   if (keys_.empty() && !chain_.is_deployed()) return {};
   if ((is_calm || waits_for_key) && Clock::now() < next_look_) return {};
-  if (auto chosen = choose_key(); !chosen) return chosen;
+  // Not the watcher's head: while that is held up, the node may drop the block or its state.
+  const auto latest = client_.block("latest");
+  if (!latest) return base::fail(latest);
+  if (auto chosen = choose_key(latest->hash); !chosen) return chosen;
   std::map<Address, std::uint64_t> counts;
   if (key_) counts[key_->address] = 0;
   for (const Flight& flight : pending_) counts[flight.sent.id.sender] = 0;
   if (!landed_.empty()) counts[landed_.front().sent.id.sender] = 0;
   for (auto& [sender, count] : counts) {
-    const auto nonce = client_.nonce(sender, head_.block.hash);
+    const auto nonce = client_.nonce(sender, latest->hash);
     if (!nonce) return base::fail(nonce);
     count = *nonce;
   }
   nonces_ = std::move(counts);
-  looked_at_block_ = head_.block.number;
+  looked_at_block_ = latest->number;
   if (key_) {
-    const auto wei = client_.balance(key_->address, head_.block.hash);
+    const auto wei = client_.balance(key_->address, latest->hash);
     if (!wei) return base::fail(wei);
     gas_gwei_ = gwei_of(*wei);
   }
@@ -219,9 +225,11 @@ base::Result<EvmTransaction> Sender::make_batch(std::vector<Call>& calls, Fees f
       head_.block.time + settings_.hold_valid_for +
       std::chrono::ceil<std::chrono::seconds>(Clock::now() - head_.seen_at);
   EvmTransaction made{.gas = gas_for_batch + settings_.extra_gas, .to = chain_.contracts.issuer};
+  const std::uint64_t most_gas =
+      std::min(affordable_gas(fees), max_batch_cost_wei / std::max<std::uint64_t>(fees.max_fee, 1));
   std::vector<std::string> items;
   for (const Call& call : calls) {
-    if (!items.empty() && made.gas + gas_for(call) > affordable_gas(fees)) break;
+    if (!items.empty() && made.gas + gas_for(call) > most_gas) break;
     made.gas += gas_for(call);
     items.push_back(order_item(chain_.contracts, call, valid_until,
                                session_signature(hub_.parts.keyring, chain_, call)));

@@ -46,7 +46,7 @@ class Sender {
   void turn();
   base::Result<> read_rows();
   base::Result<> load();
-  base::Result<> choose_key();
+  base::Result<> choose_key(const Word& block);
   base::Result<> look();
   base::Result<> sign_due();
   base::Result<EvmTransaction> make_batch(std::vector<Call>& calls, Fees fees);

@@ -44,13 +44,6 @@ struct FakeGeth {
     return rpc::Json(asks_key ? "0x" : format_word(word_of(6)));
   }
 
- private:
-  static rpc::Json quantity(std::uint64_t number) { return rpc::Json(rpc::write_quantity(number)); }
-
-  [[nodiscard]] std::string hash_of(std::uint64_t number) const {
-    return format_word(word_of(number + (number >= forked_at ? 2'000'000 : 1'000'000)));
-  }
-
   void mine() {
     ++head;
     for (auto next = pool.find(nonce); next != pool.end(); next = pool.find(++nonce)) {
@@ -58,6 +51,13 @@ struct FakeGeth {
       if (offered.tip_wei < least_tip || offered.max_fee_wei < base_fee) return;
       mined.emplace_back(pool.extract(next).mapped()).block = head;
     }
+  }
+
+ private:
+  static rpc::Json quantity(std::uint64_t number) { return rpc::Json(rpc::write_quantity(number)); }
+
+  [[nodiscard]] std::string hash_of(std::uint64_t number) const {
+    return format_word(word_of(number + (number >= forked_at ? 2'000'000 : 1'000'000)));
   }
 
   rpc::Json block(const rpc::Json& tag) {

@@ -102,11 +102,13 @@ TEST(Rpc, ObeysRetryAfterButForAuthorizations) {
 
 TEST(Rpc, RestsLongerAfterEachFailure) {
   Endpoints endpoints("base", base_chain, {Url::parse("http://127.0.0.1:1").value()});
-  const Clock::time_point now = Clock::now();
+  Clock::time_point now = Clock::now();
   for (const auto most : {50ms, 100ms, 200ms, 400ms, 800ms, 1600ms, 2000ms, 2000ms}) {
     endpoints.failed(0, "down", now);
     EXPECT_TRUE(endpoints.available(false, now + most / 2 - 1ms).empty());
-    EXPECT_FALSE(endpoints.available(false, now + most).empty());
+    endpoints.failed(0, "down for an urgent caller too", now + most / 2 - 1ms);
+    now += most;
+    EXPECT_FALSE(endpoints.available(false, now).empty());
   }
 }
 

@@ -75,6 +75,7 @@ class Running : public testing::Test {
   void until_all_is_final() {
     until([&] { return status().chain.is_deployed() && journaled().empty(); });
     runner->stop();
+    node.break_with("");  // From here on, no other thread touches `geth`.
   }
 
   base::TempFolder folder;
@@ -128,6 +129,7 @@ TEST_F(Running, OffersNoMoreThanItsLimitAndFindsAnEarlierVersionsReceipt) {
   node.with_lock([&] {
     geth.pool[0] = geth.accepted[0];
     geth.least_tip = 0;
+    geth.mine();
   });
   until_all_is_final();
   EXPECT_EQ(geth.accepted.size(), 2U);
@@ -193,7 +195,9 @@ TEST_F(Running, HaltsWhenAFinalBlockIsReplacedAndGoesOnWhenTold) {
 
 TEST_F(Running, LeavesANodeThatHasStrayedFromTheOthers) {
   FakeGeth sound{.head = 10'000};
-  FakeNode spare(1, [&](std::string_view method, const rpc::Json& params) { return sound.answer(method, params); });
+  FakeNode spare(1, [&](std::string_view method, const rpc::Json& params) {
+    return sound.answer(method, params);
+  });
   settings.rpc.push_back(spare.url());
   start();
   until([&] { return status().watch.final.number > 100; });
