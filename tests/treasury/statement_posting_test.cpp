@@ -254,6 +254,46 @@ TEST_F(BankStatements, SuspenseIsRetriedAssignedOrReturned) {
   EXPECT_EQ(report().differences.at(Role::bank_suspense), 700 - 800);
 }
 
+TEST_F(BankStatements, AFloatTakesOnlyTheOfframpsCreditAndItIsItsTenants) {
+  constexpr std::string_view float_iban = "MZ59000299999990000000227";
+  std::vector<std::string> references;
+  run([&](Step& step) {
+    const PoolAccount pool{.id = {tenant, mzn},
+                           .account = {"Pool", iban, ""},
+                           .float_target = 1,
+                           .float_account = {"Float", std::string(float_iban), ""}};
+    EXPECT_TRUE(put_pool(books->payments, pool, step));
+    references.clear();
+    for (const Role role : {Role::offramp, Role::cleared_funds, Role::offramp}) {
+      const auto owed = ledger::system_account(books->ledger, {tenant, role, mzn}, step);
+      references.push_back(
+          reference_of(expect_credit(books->payments, {tenant, 700, owed, "A"}, step).value()));
+    }
+  });
+  std::string file = csv(0, {{2, 8, references[0]},
+                             {2, 7, references[0]},
+                             {3, 7, references[0]},
+                             {3, 7, references[1]},
+                             {4, 7, "no reference"}});
+  file.replace(file.find(iban), float_iban.size(), float_iban);
+  EXPECT_EQ(post(file), "5/0");
+  EXPECT_EQ(result(1).cause, Cause::wrong_amount);
+  EXPECT_EQ(result(2).match, Match::expected_credit);
+  EXPECT_EQ(result(3).cause, Cause::wrong_status);
+  EXPECT_EQ(result(4).match, Match::suspense);
+  run([&](Step& step) {
+    const CreditId last = find_credit(books->payments, references[2], step)->id;
+    EXPECT_TRUE(assign(books->statements, {5}, {.credit = last}, step));
+  });
+  EXPECT_EQ(report().differences.at(Role::card_float), -1400);
+  EXPECT_TRUE(store->read([&](const tables::Reader& stored) {
+    const auto pools = reconcile(stored, {}, base::Instant::max()).value();
+    const FloatReport floats = reconcile_floats(stored, pools, base::Instant::max()).at(0);
+    EXPECT_EQ(floats.bank_balance, 3600);
+    EXPECT_EQ(floats.books, 3600);
+  }));
+}
+
 TEST_F(BankStatements, TheReportCanBeOfAPastTime) {
   EXPECT_EQ(post(mt940(0, {{2, 100, id(ana)}, {2, 3, "", "NINT"}})), "2/0");
   base::Instant then;

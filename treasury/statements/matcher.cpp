@@ -166,6 +166,24 @@ Result Matcher::to_float_top_up(PaymentId id) {
   return {.match = Match::float_top_up, .transfer = moved.transfer, .payment = id};
 }
 
+/// The one kind of expected credit that is paid into a float. It goes to its tenant's part of that.
+Result Matcher::to_offramp_payment(CreditId id) {
+  ledger::Tables& books = tables_.wallets.ledger;
+  const ExpectedCredit* credit = step_.find(tables_.payments.credits, id);
+  if (credit == nullptr || credit->amount.currency != line_.currency ||
+      books.accounts.at(credit->account).role != Role::offramp) {
+    return unmatched(Cause::unknown_reference, "this float expects no such credit");
+  }
+  if (credit->amount.minor_units != line_.facts.amount) {
+    return other_amount(reference_of(id), credit->amount);
+  }
+  const ledger::AccountId part =
+      ledger::system_account(books, {credit->tenant, Role::card_float, line_.currency}, step_);
+  const auto done = receive_credit(tables_.payments, id, step_, part);
+  if (!done) return unmatched(Cause::wrong_status, done.error().message);
+  return {.match = Match::expected_credit, .transfer = into_float().transfer, .credit = id};
+}
+
 LineId Matcher::find_deposit(std::uint64_t wallet, std::uint64_t bank_reference) {
   const AlikeCredits* alike = step_.find(
       tables_.alike_credits, {{line_.tenant, line_.currency}, size_, wallet, bank_reference});
@@ -246,6 +264,7 @@ Result Matcher::to_payment(PaymentId id) {
 }
 
 Result Matcher::to_credit(CreditId id) {
+  if (line_.float_number != 0) return to_offramp_payment(id);
   const ExpectedCredit* credit = step_.find(tables_.payments.credits, id);
   if (credit == nullptr || !is_ours(credit->tenant, credit->amount.currency)) {
     return unmatched(Cause::unknown_reference, "this pool expects no such credit");

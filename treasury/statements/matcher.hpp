@@ -26,6 +26,7 @@ class Matcher {
   [[nodiscard]] NetLine net_line(bool is_assigned, std::int64_t covers = 0) const;
   [[nodiscard]] Result on_float();
   [[nodiscard]] Result to_float_top_up(PaymentId id);
+  [[nodiscard]] Result to_offramp_payment(CreditId id);
   [[nodiscard]] Result into_float();
   [[nodiscard]] Result move_to(ledger::AccountId other);
   [[nodiscard]] std::optional<Result> by_own_reference();

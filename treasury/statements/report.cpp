@@ -36,6 +36,11 @@ void read_bank(const tables::Reader& stored, base::Instant at, Reconciliation& r
                                });
 }
 
+/// No bank has USDC or gas, and a chain has a report of its own.
+bool is_on_chain(base::Currency currency) {
+  return static_cast<std::uint16_t>(currency) > base::first_token_number;
+}
+
 std::int64_t& sum_for(const tables::Reader& stored, const ledger::Account& account,
                       const std::map<wallets::WalletTypeId, wallets::WalletKind>& kinds,
                       Reconciliation& report) {
@@ -73,6 +78,7 @@ std::string_view difference_name(ledger::Role role) {
     case fiduciary: return "partner_bank_position";
     case bank_fees_receivable: return "fees_held_by_partner_bank";
     case third_party_payable: return "owed_to_third_parties";
+    case offramp: return "owed_by_offramp";
     case tenant_payable: return "owed_to_tenant";
     default: return name_of(role);
   }
@@ -92,6 +98,7 @@ base::Result<std::vector<Reconciliation>> reconcile(const tables::Reader& stored
   std::optional<std::int64_t> turnover = 0;  // While it fits, so does every sum.
   stored.all<ledger::Account>([&](const ledger::Account& account) {
     if ((tenant && account.tenant != tenant) || is_allowance(account.role)) return;
+    if (is_on_chain(account.currency)) return;
     Reconciliation& report = pools[{account.tenant, account.currency}];
     const auto moved = earlier.find(account.id.number);
     const std::int64_t balance = moved != earlier.end() ? moved->second : account.posted;
