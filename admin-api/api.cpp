@@ -1,5 +1,6 @@
 #include "admin-api/api.hpp"
 
+#include "admin-api/chain/routes.hpp"
 #include "admin-api/clearing/routes.hpp"
 #include "admin-api/dispatcher.hpp"
 #include "admin-api/import_routes.hpp"
@@ -53,6 +54,7 @@ Router all_routes() {
            add_book_routes,
            add_card_issuing_routes,
            add_card_routes,
+           add_chain_routes,
            add_channel_routes,
            add_clearing_routes,
            add_correction_routes,

@@ -31,6 +31,7 @@ class Field {
 
   /// Whether it was given.
   explicit operator bool() const { return value_ != nullptr; }
+  [[nodiscard]] bool is_text() const { return value_ != nullptr && value_->is_string(); }
 
   /// At least one byte, and no control character.
   [[nodiscard]] std::string text(std::size_t max_bytes) const;

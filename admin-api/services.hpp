@@ -8,6 +8,10 @@
 #include "net/reach.hpp"
 #include "net/tls.hpp"
 
+namespace chain {
+class Runner;
+struct Tables;
+}  // namespace chain
 namespace clearing {
 struct Tables;
 }
@@ -69,6 +73,8 @@ struct Dependencies {
   treasury::partner::Tables& partner;
   treasury::billing::Tables& billing;
   clearing::Tables& clearing;
+  chain::Tables& chains;
+  chain::Runner& runner;
   Tables& tables;
   switching::Switch* links = nullptr;   ///< Null if there is no link.
   workflow::JobRunner* jobs = nullptr;  ///< Without it, the imports answer 404.

@@ -4,7 +4,7 @@
 #include "admin-api/routes/accounts.hpp"
 #include "admin-api/routes/routes.hpp"
 #include "admin-api/tables.hpp"
-#include "issuing/tables.hpp"
+#include "chain/funding/tables.hpp"
 #include "ledger/past.hpp"
 
 // Manual postings, and overdrawn wallets with their write-offs.
@@ -137,8 +137,17 @@ Command create_manual_posting(Call& call) {
   return [asked](Change& change) { return post_manually(change, asked); };
 }
 
-bool is_overdrawn_wallet(const ledger::Account& account) {
-  return account.role == ledger::Role::wallet && account.posted < 0;
+/// A mirror is below zero until each payment is collected. Only what cannot be is an overdraft.
+std::int64_t overdraft_in(const ledger::Account& account, const chain::Purse* purse) {
+  if (account.role != ledger::Role::wallet || account.posted >= 0) return 0;
+  return purse != nullptr ? std::min(purse->unpaid, -account.posted) : -account.posted;
+}
+
+std::int64_t overdraft_in(const View& view, const ledger::Account& account) {
+  const auto purse = account.is_mirror && account.posted < 0
+                         ? view.stored.find<chain::Purse>({account.id})
+                         : std::nullopt;
+  return overdraft_in(account, purse ? &*purse : nullptr);
 }
 
 Command write_off_wallet(Call& call) {
@@ -147,7 +156,8 @@ Command write_off_wallet(Call& call) {
              Change& change) -> Outcome {
     const ledger::Account* found = named_account(change, {.wallet = id});
     if (found == nullptr) return not_found("wallet");
-    if (!is_overdrawn_wallet(*found)) {
+    const std::int64_t owed = overdraft_in(*found, change.services.chains.purses.find({found->id}));
+    if (owed == 0) {
       return refuse(409, "CONFLICT", "id", "it is not a customer's wallet that is overdrawn");
     }
     const ledger::Account wallet = *found;
@@ -157,7 +167,7 @@ Command write_off_wallet(Call& call) {
     return post_correction(change, {.flow = wallets::Flow::write_off,
                                     .from = losses,
                                     .to = wallet.id,
-                                    .amount = std::min(-wallet.posted, base::max_amount),
+                                    .amount = std::min(owed, base::max_amount),
                                     .description = reason});
   };
 }
@@ -174,6 +184,7 @@ JsonObject overdraft_json(const View& view, const OverdraftPlace& place, base::I
           {"customer_id", view.show(wallet.customer)},
           {"currency", Context::show(account.currency)},
           {"posted", account.posted},
+          {"overdraft", overdraft_in(view, account)},
           {"since", Context::show(since)},
           {"days", std::chrono::floor<std::chrono::days>(std::max(now, since) - since).count()}};
 }
@@ -185,7 +196,7 @@ Query list_overdrawn_wallets(Call& call) {
     const OverdraftPlace first{paging.bookmarks.empty() ? 0 : paging.bookmarks[0], paging.from};
     std::vector<OverdraftPlace> places;
     view.stored.all<ledger::Account>([&](const ledger::Account& account) {
-      if (!is_overdrawn_wallet(account) || (*tenant && account.tenant != *tenant)) return;
+      if (overdraft_in(view, account) == 0 || (*tenant && account.tenant != *tenant)) return;
       const auto since = ledger::overdrawn_since(view.stored, account).time_since_epoch().count();
       const OverdraftPlace place{static_cast<std::uint64_t>(since), account.id.number};
       if (place >= first) places.push_back(place);

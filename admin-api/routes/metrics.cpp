@@ -6,6 +6,7 @@
 
 #include "admin-api/request_counts.hpp"
 #include "admin-api/routes/routes.hpp"
+#include "chain/run/runner.hpp"
 #include "hsm/device.hpp"
 #include "store/store.hpp"
 #include "switch/switch.hpp"
@@ -136,6 +137,46 @@ void add_link(Scrape& scrape, const switching::LinkStatus& link) {
       .histogram = to_histogram(counts.latency);
 }
 
+void add_chain_lane(Scrape& scrape, const std::string& chain_name, const chain::LaneStatus& lane) {
+  const Labels labels{{"chain", chain_name}, {"lane", std::string(name_of(lane.lane))}};
+  scrape.gauge("chain_lane_stuck", "1 while the lane cannot go on.", lane.is_stuck, labels);
+  scrape.gauge("chain_lane_pending", "Transactions in no block, or requests to makers.",
+               lane.pending, labels);
+  if (!lane.gas_gwei) return;
+  scrape.gauge("chain_lane_gas_gwei", "What the lane's key has left.", *lane.gas_gwei, labels);
+  scrape.gauge("chain_lane_gas_low", "1 while that is below low_gas_gwei.", lane.is_low_on_gas,
+               labels);
+}
+
+void add_chain(Scrape& scrape, const chain::ChainSettings& settings,
+               const chain::LiveStatus& live) {
+  using enum chain::ChainStatus;
+  const Labels labels{{"chain", settings.name}};
+  const base::Instant now = base::wall_clock();
+  const chain::ChainStatus status = status_of(live.chain, live.watch, settings.policy, now);
+  for (const chain::ChainStatus each : {undeployed, ready, stale, blocked, paused, halted}) {
+    scrape.gauge("chain_status", "1 for the status that the chain has.", each == status,
+                 {{"chain", settings.name}, {"status", std::string(name_of(each))}});
+  }
+  if (live.watch.seen.time != std::chrono::sys_seconds{}) {
+    scrape.gauge("chain_head_age_seconds", "Of the last block that the watcher has read.",
+                 Seconds(now - live.watch.seen.time).count(), labels);
+  }
+  scrape.gauge("chain_final_block", "The last that is booked.", live.watch.final.number, labels);
+  scrape.gauge("chain_open_orders", "Orders that have not ended.", live.exposure.open_orders,
+               labels);
+  scrape.gauge("chain_unfinal_usdc", "In escrow holds that are not final.",
+               static_cast<double>(live.exposure.unfinal) / 1e6, labels);
+  scrape.gauge("chain_strays", "Logs of orders that the books do not have.", live.watch.strays,
+               labels);
+  scrape.counter("chain_reorganizations_total", "Times that a block which was read was replaced.",
+                 live.reorganizations, labels);
+  scrape.gauge("chain_healthy_endpoints", "Nodes that answered their last request.",
+               std::ranges::count(live.endpoints, true, &chain::rpc::EndpointStatus::healthy),
+               labels);
+  for (const chain::LaneStatus& lane : live.lanes) add_chain_lane(scrape, settings.name, lane);
+}
+
 Probe get_metrics(Call& call) {
   return [&services = call.services] {
     Scrape scrape;
@@ -144,6 +185,10 @@ Probe get_metrics(Call& call) {
     add_hsm(scrape, services.device.health());
     if (services.links != nullptr) {
       for (const switching::LinkStatus& link : services.links->status()) add_link(scrape, link);
+    }
+    for (const chain::ChainSettings& settings : services.runner.settings().chains) {
+      if (const auto live = services.runner.status(settings.name))
+        add_chain(scrape, settings, *live);
     }
     return Response{.content_type = "text/plain; version=0.0.4; charset=utf-8",
                     .body = scrape.text()};

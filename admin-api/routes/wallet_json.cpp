@@ -26,6 +26,7 @@ JsonObject wallet_with(const Context& context, const wallets::Wallet& wallet,
           {"posted", account.posted},
           {"held", account.held},
           {"available", account.available()},
+          {"is_mirror", account.is_mirror},
           {"created_at", Context::show(wallet.created)}};
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "admin-api/audit.hpp"
+#include "admin-api/chain/funding_json.hpp"
 #include "admin-api/routes/accounts.hpp"
 #include "admin-api/routes/transaction_json.hpp"
 #include "clearing/disputes/rows.hpp"
@@ -29,6 +30,10 @@ std::string event_type_of(wallets::TransferStatus status) {
 
 std::string event_type_of(clearing::disputes::EventType type) {
   return std::string("disputes.").append(name_of(type));
+}
+
+std::string event_type_of(chain::NoticeType type) {
+  return std::string("funding.").append(name_of(type));
 }
 
 /// "POST /v1/cards/{id}/freeze" is cards.freeze, and "POST /v1/cards" is cards.create.
@@ -132,6 +137,14 @@ JsonObject event_data(const View& view, const clearing::disputes::Event& event) 
           {"credited", event.credited}};
 }
 
+EventHead event_head(const chain::Notice& notice) {
+  return {notice.id.number, notice.at, notice.tenant, event_type_of(notice.type)};
+}
+
+JsonObject event_data(const View& view, const chain::Notice& notice) {
+  return notice_json(view, notice);
+}
+
 /// For rows that are numbered in the order of `Time`, with an `event_head` and an `event_data`.
 template <class R, base::Instant R::* Time = &R::at>
 constexpr EventSource event_source(std::string_view prefix) {
@@ -162,6 +175,7 @@ std::span<const EventSource> event_sources() {
       event_source<PostedStatement, &PostedStatement::created>("sev"),
       event_source<Invoice, &Invoice::created>("iev"),
       event_source<clearing::disputes::Event>(clearing::disputes::EventTag::prefix),
+      event_source<chain::Notice>("fev"),
   };
   return sources;
 }
@@ -172,7 +186,8 @@ std::vector<std::string> event_types(const Router& router) {
   for (std::uint8_t number = 1; number != 0; ++number) {
     for (std::string type : {event_type_of(static_cast<issuing::EventType>(number)),
                              event_type_of(static_cast<wallets::TransferStatus>(number)),
-                             event_type_of(static_cast<clearing::disputes::EventType>(number))}) {
+                             event_type_of(static_cast<clearing::disputes::EventType>(number)),
+                             event_type_of(static_cast<chain::NoticeType>(number))}) {
       if (!type.ends_with(".unknown")) types.insert(std::move(type));
     }
   }

@@ -6,6 +6,8 @@
 #include "admin-api/tokens.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "chain/funding/chains.hpp"
+#include "chain/funding/tables.hpp"
 #include "clearing/batch.hpp"
 #include "clearing/settlement/tally.hpp"
 #include "clearing/tables.hpp"
@@ -139,6 +141,18 @@ class Access : public LiveApi {
     return show(record.id);
   }
 
+  std::string add_chain_order() {
+    chain::Order order{.kind = chain::OrderKind::open};
+    test::must(node->issuer.store->run([&](tables::Step& step) {
+      order.id = step.next_id(node->chains->orders);
+      order.chain = test::must(register_chain(*node->chains, {"local", 1, {1}}, step));
+      order.tenant = wallets::find_tenant(node->issuer.wallets, "default")->id;
+      order.created = order.updated = step.now();
+      step.put(node->chains->orders, order);
+    }));
+    return show(order.id);
+  }
+
   std::string add_bank_statement() {
     treasury::statements::StatementId id;
     test::must(node->issuer.store->run([&](tables::Step& step) {
@@ -227,6 +241,7 @@ class Access : public LiveApi {
              create("/v1/webhook-endpoints",
                     {{"url", fmt::format("http://127.0.0.1:{}/healthz", api->port())}})},
             {"statements", add_bank_statement()},
+            {"chain-orders", add_chain_order()},
             {"clearing-records", add_clearing_record()},
             {"network-settlements", add_settlement()},
             {"rules", post("/v1/rules", R"({"scope":{"tenant_id":"default"},"name":"r",
@@ -372,7 +387,7 @@ TEST_F(Access, ATenantReachesNoOtherThroughListsFiltersOrBodies) {
     return send(token, "POST", target, serialize(body)).refusal();
   };
   for (const std::string list : {"programs", "customers", "wallets", "cards", "transactions",
-                                 "system-accounts", "audit", "jobs"}) {
+                                 "system-accounts", "audit", "jobs", "chain-orders"}) {
     EXPECT_THAT(read("/v1/" + list).each("id"), IsEmpty()) << list;
     EXPECT_EQ(read("/v1/" + list + "?tenant_id=default").status, 404) << list;
   }
@@ -385,6 +400,7 @@ TEST_F(Access, ATenantReachesNoOtherThroughListsFiltersOrBodies) {
        {"/v1/wallets?customer_id=" + ids.at("customers"),
         "/v1/cards?customer_id=" + ids.at("customers"), "/v1/cards?wallet_id=" + ids.at("wallets"),
         "/v1/transactions?wallet_id=" + ids.at("wallets"),
+        "/v1/chain-orders?card_id=" + ids.at("cards"),
         "/v1/transactions?card_id=" + ids.at("cards"),
         std::string("/v1/trial-balance?tenant_id=default")}) {
     EXPECT_EQ(read(target).status, 404) << target;

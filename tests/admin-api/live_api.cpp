@@ -70,6 +70,7 @@ LiveApi::LiveApi() {
 LiveApi::~LiveApi() {
   api.reset();
   links.reset();
+  if (node) node->runner.reset();
   if (node) node->issuer.store->stop();
 }
 
@@ -87,6 +88,10 @@ void LiveApi::open_store() {
 
 void LiveApi::start_api() {
   api.reset();
+  node->runner.reset();
+  node->runner = must(
+      chain::Runner::start(chain_settings, {*node->issuer.store, *node->chains, node->issuer.keys(),
+                                            node->issuer.hsm, node->issuer.device()}));
   const Dependencies dependencies{
       .store = *node->issuer.store,
       .keys = node->issuer.keys(),
@@ -99,6 +104,8 @@ void LiveApi::start_api() {
       .partner = node->partner,
       .billing = node->billing,
       .clearing = *node->clearing,
+      .chains = *node->chains,
+      .runner = *node->runner,
       .tables = node->tables,
       .links = links.get(),
       .jobs = job_runner,
@@ -113,6 +120,7 @@ void LiveApi::start_api() {
 
 void LiveApi::restart() {
   api.reset();
+  node->runner.reset();
   node->issuer.store->stop();
   node.reset();
   open_store();

@@ -8,6 +8,8 @@
 #include "admin-api/api.hpp"
 #include "admin-api/routes/routes.hpp"
 #include "admin-api/tables.hpp"
+#include "chain/run/runner.hpp"
+#include "chain/schema.hpp"
 #include "clearing/schema.hpp"
 #include "net/http_client.hpp"
 #include "tests/issuing/live_issuer.hpp"
@@ -51,7 +53,10 @@ class LiveApi : public testing::Test {
     treasury::billing::Tables billing{issuer.catalog};
     std::shared_ptr<clearing::Tables> clearing =
         clearing::open_tables(issuer.catalog, issuer.issuing, payments);
+    std::shared_ptr<chain::Tables> chains =
+        chain::open_tables(issuer.catalog, issuer.issuing, payments);
     Tables tables{issuer.catalog};
+    std::unique_ptr<chain::Runner> runner;
   };
 
   LiveApi();
@@ -59,7 +64,7 @@ class LiveApi : public testing::Test {
   void TearDown() override;
 
   void open_store();
-  /// Call it again after changing `settings`, `router`, `links` or `job_runner`.
+  /// Call it again after changing `settings`, `chain_settings`, `router`, `links` or `job_runner`.
   void start_api();
   /// Stops the API and the store, and starts both on the same folder.
   void restart();
@@ -94,6 +99,7 @@ class LiveApi : public testing::Test {
   std::atomic<bool> timers_paused = false;
   std::optional<std::uint64_t> reserve_bytes = 0;
   ApiSettings settings{.http = {.listen = {"127.0.0.1", 0}}};
+  chain::Settings chain_settings;
   net::Reach webhook_reach;
   Router router = all_routes();
   std::string owner;
