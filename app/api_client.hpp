@@ -44,6 +44,8 @@ class ApiClient {
   /// Fails if the reply is cut short. A refusal after the first line is a line; see `error_in`.
   [[nodiscard]] base::Result<> stream(const LinesRequest& request);
 
+  [[nodiscard]] const ApiSettings& settings() const { return settings_; }
+
  private:
   ApiClient(ApiSettings settings, net::HttpClient http)
       : settings_(std::move(settings)), http_(std::move(http)) {}

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "app/chain/commands.hpp"
 #include "app/clearing/day.hpp"
 #include "app/clearing/ingest.hpp"
 #include "app/clearing/inspect.hpp"
@@ -125,6 +126,12 @@ void add_server_commands(CLI::App& root, Invocation& invocation) {
       add_command(root, invocation, "demo", demo, "Play a day on sample cards, and keep serving");
   show.cli.add_flag("--once", show.options.once, "Exit afterwards, with 0 if the books balance");
   show.cli.add_option("--dir", show.options.folder, "Keep the data in this new folder");
+  auto* const chain = show.cli.add_flag("--chain", show.options.chain,
+                                        "Play cards that draw on USDC, on a local chain");
+  show.cli
+      .add_option("--contracts", show.options.contracts,
+                  "A checkout's contracts folder, with its npm package installed")
+      ->needs(chain);
 
   const auto make = add_folder_command(root, invocation, "init", init, "Make a data folder");
   make.cli.add_option("--master-key", make.options.master_key,
@@ -132,13 +139,21 @@ void add_server_commands(CLI::App& root, Invocation& invocation) {
 
   add_folder_command(root, invocation, "serve", serve, "Run the switch");
 
-  const auto play = add_command(root, invocation, "sandbox", run_sandbox, "Play the partner bank");
+  const auto play = add_command(root, invocation, "sandbox", run_sandbox,
+                                "Play the partner bank and a wallet's maker");
   play.cli.add_option("--control", play.options.control, "Where it is steered over HTTP")
       ->capture_default_str();
   play.cli.add_option("--bank", play.options.bank, "Where the bank listens for its link")
       ->capture_default_str();
   play.cli.add_option("--currency", play.options.currency, "That of the bank's accounts")
       ->capture_default_str();
+  auto* const rpc = play.cli.add_option("--rpc", play.options.rpc, "The maker's node");
+  rpc->needs(play.cli.add_option("--chain-id", play.options.chain_id, "Its chain")->needs(rpc));
+  rpc->needs(play.cli.add_option("--token", play.options.token, "USDC's address")->needs(rpc));
+  play.cli
+      .add_option("--maker-token-file", play.options.maker_token_file,
+                  "The bearer token that the maker's adapter demands")
+      ->needs(rpc);
 }
 
 void add_store_commands(CLI::App& root, Invocation& invocation) {
@@ -313,6 +328,26 @@ void add_link_commands(CLI::App& root, Invocation& invocation) {
   watch.cli.add_option("link", watch.options.link, "Its name")->required();
 }
 
+template <ExitStatus (*Run)(const ChainOptions&, ApiClient&, const Streams&)>
+Command<ChainOptions> add_chain_command(CLI::App& group, Invocation& invocation,
+                                        const std::string& name, const std::string& description) {
+  const auto command =
+      add_folder_command(group, invocation, name, through_server<ChainOptions, Run>, description);
+  command.cli.add_option("name", command.options.name, "The chain's, if there are several");
+  return command;
+}
+
+void add_chain_commands(CLI::App& root, Invocation& invocation) {
+  CLI::App& group = add_group(root, "chain", "Fund cards from USDC on a chain");
+  const auto deploy = add_chain_command<chain_deploy>(group, invocation, "deploy",
+                                                      "Make the keys, and deploy the contracts");
+  deploy.cli.add_flag("--no-wait", deploy.options.no_wait, "Fail if the keys have no gas yet");
+  add_chain_command<chain_status>(group, invocation, "status",
+                                  "Show the contracts, the lanes and the nodes");
+  add_chain_command<chain_report>(group, invocation, "report", "Hold the chain against the ledger");
+  add_chain_command<chain_resume>(group, invocation, "resume", "Go on after a restore or a halt");
+}
+
 }  // namespace
 
 ExitStatus run_command_line(std::vector<std::string> arguments, const Streams& streams) {
@@ -326,6 +361,7 @@ ExitStatus run_command_line(std::vector<std::string> arguments, const Streams& s
   add_statement_commands(root, invocation);
   add_clearing_commands(root, invocation);
   add_day_commands(root, invocation);
+  add_chain_commands(root, invocation);
   add_key_commands(root, invocation);
   add_link_commands(root, invocation);
   add_store_commands(root, invocation);

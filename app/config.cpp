@@ -124,6 +124,7 @@ base::Result<Config> load_config(const path& folder) {
   read_admin(file->table("admin"), folder, config);
   config.webhooks = read_webhooks(file->table("webhooks"), folder);
   config.inbox = read_inbox_settings(file->table("clearing"), folder, config.hsm.key_file);
+  config.chains = chain::read_settings(*file, folder);
   config.log_level = file->table("log").parsed("level", parse_level).value_or(config.log_level);
   std::set<std::string> names;
   for (const Section& section : file->tables("link")) {

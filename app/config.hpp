@@ -7,6 +7,7 @@
 #include "admin-api/webhooks/decisions.hpp"
 #include "app/clearing/inbox_settings.hpp"
 #include "base/log.hpp"
+#include "chain/run/settings.hpp"
 #include "hsm/master_key.hpp"
 #include "store/store.hpp"
 #include "switch/link_settings.hpp"
@@ -24,6 +25,7 @@ struct Config {
   admin_api::ApiSettings admin;
   admin_api::WebhookSettings webhooks;
   InboxSettings inbox;
+  chain::Settings chains;
   std::string client_url;  ///< Where commands find the admin API.
   net::TlsSettings client_tls;
   base::log::Level log_level = base::log::Level::info;

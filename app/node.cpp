@@ -71,12 +71,19 @@ base::Result<> Node::open_store(const Config& config) {
               jobs_);
 }
 
+base::Result<> Node::open_chains(chain::Settings settings) {
+  const chain::Dependencies parts{*store_, *schema_.chain, *keys_, schema_.keys, *device_};
+  return keep(chain::Runner::start(std::move(settings), parts), chains_);
+}
+
 base::Result<> Node::open_links(Config& config) {
   // Whoever was waiting for these went with the last process.
   abandon_referrals(*store_, schema_, base::Instant::max());
+  if (auto started = open_chains(std::move(config.chains)); !started) return started;
   const base::PublicIds ids(store_->deployment());
-  return keep(admin_api::DecisionWebhooks::start(config.webhooks, *keys_, ids), referee_)
+  return keep(admin_api::DecisionWebhooks::start(config.webhooks, *keys_, ids), webhooks_)
       .and_then([&] {
+        referee_ = std::make_unique<PledgeReferee>(*chains_, *webhooks_);
         const switching::Dependencies parts{
             *store_, schema_.issuing, *keys_, schema_.keys, *device_, *referee_, &schema_.partner};
         return keep(switching::Switch::start(std::move(config.links), parts), links_);
@@ -97,6 +104,8 @@ base::Result<> Node::open_doors(Config config) {
       .partner = schema_.partner,
       .billing = schema_.billing,
       .clearing = *schema_.clearing,
+      .chains = *schema_.chain,
+      .runner = *chains_,
       .tables = schema_.api,
       .links = links_.get(),
       .jobs = jobs_.get(),
@@ -125,7 +134,8 @@ base::Result<> Node::open_inbox(InboxSettings settings) {
 Node::~Node() {
   serving_ = false;
   if (links_) links_->stop();
-  if (referee_) referee_->stop();
+  if (webhooks_) webhooks_->stop();
+  if (chains_) chains_->stop();
   timers_.reset();
   inbox_.reset();
   // Before the API, whose import requests would otherwise wait for their jobs to end.

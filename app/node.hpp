@@ -3,6 +3,7 @@
 #include <atomic>
 #include <memory>
 
+#include "app/chain/referee.hpp"
 #include "app/clearing/inbox.hpp"
 #include "app/config.hpp"
 #include "app/timers.hpp"
@@ -12,7 +13,7 @@
 
 namespace app {
 
-/// A running Holdfast: the store, its jobs and timers, the links and the admin API.
+/// A running Holdfast: the store, its jobs and timers, the chains, the links and the admin API.
 class Node {
  public:
   /// It is authorizing when this returns. If a write fails later, it ends the process.
@@ -26,6 +27,7 @@ class Node {
 
   base::Result<> open_store(const Config& config);
   base::Result<> open_keys(const hsm::Settings& settings, const tables::Reader& stored);
+  base::Result<> open_chains(chain::Settings settings);
   base::Result<> open_links(Config& config);
   base::Result<> open_doors(Config config);
   base::Result<> open_inbox(InboxSettings settings);
@@ -38,7 +40,9 @@ class Node {
   std::unique_ptr<hsm::Device> device_;
   std::unique_ptr<workflow::JobRunner> jobs_;
   std::unique_ptr<Timers> timers_;
-  std::unique_ptr<admin_api::DecisionWebhooks> referee_;
+  std::unique_ptr<chain::Runner> chains_;
+  std::unique_ptr<admin_api::DecisionWebhooks> webhooks_;
+  std::unique_ptr<PledgeReferee> referee_;
   std::unique_ptr<switching::Switch> links_;
   std::unique_ptr<admin_api::Api> api_;
   std::unique_ptr<Inbox> inbox_;

@@ -2,7 +2,7 @@
 
 #include "hsm/bytes.hpp"
 
-// Inside hsm/ only: ECDSA on secp256k1, with clear private keys of 32 bytes.
+// Only for hsm/ and the sandbox: ECDSA on secp256k1, with clear private keys of 32 bytes.
 namespace hsm::secp256k1 {
 
 struct KeyPair {

@@ -31,12 +31,19 @@ std::vector<object> objects_in(const object& json, std::string_view name) {
   return objects;
 }
 
+/// One that has the same decimal places.
+base::Currency currency_like(std::string_view code) {
+  if (code.starts_with("USDC.")) return static_cast<base::Currency>(base::first_token_number + 1);
+  if (code.starts_with("GAS.")) return static_cast<base::Currency>(base::first_gas_number + 1);
+  return base::parse_currency(code).value_or(base::Currency::none);
+}
+
 /// In major units, with no currency.
 std::string figure(const object& total, std::string_view name) {
   const boost::json::value* value = total.if_contains(name);
   const std::int64_t amount = value != nullptr && value->is_int64() ? value->get_int64() : 0;
-  const auto currency = base::parse_currency(text_in(total, "currency"));
-  return base::format_money({amount, currency.value_or(base::Currency::none)}).substr(4);
+  const std::string text = base::format_money({amount, currency_like(text_in(total, "currency"))});
+  return text.substr(text.find(' ') + 1);
 }
 
 std::string query_of(std::string_view date, std::string_view tenant) {
@@ -84,7 +91,7 @@ void print_day(const object& day, bool is_new, std::ostream& out) {
       "\n{} {} for {}{}.\n", text_in(day, "date"), is_new ? "is closed" : "had been closed",
       tenant.empty() ? "the platform" : tenant, is_set(day, "forced") ? ", by force" : "");
   const std::vector<object> totals = objects_in(day, "general_ledger");
-  constexpr std::string_view row = "  {:24} {:3} {:>16} {:>16} {:>16} {:>16}";
+  constexpr std::string_view row = "  {:24} {:6} {:>16} {:>16} {:>16} {:>16}";
   if (!totals.empty())
     out << fmt::format(row, "Code", "", "Opening", "Debits", "Credits", "Closing") << '\n';
   for (const object& total : totals) {

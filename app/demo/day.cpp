@@ -85,7 +85,10 @@ base::Result<> play_day(ApiClient& api, const net::Endpoint& link, std::ostream&
   auto processor = Processor::connect(link);
   if (!processor) return base::fail(processor);
   Narrator day(api, *processor, out);
-  day.load_cards();
+  day.load_cards(std::to_array<SampleCard>({{demo_pan, "Everyday card", "5000.00"},
+                                            {travel_pan, "Travel card", "20000.00"},
+                                            {frozen_pan, "Frozen card", "750.00", "frozen"},
+                                            {chip_pan, "Chip card", "3000.00"}}));
   play_everyday_card(day, *processor);
   play_travel_card(day, *processor);
   play_chip_card(day, *processor);

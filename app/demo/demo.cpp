@@ -4,6 +4,7 @@
 #include <fmt/ostream.h>
 
 #include "app/data_folder.hpp"
+#include "app/demo/chain_day.hpp"
 #include "app/demo/day.hpp"
 #include "app/demo/narrator.hpp"
 #include "app/folder_commands.hpp"
@@ -51,9 +52,13 @@ std::string shell_word(const fs::path& path) {
   return quoted + "'";
 }
 
-void suggest(std::ostream& out, const fs::path& folder, Ports ports) {
+fs::path own_binary() {
   std::error_code unknown;
   const fs::path binary = fs::read_symlink("/proc/self/exe", unknown);
+  return unknown ? "holdfast" : binary;
+}
+
+void suggest(std::ostream& out, const fs::path& folder, Ports ports) {
   constexpr auto text = R"text(
 The switch is still serving. In another terminal, try:
 
@@ -72,23 +77,39 @@ The switch is still serving. In another terminal, try:
 
 Press Ctrl-C to stop.
 )text";
-  fmt::print(out, text, unknown ? "holdfast" : shell_word(binary), shell_word(folder), ports.admin,
-             ports.link, demo_pan);
+  fmt::print(out, text, shell_word(own_binary()), shell_word(folder), ports.admin, ports.link,
+             demo_pan);
   out.flush();
 }
 
-base::Result<> run(const fs::path& folder, bool once, std::ostream& out) {
-  const Ports ports = choose_ports(!once);
-  const auto node = initialize(folder, ports, {})
-                        .and_then([&] { return load_config(folder); })
-                        .and_then([](Config config) { return Node::start(std::move(config)); });
+/// Null unless the demo is on a chain.
+base::Result<std::unique_ptr<ChainStage>> open_stage(const DemoOptions& options) {
+  if (!options.chain) return nullptr;
+  // A checkout builds the program as build/PRESET/holdfast.
+  const fs::path built_in = own_binary().parent_path().parent_path().parent_path();
+  const Ports spare = choose_ports(false);
+  return ChainStage::start(options.contracts.empty() ? built_in / "contracts" : options.contracts,
+                           spare.admin, spare.link);
+}
+
+base::Result<> run(const fs::path& folder, const DemoOptions& options, std::ostream& out) {
+  const auto opened = open_stage(options);
+  if (!opened) return base::fail(opened);
+  ChainStage* const stage = opened->get();
+  const Ports ports = choose_ports(!options.once);
+  const auto node =
+      initialize(folder, ports, {})
+          .and_then([&] { return stage != nullptr ? stage->configure(folder) : base::Result<>(); })
+          .and_then([&] { return load_config(folder); })
+          .and_then([](Config config) { return Node::start(std::move(config)); });
   if (!node) return base::fail(node);
   fmt::print(out, "Holdfast is serving ISO 8583 on 127.0.0.1:{} and its API on 127.0.0.1:{}.\n\n",
              ports.link, ports.admin);
   auto played = connect_to_server(folder, TokenFrom::file).and_then([&](ApiClient api) {
-    return play_day(api, {"127.0.0.1", ports.link}, out);
+    const net::Endpoint link{"127.0.0.1", ports.link};
+    return stage != nullptr ? play_chain_day(api, link, *stage, out) : play_day(api, link, out);
   });
-  if (!played || once) return played;
+  if (!played || options.once) return played;
   suggest(out, folder, ports);
   wait_for_stop();
   return {};
@@ -106,8 +127,7 @@ ExitStatus demo(const DemoOptions& options, const Streams& streams) {
   if (!draft) return report(streams, draft.error());
   base::log::set_level(base::log::Level::warning);
   prepare_to_serve();
-  if (const auto ran = run(folder, options.once, streams.out); !ran)
-    return report(streams, ran.error());
+  if (const auto ran = run(folder, options, streams.out); !ran) return report(streams, ran.error());
   if (!temporary) (*draft)->keep();
   streams.out << '\n';
   const ExitStatus verified = verify({.folder = folder}, streams);

@@ -50,16 +50,7 @@ base::Result<std::string> clearing_file(const Narrator& day, base::Date today) {
   });
 }
 
-void clear_sales(Narrator& day, base::Date today) {
-  const auto file = clearing_file(day, today);
-  day.arrange([&](ApiClient& /*api*/) { return file.map([](const std::string& /*bytes*/) {}); });
-  day.run(
-      "In the evening the network's clearing file comes. The shop abroad is billed at today's\n"
-      "rate, MZN 1290.00, and a bus fare on the frozen card was never authorized.",
-      file.value_or(""), [](ApiClient& api, const Streams& streams) {
-        return clearing_ingest({{}, "-"}, api, streams);
-      });
-  day.show_all_balances();
+void accept_fare(Narrator& day) {
   day.arrange([&](ApiClient& api) {
     return api.get("/v1/clearing-exceptions")
         .and_then([&](const JsonFields& queue) {
@@ -74,11 +65,37 @@ void clear_sales(Narrator& day, base::Date today) {
   });
 }
 
-void pay_net(Narrator& day, base::Date today) {
+base::Date demo_date() { return std::chrono::floor<std::chrono::days>(base::wall_clock()); }
+
+std::string float_statement(std::string_view date, const FloatCredit& credit, std::int64_t net) {
+  const auto figure = [](std::int64_t centavos) {
+    return base::format_money({centavos, base::Currency::mzn}).substr(4);
+  };
+  std::string file =
+      fmt::format("IBAN,{}\nCurrency,MZN\ndate,description,amount,balance\n", float_iban);
+  if (credit.centavos != 0) {
+    file +=
+        fmt::format("{0},OFFRAMP {1},{2},{2}\n", date, credit.reference, figure(credit.centavos));
+  }
+  return file +
+         fmt::format("{},CARD NETWORK,{},{}\n", date, figure(-net), figure(credit.centavos - net));
+}
+
+}  // namespace
+
+void clear_sales(Narrator& day, std::string_view story) {
+  const auto file = clearing_file(day, demo_date());
+  day.arrange([&](ApiClient& /*api*/) { return file.map([](const std::string& /*bytes*/) {}); });
+  day.run(story, file.value_or(""), [](ApiClient& api, const Streams& streams) {
+    return clearing_ingest({{}, "-"}, api, streams);
+  });
+}
+
+void pay_net(Narrator& day, const FloatCredit& credit) {
   base::Money net{0, base::Currency::mzn};
   for (const Narrator::Sale& sale : day.sales())
     net.minor_units += sale.billed - interchange_on(sale);
-  const std::string date = base::format_date(today);
+  const std::string date = base::format_date(demo_date());
   const auto account = [](std::string_view iban) {
     return JsonFields{{"holder", "Demo issuer"}, {"iban", iban}};
   };
@@ -96,9 +113,7 @@ void pay_net(Narrator& day, base::Date today) {
         .map([](const JsonFields& /*settlement*/) {});
   });
   day.run("The network takes what it is owed from the card float, and the bank's statement comes.",
-          fmt::format("IBAN,{0}\nCurrency,MZN\ndate,description,amount,balance\n"
-                      "{1},CARD NETWORK,-{2}.{3:02},-{2}.{3:02}\n",
-                      float_iban, date, net.minor_units / 100, net.minor_units % 100),
+          float_statement(date, credit, net.minor_units),
           [](ApiClient& api, const Streams& streams) {
             return statements_import({{{}, "-"}}, api, streams);
           });
@@ -111,15 +126,21 @@ void pay_net(Narrator& day, base::Date today) {
   });
 }
 
-}  // namespace
-
-void play_evening(Narrator& day) {
-  const auto today = std::chrono::floor<std::chrono::days>(base::wall_clock());
-  clear_sales(day, today);
-  pay_net(day, today);
+void close_day(Narrator& day) {
   day.run("Finance closes the day.", "", [](ApiClient& api, const Streams& streams) {
     return day_close({{}, "today", "default"}, api, streams);
   });
+}
+
+void play_evening(Narrator& day) {
+  clear_sales(
+      day,
+      "In the evening the network's clearing file comes. The shop abroad is billed at today's\n"
+      "rate, MZN 1290.00, and a bus fare on the frozen card was never authorized.");
+  day.show_all_balances();
+  accept_fare(day);
+  pay_net(day);
+  close_day(day);
 }
 
 }  // namespace app

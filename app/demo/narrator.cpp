@@ -12,18 +12,14 @@
 namespace app {
 namespace {
 
-constexpr std::string_view demo_pans[] = {demo_pan, travel_pan, frozen_pan, chip_pan};
-
-std::string sample_cards() {
+std::string sample_file(std::span<const SampleCard> cards) {
   const std::string expiry =
       base::format_instant(base::wall_clock() + std::chrono::years(3)).substr(2, 2) + "12";
-  return fmt::format(
-      "pan,expiry,currency,balance,holder,status\n"
-      "{1},{0},MZN,5000.00,Everyday card,active\n"
-      "{2},{0},MZN,20000.00,Travel card,active\n"
-      "{3},{0},MZN,750.00,Frozen card,frozen\n"
-      "{4},{0},MZN,3000.00,Chip card,active\n",
-      expiry, demo_pan, travel_pan, frozen_pan, chip_pan);
+  std::string file = "pan,expiry,currency,balance,holder,status\n";
+  for (const auto& [pan, holder, balance, status] : cards) {
+    file += fmt::format("{},{},MZN,{},{},{}\n", pan, expiry, balance, holder, status);
+  }
+  return file;
 }
 
 std::string in_words(std::string_view code) {
@@ -53,16 +49,16 @@ std::string Narrator::output_of(std::string_view what, const std::string& input,
   return out.str();
 }
 
-void Narrator::load_cards() {
+void Narrator::load_cards(std::span<const SampleCard> cards) {
   std::istringstream lines(
-      output_of("the sample cards", sample_cards(), [](ApiClient& api, const Streams& streams) {
+      output_of("the sample cards", sample_file(cards), [](ApiClient& api, const Streams& streams) {
         return cards_import({{.json = true}, "-"}, api, streams);
       }));
-  say("Loaded four sample cards:");
-  for (const std::string_view pan : demo_pans) {
+  say(fmt::format("Loaded {} sample cards.", cards.size()));
+  for (const SampleCard& card : cards) {
     std::string line;
     std::getline(lines, line);
-    imported_[std::string(pan)] = parse_object(line).value_or(boost::json::object());
+    imported_[std::string(card.pan)] = parse_object(line).value_or(boost::json::object());
   }
   show_all_balances();
 }
@@ -99,7 +95,7 @@ void Narrator::run(std::string_view story, const std::string& input, const Comma
 }
 
 void Narrator::say(std::string_view line) {
-  if (outcome_) out_ << line << '\n';
+  if (outcome_) out_ << line << '\n' << std::flush;
 }
 
 base::Result<> Narrator::explain() {
@@ -117,10 +113,11 @@ std::string Narrator::id_of(std::string_view pan, std::string_view member) {
 }
 
 void Narrator::show_all_balances() {
-  for (const std::string_view pan : demo_pans) show_balances(pan);
+  for (const auto& [pan, ids] : imported_) show_balances(pan);
 }
 
 void Narrator::show_balances(std::string_view pan) {
+  if (show_card_) return show_card_(pan);
   arrange([&](ApiClient& api) {
     return api.get("/v1/wallets/" + id_of(pan, "wallet_id")).map([&](const auto& wallet) {
       const auto amount = [&](std::string_view name) {

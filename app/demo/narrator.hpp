@@ -1,6 +1,7 @@
 #pragma once
 
 #include <iosfwd>
+#include <span>
 
 #include "app/api_client.hpp"
 #include "app/command.hpp"
@@ -13,6 +14,13 @@ inline constexpr std::string_view demo_pan = "4000000000000002";
 inline constexpr std::string_view travel_pan = "4000000000000010";
 inline constexpr std::string_view frozen_pan = "4000000000000028";
 inline constexpr std::string_view chip_pan = "4000000000000036";
+
+struct SampleCard {
+  std::string_view pan;
+  std::string_view holder;
+  std::string_view balance = "0";  ///< In meticais.
+  std::string_view status = "active";
+};
 
 /// Takes the demo's steps, and tells each in words. It stops at its first failure, and keeps it.
 class Narrator {
@@ -27,7 +35,11 @@ class Narrator {
   Narrator(ApiClient& api, Processor& processor, std::ostream& out)
       : api_(api), processor_(processor), out_(out) {}
 
-  void load_cards();
+  void load_cards(std::span<const SampleCard> cards);
+  /// In place of its wallet's balances, after each message.
+  void show_cards_by(std::function<void(std::string_view pan)> show) {
+    show_card_ = std::move(show);
+  }
   /// Returns the message, for those that follow it.
   iso8583::Message tell(std::string_view story, const iso8583::Message& message,
                         std::string_view expected_code = "00");
@@ -56,6 +68,7 @@ class Narrator {
   Processor& processor_;
   std::ostream& out_;
   std::map<std::string, boost::json::object> imported_;
+  std::function<void(std::string_view pan)> show_card_;
   std::vector<Sale> sales_;
   base::Result<> outcome_;
 };

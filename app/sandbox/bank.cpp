@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "app/sandbox/agenda.hpp"
 #include "app/sandbox/bank_books.hpp"
 #include "app/sandbox/iso_port.hpp"
 #include "switch/mti.hpp"
@@ -14,7 +15,6 @@ using admin_api::Field;
 using admin_api::JsonObject;
 using iso8583::Message;
 using std::chrono::milliseconds;
-using std::chrono::steady_clock;
 
 constexpr std::int64_t most_in_field_4 = 999'999'999'999;
 constexpr std::chrono::seconds bank_answer_time{5};
@@ -52,7 +52,7 @@ class Bank final : public Party {
         port_(
             reactor, address,
             [this](const Message& message) { reactor_.post([this, message] { take(message); }); }),
-        timer_(reactor, [this] { run_due(); }) {}
+        agenda_(reactor) {}
 
   base::Result<> open() { return port_.open(); }
 
@@ -128,7 +128,7 @@ class Bank final : public Party {
       const std::string trace = trace_of(message);
       asked_.emplace(trace, Asked{transfer, message, respond});
       send(message);
-      after(bank_answer_time, [this, trace] { conclude(trace, "68", 0); });
+      agenda_.after(bank_answer_time, [this, trace] { conclude(trace, "68", 0); });
     };
   }
 
@@ -163,7 +163,7 @@ class Bank final : public Party {
     if (owed == reversals_.end()) return;
     send(owed->second);
     owed->second.set_mti("0421");
-    after(bank_repeat_interval, [this, trace] { repeat_reversal(trace); });
+    agenda_.after(bank_repeat_interval, [this, trace] { repeat_reversal(trace); });
   }
 
   void take(const Message& message) {
@@ -185,7 +185,7 @@ class Bank final : public Party {
     reply.copy_fields(request, {3, 4, 7, 11, 32, 37, 49, 70, 90, 102, 103});
     reply.set(39, act_on(request));
     if (kind != '2') return send(reply);
-    if (!behaviour_.silent) after(behaviour_.delay, [this, reply] { send(reply); });
+    if (!behaviour_.silent) agenda_.after(behaviour_.delay, [this, reply] { send(reply); });
   }
 
   std::string act_on(const Message& request) {
@@ -208,29 +208,16 @@ class Bank final : public Party {
     if (behaviour_.twice) port_.send(message);
   }
 
-  void after(milliseconds delay, std::function<void()> task) {
-    if (delay == milliseconds(0)) return task();
-    due_.emplace(steady_clock::now() + delay, std::move(task));
-    timer_.set(steady_clock::now());
-  }
-
-  void run_due() {
-    while (!due_.empty() && due_.begin()->first <= steady_clock::now())
-      due_.extract(due_.begin()).mapped()();
-    if (!due_.empty()) timer_.set(steady_clock::now() + milliseconds(10));
-  }
-
   switching::Reactor& reactor_;
   std::string currency_;
   IsoPort port_;
-  switching::Timer timer_;
+  Agenda agenda_;
   BankBooks books_;
   Behaviour behaviour_;
   std::uint32_t stan_ = 0;
   std::map<std::string, Asked> asked_;
   std::map<std::string, Message> reversals_;
   std::map<std::string, std::int64_t> received_;
-  std::multimap<switching::Moment, std::function<void()>> due_;
 };
 
 }  // namespace

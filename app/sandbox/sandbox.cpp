@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <thread>
-
-#include "admin-api/http_server.hpp"
 #include "admin-api/json_text.hpp"
 #include "app/sandbox/bank.hpp"
+#include "app/sandbox/maker.hpp"
 #include "app/serve.hpp"
+#include "base/file.hpp"
 #include "base/log.hpp"
+#include "base/text.hpp"
 
 namespace app {
 namespace {
@@ -31,7 +31,7 @@ void steer(const Parties& parties, const admin_api::Request& request,
   respond(admin_api::not_found("route", ""));
 }
 
-/// Nothing in the sandbox asks who is calling.
+/// The controls do not ask who is calling.
 base::Result<net::Endpoint> loopback_option(const std::string& option, const std::string& text) {
   auto endpoint = net::Endpoint::parse(text);
   if (endpoint && endpoint->is_loopback()) return endpoint;
@@ -39,40 +39,99 @@ base::Result<net::Endpoint> loopback_option(const std::string& option, const std
                     endpoint ? "must be a loopback address" : endpoint.error().message);
 }
 
+template <class T>
+base::Result<T> as_option(std::string option, const base::Result<T>& parsed) {
+  if (parsed) return parsed;
+  return base::fail(base::ErrorCode::invalid_value, std::move(option), parsed.error().message);
+}
+
 }  // namespace
 
-ExitStatus run_sandbox(const SandboxOptions& options, const Streams& streams) {
+base::Result<std::unique_ptr<Sandbox>> Sandbox::start(const SandboxOptions& options) {
   const auto control = loopback_option("--control", options.control);
-  const auto bank_address = loopback_option("--bank", options.bank);
-  const auto currency = base::parse_currency(options.currency);
-  if (!control || !bank_address) {
-    return report(streams, (control ? bank_address : control).error(), ExitStatus::wrong_usage);
-  }
-  if (!currency) {
-    return report(streams, {.field = "--currency", .message = "must be an ISO 4217 code"},
-                  ExitStatus::wrong_usage);
-  }
-  prepare_to_serve();
-  switching::Reactor reactor;
-  Parties parties;
-  auto bank = sandbox::open_bank(reactor, *bank_address, *currency);
-  if (!bank) return report(streams, bank.error());
-  parties.push_back(*std::move(bank));
+  if (!control) return base::fail(control);
+  std::unique_ptr<Sandbox> started(new Sandbox);
+  const auto opened = started->open_bank(options)
+                          .and_then([&] { return started->open_maker(options); })
+                          .and_then([&] { return started->listen(*control); });
+  if (!opened) return base::fail(opened);
+  return started;
+}
 
-  const auto handle = [&](admin_api::Request request, admin_api::Reply reply) {
-    reactor.post([&parties, request = std::move(request), reply = std::move(reply)] {
-      steer(parties, request,
+base::Result<> Sandbox::open_bank(const SandboxOptions& options) {
+  const auto address = loopback_option("--bank", options.bank);
+  if (!address) return base::fail(address);
+  const auto currency = base::parse_currency(options.currency);
+  if (!currency) {
+    return base::fail(base::ErrorCode::invalid_value, "--currency", "must be an ISO 4217 code");
+  }
+  auto bank = sandbox::open_bank(reactor_, *address, *currency);
+  if (!bank) return base::fail(bank);
+  parties_.push_back(*std::move(bank));
+  return {};
+}
+
+base::Result<> Sandbox::open_maker(const SandboxOptions& options) {
+  constexpr std::size_t max_token_bytes = 4096;
+  if (options.rpc.empty()) return {};
+  const auto rpc = as_option("--rpc", chain::rpc::Url::parse(options.rpc));
+  if (!rpc) return base::fail(rpc);
+  const auto token = as_option("--token", chain::parse_address(options.token));
+  if (!token) return base::fail(token);
+  if (!options.maker_token_file.empty()) {
+    const auto text = base::read_file(options.maker_token_file, max_token_bytes);
+    if (!text) return base::fail(text);
+    maker_token_ = base::trim(*text);
+  }
+  auto maker = sandbox::open_maker(reactor_, {*rpc, options.chain_id, *token});
+  if (!maker) return base::fail(maker);
+  cosigner_ = chain::format_address(maker->cosigner);
+  parties_.push_back(std::move(maker->party));
+  return {};
+}
+
+/// Only the adapter asks for it. The holder, who asks for a signature, has none.
+bool Sandbox::lacks_token(const admin_api::Request& request) const {
+  if (maker_token_.empty() || request.path.empty()) return false;
+  return request.path.front() == "wallets" && request.path.back() != "cosign" &&
+         request.headers.find("Authorization") != "Bearer " + maker_token_;
+}
+
+base::Result<> Sandbox::listen(const net::Endpoint& control) {
+  const auto handle = [this](admin_api::Request request, admin_api::Reply reply) {
+    if (lacks_token(request)) {
+      return reply(admin_api::error_response(401, "UNAUTHORIZED", "Authorization",
+                                             "the bearer token is missing or wrong"));
+    }
+    reactor_.post([this, request = std::move(request), reply = std::move(reply)] {
+      steer(parties_, request,
             [reply](const admin_api::Outcome& outcome) { reply(to_response(outcome)); });
     });
   };
-  const auto server = admin_api::HttpServer::start({.listen = *control}, {.handle = handle});
-  if (!server) return report(streams, server.error());
-  const std::jthread thread([&] { reactor.run(); });
-  base::log::info("the sandbox is ready: controls on {}; the bank on {}", control->text(),
-                  bank_address->text());
+  auto server = admin_api::HttpServer::start({.listen = control}, {.handle = handle});
+  if (!server) return base::fail(server);
+  server_ = *std::move(server);
+  thread_ = std::jthread([this] { reactor_.run(); });
+  return {};
+}
+
+Sandbox::~Sandbox() {
+  if (server_) server_->stop();
+  reactor_.stop();
+}
+
+ExitStatus run_sandbox(const SandboxOptions& options, const Streams& streams) {
+  prepare_to_serve();
+  const auto started = Sandbox::start(options);
+  if (!started) {
+    const bool is_an_option = started.error().field.starts_with("--");
+    return report(streams, started.error(),
+                  is_an_option ? ExitStatus::wrong_usage : ExitStatus::failed);
+  }
+  const std::string& cosigner = (*started)->cosigner();
+  base::log::info("the sandbox is ready: controls on {}; the bank on {}{}{}", options.control,
+                  options.bank, cosigner.empty() ? "" : "; the maker cosigns as ", cosigner);
   wait_for_stop();
-  (*server)->stop();
-  reactor.stop();
   return ExitStatus::done;
 }
 
