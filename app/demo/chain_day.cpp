@@ -7,6 +7,7 @@
 #include "app/chain/commands.hpp"
 #include "app/chain/words.hpp"
 #include "app/demo/evening.hpp"
+#include "base/log.hpp"
 #include "base/money.hpp"
 #include "base/pan.hpp"
 
@@ -63,12 +64,14 @@ class Play {
   void deploy() {
     day_.say(
         fmt::format("A local chain at {} has a test USDC and Safe's contracts.", stage_.rpc()));
+    base::log::set_level(base::log::Level::error);  // Each new key would warn of its gas.
     const value keys = send("POST", fmt::format("{}/keys", chain_path), {});
     for (const char* key : {"/hold", "/settlement"}) {
       day_.arrange([&](ApiClient& /*api*/) { return stage_.give_gas(text_at(keys, key)); });
     }
     day_.run("Holdfast's keys are given gas, and `holdfast chain deploy` runs.", "",
              [](ApiClient& api, const Streams& streams) { return chain_deploy({}, api, streams); });
+    base::log::set_level(base::log::Level::warning);
     contracts_ = get(chain_path);
     send("PUT", "/v1/token-rates/MZN",
          {{"price", "63.91"}, {"spread_bps", 100}, {"valid_seconds", 86'400}});
@@ -84,7 +87,8 @@ class Play {
     day_.tell("Another asks for MZN 6000.00.", processor_.request("0100", prepaid.pan, 600'000),
               "51");
     show_shortfall();
-    day_.say("\nThe holder takes USDC 30 back.");
+    day_.say("\nOnce the deposit is final, the holder takes USDC 30 back.");
+    await("/v1/events?type=funding.deposit", "/data/0/data/amount", 100 * one_usdc);
     send("POST", funding_path(prepaid.pan) + "/withdrawals", {{"amount", 30 * one_usdc}});
     settle();
     show(prepaid.pan);
