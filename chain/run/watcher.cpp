@@ -15,6 +15,7 @@ constexpr std::chrono::seconds blocking_check_every{10};
 constexpr std::chrono::milliseconds longest_drain{250};
 /// Behind a load balancer, the head steps back for a moment now and then.
 constexpr std::chrono::milliseconds longest_step_back{2'000};
+constexpr std::size_t recent_blocks = 64;
 
 /// One step after another, since their order matters.
 template <class Item, class Function>
@@ -57,12 +58,19 @@ base::Result<> Watcher::turn() {
   // Read after the head: if there are no contracts yet, no block up to it has a log of theirs.
   const auto known = rows();
   if (!known) return base::fail(known);
-  if (head->number < seen_.number && head->time <= seen_.time) return {};  // The node lags.
+  if (is_behind(*head)) return {};
   hub_.set_head(*head);
   if (head->number <= seen_.number && head->hash != seen_.hash) return reorganized();
   if (auto followed = follow(*known, *head); !followed || must_start_over_) return followed;
   if (auto confirmed = confirm_due(); !confirmed) return confirmed;
   return Clock::now() < next_chores_ ? base::Result<>() : chores(*known, *head);
+}
+
+/// Whether the node only lags. A lower head may also be that of a shorter fork.
+bool Watcher::is_behind(const rpc::Block& head) const {
+  const auto known = recent_.find(head.number);
+  const bool may_be_ours = known == recent_.end() || known->second == head.hash;
+  return head.number < seen_.number && head.time <= seen_.time && may_be_ours;
 }
 
 base::Result<> Watcher::reorganized() {
@@ -99,6 +107,7 @@ base::Result<> Watcher::start_over(const Rows& known) {
   if (!*drained) return {};
   seen_ = {.number = watch.final.number, .hash = watch.final.hash, .time = watch.final.time};
   unconfirmed_.clear();
+  recent_.clear();
   next_blocking_check_ = {};
   must_start_over_ = has_rewound_ = has_caught_up_ = is_committed_ = false;
   return {};
@@ -111,7 +120,8 @@ base::Result<> Watcher::check_final(const Watch& watch) {
   if (denials_ == 0) return {};
   // One node's word is not enough to halt on, where there are others to ask.
   if (denials_ < hub_.settings.rpc.size()) {
-    const std::string cause = fmt::format("it has another block {} than the final one", watch.final.number);
+    const std::string cause =
+        fmt::format("it has another block {} than the final one", watch.final.number);
     client_.distrust(cause);
     return base::fail(base::ErrorCode::unavailable, "", cause);
   }
@@ -151,6 +161,8 @@ base::Result<> Watcher::follow(const Rows& known, const rpc::Block& head) {
     if (!taken) return base::fail(taken);
     is_urgent = *taken;
     seen_ = scan->last;
+    recent_[seen_.number] = seen_.hash;
+    if (recent_.size() > recent_blocks) recent_.erase(recent_.begin());
     is_committed_ = false;
     has_more_ = seen_.number < head.number;
   }

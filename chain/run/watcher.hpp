@@ -32,6 +32,7 @@ class Watcher {
   base::Result<Rows> rows();
   base::Result<> start_over(const Rows& known);
   base::Result<> check_final(const Watch& watch);
+  [[nodiscard]] bool is_behind(const rpc::Block& head) const;
   void suspect_lag(const rpc::Block& head);
   base::Result<> follow(const Rows& known, const rpc::Block& head);
   base::Result<bool> take_logs(const Chain& chain, const rpc::Scan& scan);
@@ -56,7 +57,8 @@ class Watcher {
   rpc::Block seen_;             ///< Ahead of Watch::seen by blocks that had nothing for us.
   bool is_committed_ = true;    ///< `seen_` and `is_blocked_`.
   bool is_blocked_ = false;
-  std::size_t denials_ = 0;  ///< Of the last final block, one after another.
+  std::size_t denials_ = 0;               ///< Of the last final block, one after another.
+  std::map<std::uint64_t, Word> recent_;  ///< What `seen_` has been, by number.
   std::deque<Unconfirmed> unconfirmed_;
   Clock::time_point next_chores_;
   Clock::time_point next_blocking_check_;
