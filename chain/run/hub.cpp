@@ -14,6 +14,7 @@ base::Result<> run_steps(store::Store& store, const std::vector<store::Decide>& 
   if (steps.empty()) return {};
   const auto tally = std::make_shared<Tally>();
   store::Works works;
+  works.reserve(steps.size());
   for (const store::Decide& step : steps) {
     works.push_back(store::make_work(step, [tally](store::Fate fate) {
       const std::lock_guard lock(tally->mutex);
