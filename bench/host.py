@@ -26,6 +26,13 @@ _stans = itertools.count(1)
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
+def direct(url: str, body: bytes) -> bytes:
+    """Posts JSON, past any proxy."""
+    call = urllib.request.Request(url, body, {"Content-Type": "application/json"})
+    with _direct.open(call, timeout=60) as reply:
+        return bytes(reply.read())
+
+
 def pan(index: int) -> str:
     body = f"400000{index:09d}"
     total = sum(sum(divmod(int(d) * (2 - i % 2), 10)) for i, d in enumerate(body))

@@ -1,5 +1,5 @@
 // An ISO 8583 load generator (iso87-ascii, 2-byte length).
-// usage: load [--chip] PORT CARDS SECONDS WINDOW [RATE]
+// usage: load [--chip | --first CARD] PORT CARDS SECONDS WINDOW [RATE]
 //        load --chip-cards CARDS
 // The second prints a file of cards for the first's --chip, which is good for one run.
 // Without RATE it keeps WINDOW requests in flight. With RATE it sends on a fixed schedule and
@@ -40,6 +40,7 @@ struct Plan {
   size_t window = 0;
   int64_t rate = 0;
   bool chips = false;
+  uint64_t first = 0;
 };
 
 class Run {
@@ -122,7 +123,8 @@ class Run {
   Plan plan_;
   bench::Purchases purchases_{
       plan_.cards,
-      plan_.chips ? static_cast<size_t>(plan_.duration / second * most_chips_a_second) : 0};
+      plan_.chips ? static_cast<size_t>(plan_.duration / second * most_chips_a_second) : 0,
+      plan_.first};
   std::string marker_ = purchases_.marker();
   std::vector<char> buffer_ = std::vector<char>(size_t{1} << 18U);
   std::string input_;
@@ -151,9 +153,13 @@ int main(int argc, char** argv) try {
     return 0;
   }
   const bool chips = option == "--chip";
-  argc -= chips ? 1 : 0;
-  argv += chips ? 1 : 0;
-  must(argc == 5 || argc == 6, "usage: load [--chip] PORT CARDS SECONDS WINDOW [RATE]");
+  const bool has_first = option == "--first" && argc > 2;
+  const uint64_t first = has_first ? std::stoull(argv[2]) : 0;
+  const int option_words = has_first ? 2 : static_cast<int>(chips);
+  argc -= option_words;
+  argv += option_words;
+  must(argc == 5 || argc == 6,
+       "usage: load [--chip | --first CARD] PORT CARDS SECONDS WINDOW [RATE]");
   const int socket = ::socket(AF_INET, SOCK_STREAM, 0);
   const sockaddr_in address = bench::loopback(argv[1]);
   must(::connect(socket, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0,
@@ -161,7 +167,7 @@ int main(int argc, char** argv) try {
   bench::enable(socket, IPPROTO_TCP, TCP_NODELAY);
   ::fcntl(socket, F_SETFL, O_NONBLOCK);
   Run run(socket, {std::stoull(argv[2]), std::stoll(argv[3]) * second, std::stoull(argv[4]),
-                   argc == 6 ? std::stoll(argv[5]) : 0, chips});
+                   argc == 6 ? std::stoll(argv[5]) : 0, chips, first});
   must(std::signal(SIGINT, [](int /*signal*/) { interrupted = 1; }) != SIG_ERR, "no signals");
   run.play();
   run.report();

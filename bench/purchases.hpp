@@ -47,7 +47,7 @@ class Purchases {
  public:
   /// With `chips` above zero, it signs so many chip and PIN purchases now, so that the cards' side
   /// of the cryptography takes nothing from the host while it is measured.
-  Purchases(uint64_t cards, size_t chips) : cards_(cards) {
+  Purchases(uint64_t cards, size_t chips, uint64_t first = 0) : cards_(cards), first_(first) {
     const auto add = [&](std::string_view text) { return (bytes_ += text).size() - text.size(); };
     // Fields 2-4, 7, 11-14, 18, 22, 32, 37, 41-43 and 49; and with a chip 52 and 55.
     add(chips == 0 ? "..0100723C440108E0800016" : "..0100723C440108E0920016");
@@ -90,7 +90,7 @@ class Purchases {
 
   const std::string& make(uint64_t sequence) {
     if (signed_.empty()) {
-      put_pan(&bytes_[pan_], random_() % cards_);
+      put_pan(&bytes_[pan_], first_ + random_() % cards_);
     } else {
       const Signed& purchase = signed_[sequence];
       put_pan(&bytes_[pan_], purchase.card);
@@ -144,6 +144,7 @@ class Purchases {
   }
 
   uint64_t cards_;
+  uint64_t first_;  ///< The lowest card's number, without chips.
   uint64_t run_ = static_cast<uint64_t>(std::time(nullptr)) % 100;
   std::mt19937_64 random_{std::random_device()()};
   std::time_t stamped_ = 0;
