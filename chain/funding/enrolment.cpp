@@ -154,7 +154,7 @@ base::Result<OrderId> withdraw(Tables& tables, SourceId id, std::int64_t amount,
   const std::int64_t free = std::max<std::int64_t>(source.unpromised() - source.unfinal_in, 0);
   if (amount > free) {
     return base::fail(ErrorCode::insufficient_funds, "amount",
-                      fmt::format("{} is final, and not needed for card payments", free));
+                      fmt::format("at most {} is final, and not needed for card payments", free));
   }
   return place_order(tables, {.source = id, .kind = OrderKind::withdraw, .amount = amount}, step);
 }
