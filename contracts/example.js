@@ -47,6 +47,7 @@ await wallet.transfer(vault.address, 50n * USDC);
 await fundingIs(({ source }) => source.spendable > 0);
 await show("Deposited 50 in the card's vault");
 await buy(639_10);
+await settled();
 const { source: { spendable } } = await holdfast.get(`/cards/${id}/funding`);
 await holdfast.post(`/cards/${id}/funding/withdrawals`, { amount: spendable });
 await settled();

@@ -151,8 +151,11 @@ export class Wallet {
    */
   async cosign({ holdfast, id }, safe, call) {
     const { transaction, signatures: own } = await this.sign(safe, call);
-    const { signatures } =
-      await holdfast.post(`/cards/${id}/funding/cosign`, cosignRequest(transaction, own));
+    const path = `/cards/${id}/funding`;
+    // Holdfast signs only the next nonce, and may not have seen the last transaction yet.
+    const isBehind = (source) => source.address === safe && source.nonce < transaction.nonce;
+    if (call.nonce === undefined) await holdfast.waitFor(path, (is) => !is.sources.some(isBehind));
+    const { signatures } = await holdfast.post(`${path}/cosign`, cosignRequest(transaction, own));
     return { safe, transaction, signatures };
   }
 
