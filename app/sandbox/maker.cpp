@@ -141,10 +141,14 @@ class Maker final : public Party {
   /// It must be a Safe that both this maker and `owner` own.
   base::Result<MakerBooks::OnChain> look_at(const Address& safe, const Address& owner) {
     using chain::abi::call;
-    const auto words = ask({{token_, call("balanceOf(address)", {safe})},
-                            {safe, call("nonce()")},
-                            {safe, call("isOwner(address)", {cosigner()})},
-                            {safe, call("isOwner(address)", {owner})}});
+    const std::vector<chain::rpc::Call> calls{{token_, call("balanceOf(address)", {safe})},
+                                              {safe, call("nonce()")},
+                                              {safe, call("isOwner(address)", {cosigner()})},
+                                              {safe, call("isOwner(address)", {owner})}};
+    auto words = ask(calls);
+    // anvil answers for its newest block from a state that it may be mining on, so a new nonce can
+    // come with the balance from before it.
+    if (words && std::exchange(nonces_[safe], words->at(1)) != words->at(1)) words = ask(calls);
     if (!words) return base::fail(words);
     if (words->at(2) == Word{}) {
       return base::fail(base::ErrorCode::not_found, "", "this maker does not cosign that Safe");
@@ -199,6 +203,7 @@ class Maker final : public Party {
   Agenda agenda_;
   Behaviour behaviour_;
   std::map<Address, MakerBooks> books_;
+  std::map<Address, Word> nonces_;
 };
 
 }  // namespace
