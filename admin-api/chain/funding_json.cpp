@@ -48,6 +48,7 @@ chain::Address contract_for(Strategy strategy, const chain::Contracts& contracts
 }
 
 std::int64_t spendable_from(const chain::Source& source) {
+  if (source.has_exited) return 0;
   std::int64_t free = is_guarded(source.strategy) ? source.unpromised() : source.reported;
   if (is_safe(source.strategy)) free = std::min(free, source.room_under_cap(base::wall_clock()));
   return std::max<std::int64_t>(free, 0);
