@@ -4,8 +4,9 @@
 import { createInterface } from "node:readline";
 import { encodeFunctionData, parseAbiItem, toFunctionSelector } from "viem";
 import { privateKeyToAccount } from "viem/accounts";
+import { SAFE_ABI } from "../wallet/abi.js";
 import { Holdfast } from "../wallet/holdfast.js";
-import { cosignRequest, typedData } from "../wallet/safe.js";
+import { cosignRequest, execArguments, typedData } from "../wallet/safe.js";
 import { Wallet } from "../wallet/wallet.js";
 
 const wallets = new Map();
@@ -24,6 +25,9 @@ const CALLS = {
   calldata: (signature, ...args) =>
     encodeFunctionData({ abi: [parseAbiItem(`function ${signature}`)], args }),
   selector: toFunctionSelector,
+  execution: ({ transaction, signatures }) => encodeFunctionData({
+    abi: SAFE_ABI, functionName: "execTransaction", args: execArguments(transaction, signatures),
+  }),
   cosignRequest,
   typedData,
 };
