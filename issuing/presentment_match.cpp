@@ -144,14 +144,19 @@ Match match_by(const Case& on, const Lookup& lookup, ledger::AccountId account) 
   return best_match(on, lookup, events_showing(on, lookup, max_clue_events), account);
 }
 
-/// The first event that memory lacks on the way to the one with its trace id; else none.
-EventId next_to_load(Tables& tables, const Presentment& presentment) {
+/// The first event that memory lacks on the way to the one with its trace id; else none. Those on
+/// the way whose money is in a mirror are added to `funded`.
+EventId next_to_load(Tables& tables, const Presentment& presentment,
+                     std::vector<TransactionId>& funded) {
   const Card* card = find_cleared_card(tables, presentment.card);
   const CardActivity* activity = card != nullptr ? tables.activity.find(card->id) : nullptr;
-  EventId id = activity != nullptr ? activity->last_event : EventId{};
+  if (activity == nullptr) return {};
+  const bool is_mirrored = tables.ledger.accounts.at(account_of(card->wallet)).is_mirror;
+  EventId id = activity->last_event;
   for (std::size_t seen = 0; id && seen < max_clue_events; ++seen) {
     const CardEvent* event = tables.events.peek(id).value_or(nullptr);
     if (event == nullptr) return id;
+    if (is_mirrored && event->position.pending > 0) funded.push_back(event->transaction());
     if (both_give(presentment.sale.trace_id.view(), event->message.trace_id.view())) break;
     id = event->previous;
   }
@@ -227,9 +232,10 @@ bool has_uncleared_credit(const Case& on, base::Money amount) {
 void load_for(Tables& tables, std::span<const Presentment* const> presentments,
               tables::Step& step) {
   std::vector<EventId> missing;
+  std::vector<TransactionId> funded;
   boost::unordered_flat_set<std::uint64_t> wanted;
   for (const Presentment* presentment : presentments) {
-    const EventId id = next_to_load(tables, *presentment);
+    const EventId id = next_to_load(tables, *presentment, funded);
     if (!id) continue;
     missing.push_back(id);
     const std::string_view trace_id = presentment->sale.trace_id.view();
@@ -240,6 +246,7 @@ void load_for(Tables& tables, std::span<const Presentment* const> presentments,
               const bool is_found = wanted.contains(hash_of_text(event.message.trace_id.view()));
               return is_found || !event.previous ? std::nullopt : std::optional(event.previous);
             });
+  if (!funded.empty()) tables.funding->load(funded, step);
 }
 
 }  // namespace issuing

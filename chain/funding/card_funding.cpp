@@ -72,6 +72,19 @@ class CardFunding final : public issuing::Funding {
     end_wait(tables_, {pledge.number}, {}, step);
   }
 
+  void load(std::span<const issuing::TransactionId> transactions, tables::Step& step) override {
+    std::vector<tables::KeyOf<Claim>> keys;
+    keys.reserve(transactions.size());
+    for (const issuing::TransactionId transaction : transactions) keys.push_back({transaction});
+    step.load(tables_.claims, std::span<const tables::KeyOf<Claim>>(keys));
+    std::vector<OrderId> holds;
+    for (const tables::KeyOf<Claim>& key : keys) {
+      const Claim* claim = step.find(tables_.claims, key);
+      if (claim != nullptr) holds.insert(holds.end(), claim->holds.begin(), claim->holds.end());
+    }
+    step.load(tables_.orders, std::span<const OrderId>(holds));
+  }
+
   void follow(const CardEvent& event, const Position& before, issuing::PledgeId pledge,
               tables::Step& step) override {
     const bool uses_pledge = is_approval(event.answer.reason) && pledge &&
