@@ -67,12 +67,6 @@ void open_escrow(Tables& tables, const Source& source, const Address& payer, tab
   square(tables, source.wallet, Arrears::collect, step);
 }
 
-SourceId newest_among(const Purse& purse, Strategy strategy, auto source_at) {
-  const auto found = std::find_if(purse.sources.rbegin(), purse.sources.rend(),
-                                  [&](SourceId id) { return source_at(id).strategy == strategy; });
-  return found != purse.sources.rend() ? *found : SourceId{};
-}
-
 }  // namespace
 
 base::Result<Challenge> offer_challenge(Tables& tables, issuing::CardId card,
@@ -128,17 +122,6 @@ base::Result<SourceId> enrol(Tables& tables, const Enrolment& enrolment, tables:
     place_order(tables, {.source = source.id, .kind = OrderKind::open}, step);
   }
   return source.id;
-}
-
-SourceId newest_source(const Tables& tables, ledger::AccountId wallet, Strategy strategy) {
-  const Purse* purse = tables.purses.find({wallet});
-  if (purse == nullptr) return {};
-  return newest_among(*purse, strategy, [&](SourceId id) { return tables.sources.at(id); });
-}
-
-SourceId newest_source(const tables::Reader& stored, ledger::AccountId wallet, Strategy strategy) {
-  return newest_among(stored.find<Purse>({wallet}).value_or(Purse{}), strategy,
-                      [&](SourceId id) { return stored.at<Source>(id); });
 }
 
 base::Result<OrderId> withdraw(Tables& tables, SourceId id, std::int64_t amount,

@@ -35,12 +35,6 @@ struct Enrolment {
 [[nodiscard]] base::Result<SourceId> enrol(Tables& tables, const Enrolment& enrolment,
                                            tables::Step& step);
 
-/// The wallet's newest source with that strategy, if any.
-[[nodiscard]] SourceId newest_source(const Tables& tables, ledger::AccountId wallet,
-                                     Strategy strategy);
-[[nodiscard]] SourceId newest_source(const tables::Reader& stored, ledger::AccountId wallet,
-                                     Strategy strategy);
-
 /// From a prepaid source to its holder, of what no card payment needs.
 [[nodiscard]] base::Result<OrderId> withdraw(Tables& tables, SourceId source, std::int64_t amount,
                                              tables::Step& step);

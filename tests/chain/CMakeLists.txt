@@ -2,7 +2,14 @@ holdfast_tests(holdfast::chain PkgConfig::secp256k1 LABELS threaded)
 
 # The rest run a real node, and need the npm package in contracts/.
 find_program(NODE node REQUIRED)
-foreach(name IN ITEMS build contracts)
+file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
+set(contract_tests build contracts)
+if(HOLDFAST_SANITIZE)
+  # These two drive every thread. The rest spend their time in the node, which no sanitizer sees.
+  list(FILTER scripts INCLUDE REGEX "/(strategies|operations)_test")
+  set(contract_tests "")
+endif()
+foreach(name IN LISTS contract_tests)
   add_test(NAME chain.solidity.${name} COMMAND ${NODE} test/${name}.test.js
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/contracts)
   set_tests_properties(chain.solidity.${name} PROPERTIES LABELS chain TIMEOUT 900)
@@ -10,7 +17,6 @@ endforeach()
 
 # Like those of tests/system/, whose harness they use.
 find_program(PYTHON python3 REQUIRED)
-file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
   add_test(NAME chain.system.${name} COMMAND ${PYTHON} -B ${script} --verbose)
