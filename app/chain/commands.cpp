@@ -87,9 +87,9 @@ base::Result<std::string> lack_before_deploying(const ChainJson& chain, bool may
     const ChainJson* gwei = chain.find_pointer(pointer, absent);
     return gwei != nullptr && !gwei->is_null();
   };
-  const std::string lack = is_cut_off && !nodes.empty()
-                               ? "no node answers: " + words::text(nodes.front(), "/error")
-                               : gas;
+  std::string lack = is_cut_off && !nodes.empty()
+                         ? "no node answers: " + words::text(nodes.front(), "/error")
+                         : gas;
   const bool is_sure =
       is_cut_off || (is_known("/lanes/hold/gas_gwei") && is_known("/lanes/settlement/gas_gwei"));
   if (may_wait || !is_sure) return lack;

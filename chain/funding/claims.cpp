@@ -19,8 +19,7 @@ std::uint16_t padding_for(const Tables& tables, SourceId source, std::uint16_t c
 /// Never more than is free, so that an advice cannot take what an approved purchase relies on.
 void reserve(Tables& tables, Claim& claim, std::int64_t needed, tables::Step& step) {
   Source source = tables.sources.at(claim.source);
-  const std::int64_t more =
-      std::min(needed - claim.reserved, std::max<std::int64_t>(source.unpromised(), 0));
+  const std::int64_t more = std::min(needed - claim.reserved, spare_in(source, step.now()));
   if (more == 0) return;
   claim.reserved += more;
   source.reserved += more;
@@ -37,6 +36,9 @@ void adjust_holds(Tables& tables, Claim& claim, std::int64_t needed, bool may_as
     spare -= amount;
   }
   std::erase_if(claim.holds, [&](OrderId hold) { return step.at(tables.orders, hold).left == 0; });
+  const Source& source = tables.sources.at(claim.source);
+  if (source.strategy == Strategy::maker)
+    spare = std::max(spare, -source.room_under_cap(step.now()));
   if (spare >= 0 || !may_ask || claim.holds.size() == Claim::max_holds) return;
   claim.holds.push_back(place_order(tables,
                                     {.source = claim.source,
@@ -144,7 +146,7 @@ void follow_event(Tables& tables, const CardEvent& event, const Position& before
     step.put(tables.claims, claim);
   }
   // What is posted may have gone uncovered, and what is released may cover a debt.
-  const bool frees_funds = after.held() < before.held() && claim.reserved == 0 && claim.source &&
+  const bool frees_funds = after.held() < before.held() && claim.source &&
                            is_guarded(tables.sources.at(claim.source).strategy);
   if (posted != 0 || frees_funds) {
     square(tables, after.account, frees_funds ? Arrears::collect : Arrears::leave, step);

@@ -155,7 +155,9 @@ class Cosigning {
     if (tables_.purses.at({source_.wallet}).debt() > 0) {
       return base::fail(ErrorCode::conflict, "data", "the card has a debt; collect that first");
     }
-    const std::int64_t most = covered + std::max<std::int64_t>(source_.unpromised(), 0);
+    // If a deposit were undone, the signature would still work, on money that a purchase needs.
+    const std::int64_t most =
+        covered + std::max<std::int64_t>(source_.unpromised() - source_.unfinal_in, 0);
     if (amount > most) {
       return base::fail(
           ErrorCode::insufficient_funds, "data",

@@ -181,8 +181,10 @@ OrderId place_order(Tables& tables, Order order, tables::Step& step) {
   return order.id;
 }
 
+// Only a hold is queued again while an earlier transaction could still carry it out.
 bool can_call_off(const Order& order) {
-  return order.status < OrderStatus::sent && order.attempts == 0 && order.lane != Lane::maker;
+  return order.status < OrderStatus::sent && order.lane != Lane::maker &&
+         (order.attempts == 0 || order.kind != OrderKind::hold);
 }
 
 // A hold that is not final is released by `complete_hold`, since it may yet be undone.

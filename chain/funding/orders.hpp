@@ -41,7 +41,7 @@ void fail_order(Tables& tables, OrderId id, Cause cause, tables::Step& step);
 /// The payer has taken back so much, which is all that was left of an escrow hold.
 void note_reclaimed(Tables& tables, OrderId hold, std::int64_t amount, tables::Step& step);
 
-/// Whether no lane has taken it, so that it can still be failed.
+/// Whether no lane has it, so that it can still be failed.
 [[nodiscard]] bool can_call_off(const Order& order);
 
 }  // namespace chain

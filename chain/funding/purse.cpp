@@ -14,7 +14,7 @@ std::int64_t tokens_on_top(const Claim& claim, std::int64_t fiat) {
 std::int64_t collect_guarded(Tables& tables, Claim& claim, Order order, tables::Step& step) {
   Source source = tables.sources.at(claim.source);
   if (source.has_exited) return 0;
-  const std::int64_t funds = claim.reserved + std::max<std::int64_t>(source.unpromised(), 0);
+  const std::int64_t funds = claim.reserved + spare_in(source, step.now());
   if (order.amount > funds) {
     order.fiat = std::min(order.fiat, claim.rate.fiat_for(funds));
     order.amount = tokens_on_top(claim, order.fiat);
@@ -45,7 +45,10 @@ std::int64_t collect_held(Tables& tables, Claim& claim, Order rest, tables::Step
     if (amount > 0) take(hold, amount);
   }
   if (rest.amount == 0) return fiat;
-  if (tables.sources.at(claim.source).has_exited) return fiat - rest.fiat;
+  const Source& source = tables.sources.at(claim.source);
+  const bool is_over_cap =
+      source.strategy == Strategy::maker && rest.amount > source.room_under_cap(step.now());
+  if (source.has_exited || is_over_cap) return fiat - rest.fiat;
   take(place_order(tables,
                    {.source = claim.source,
                     .kind = OrderKind::hold,
@@ -75,7 +78,7 @@ std::int64_t collect_loose(Tables& tables, const Purse& purse, std::int64_t fiat
   std::int64_t ordered = 0;
   for (const SourceId id : purse.sources) {
     const Source& source = tables.sources.at(id);
-    if (ordered == fiat || !source.is_open) continue;
+    if (ordered == fiat || !source.is_open || source.is_blacklisted) continue;
     if (!is_guarded(source.strategy) && id != purse.source) continue;
     Claim claim{.source = id, .rate = rate_now(tables, purse)};
     ordered += collect_on(tables, claim, fiat - ordered, is_overdue, step);
@@ -128,6 +131,13 @@ std::vector<Order> refunds_of(const Tables& tables, Purse& purse) {
 std::int64_t unordered_in(const Tables& tables, const Purse& purse) {
   return purse.refunding - purse.collecting + withheld_in(tables, purse) -
          tables.ledger.accounts.at(purse.id.subject).posted;
+}
+
+std::int64_t spare_in(const Source& source, base::Instant now) {
+  const std::int64_t spare = source.strategy == Strategy::prepaid
+                                 ? source.unpromised()
+                                 : std::min(source.unpromised(), source.room_under_cap(now));
+  return std::max<std::int64_t>(spare, 0);
 }
 
 std::int64_t collect_on(Tables& tables, Claim& claim, std::int64_t fiat, bool is_overdue,

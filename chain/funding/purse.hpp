@@ -10,6 +10,9 @@ namespace chain {
 /// will be, owed money.
 [[nodiscard]] std::int64_t unordered_in(const Tables& tables, const Purse& purse);
 
+/// What a guarded source can give beyond all that is promised, within its balance and its cap.
+[[nodiscard]] std::int64_t spare_in(const Source& source, base::Instant now);
+
 /// Orders as much of `fiat` as the claim's source can give, at its rate: first from what is set
 /// aside for it, and then only from what is promised to nothing else. It returns how much that is,
 /// and the caller stores the claim, if that is a transaction's.

@@ -10,7 +10,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::uint32_t max_hold_attempts = 3;
-/// With their pauses these take over an hour. Then it is unpaid, until more money comes.
+/// Then it is unpaid, until more money comes.
 constexpr std::uint32_t max_collect_attempts = 12;
 
 std::chrono::seconds pause_after(std::uint32_t attempts) {
@@ -53,7 +53,9 @@ void retry_or_give_up(Tables& tables, Order order, tables::Step& step) {
     return give_up(tables, order, step);
   }
   order.is_overdue = order.is_overdue || is_turned_down(order.cause);
-  queue_again(tables, order, pause_after(order.attempts), step);
+  // Its card is blocked meanwhile, and its holder may have mended the cause.
+  const std::chrono::seconds longest = order.kind == OrderKind::collect ? 1min : 60min;
+  queue_again(tables, order, std::min(pause_after(order.attempts), longest), step);
 }
 
 /// Null unless it is open, and this is the last transaction that took it.

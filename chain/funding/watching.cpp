@@ -98,12 +98,13 @@ void book_nonce(Tables& tables, SourceId id, tables::Step& step) {
     for (const auto& signed_for : profile.cosigned) source.cosigned += signed_for.amount;
     if (is_cleansed) source.epoch = tables.chains.at(source.chain).epoch;
   });
+  square(tables, tables.sources.at(id).wallet, Arrears::collect, step);
 }
 
 void book_session_key(Tables& tables, SourceId id, const Address& key, tables::Step& step) {
   SourceProfile profile = step.at(tables.profiles, {id});
   if (key == profile.session_key.address) return;
-  if (key != profile.next_session_key.address) {
+  if (key == Address{} || key != profile.next_session_key.address) {
     change_source(tables, id, step, [](Source& source) { source.is_tampered = true; });
     return give_notice(tables, {.source = id, .type = NoticeType::frozen}, step);
   }

@@ -101,12 +101,14 @@ base::Result<> Sender::notice_reorganization() {
     return receipt && receipt->block_hash == flight.block_hash;
   };
   bool goes_deeper = false;
+  std::uint64_t anchor_block = 0;
   if (anchor_) {
-    const auto receipt = receipts_of({&*anchor_, 1});
+    const Flight& anchor = *anchor_;
+    anchor_block = anchor.block;
+    const auto receipt = receipts_of({&anchor, 1});
     if (!receipt) return base::fail(receipt);
-    goes_deeper = !is_as_before(*anchor_, receipt->front());
+    goes_deeper = !is_as_before(anchor, receipt->front());
   }
-  const std::uint64_t anchor_block = anchor_ ? anchor_->block : 0;
   for (std::size_t end = landed_.size(); goes_deeper && end > 0;) {
     const std::size_t start = end - std::min(end, receipts_page);
     const auto at = [&](std::size_t index) {

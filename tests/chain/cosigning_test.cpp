@@ -127,6 +127,34 @@ TEST_F(Cosigner, Hazard15NothingIsApprovedThatTheCapWouldNotLetUsCollect) {
   paid(purchase(2000));
 }
 
+TEST_F(Cosigner, Hazard29NoTipOrForcePostTakesTheCapThatAPurchaseNeeds) {
+  deposit(9000 * units);
+  const issuing::Request sale = paid(purchase(5000));
+  present(purchase(10), 10);
+  present(sale, 5001);
+  settle();
+  EXPECT_EQ(tokens_in(ledger::Role::offramp), 5000 * units);
+  EXPECT_EQ(purse().unpaid, 11);
+}
+
+TEST_F(Cosigner, Hazard33NothingIsSignedAgainstADepositThatIsNotFinal) {
+  paid(purchase(1000));
+  mine({transfer(elsewhere, address_of(safe), 1000 * units)});
+  confirm_all();
+  EXPECT_EQ(ask(paying(1)), "data");
+  finalize();
+  EXPECT_EQ(ask(paying(1000)), "signed");
+}
+
+TEST_F(Cosigner, ASignatureThatIsTakenBackPaysADebt) {
+  EXPECT_EQ(ask(paying(1000)), "signed");
+  present(purchase(10), 10);
+  EXPECT_EQ(purse().debt(), 10);
+  show(LogKind::nonce_used);
+  settle();
+  EXPECT_EQ(purse().debt(), 0);
+}
+
 TEST_F(Cosigner, Hazard18AfterARestoreTheNextNonceMustBeUsedUp) {
   start(1);
   EXPECT_EQ(pay(purchase(1)), issuing::Reason::funding_unavailable);

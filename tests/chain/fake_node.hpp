@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fmt/core.h>
+#include <gtest/gtest.h>
 
 #include <boost/json.hpp>
 #include <list>
@@ -27,7 +28,11 @@ class FakeNode {
 
   ~FakeNode() {
     with_lock([&] { return stopping_ = true; });
-    net::TestSocket().connect(listener_.port());
+    try {
+      net::TestSocket().connect(listener_.port());
+    } catch (const std::system_error& error) {
+      ADD_FAILURE() << error.what();
+    }
     acceptor_.join();
     for (Peer& peer : peers_) {
       ::shutdown(peer.socket.get(), SHUT_RDWR);
@@ -41,7 +46,7 @@ class FakeNode {
   }
 
   template <class Function>
-  std::invoke_result_t<Function> with_lock(Function function) {
+  std::invoke_result_t<Function> with_lock(const Function& function) {
     const std::lock_guard lock(mutex_);
     return function();
   }

@@ -173,6 +173,25 @@ TEST_F(Prepaid, WhatIsLeftAfterAnUpgradePaysADebtBeforeItIsWithdrawn) {
   EXPECT_TRUE(withdraws(900 * units));
 }
 
+TEST_F(Prepaid, ADebtIsNotSoughtInAFrozenVault) {
+  mine({{.kind = LogKind::blacklisted, .account = address_of(vault)}});
+  enrol_as(Strategy::prepaid);
+  present(purchase(10), 10);
+  EXPECT_EQ(send_lane(Lane::settlement), 0U);
+  deposit(50 * units);
+  settle();
+  EXPECT_EQ(current().balance, 40 * units);
+}
+
+TEST_F(Prepaid, AReversalEndsTheDebtOfARefusedCollection) {
+  const Request sale = paid(make(Kind::financial, 100));
+  send_lane(Lane::settlement, Cause::refused);
+  finalize();
+  EXPECT_EQ(purse().debt(), 100);
+  sent(reversal(sale));
+  EXPECT_EQ(purse().debt() + purse().collecting, 0);
+}
+
 TEST_F(Prepaid, ABackOfficePostingIsCollectedAndACustomersTransferRefused) {
   const ledger::Account wallet = account(card);
   run([&](tables::Step& step) {
