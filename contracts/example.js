@@ -68,6 +68,7 @@ await wallet.transfer(safe.address, 100n * USDC);
 await fundingIs(({ source }) => source.spendable > 0);
 await buy(1917_30);
 await show("Upgraded to a Safe with 100, and bought for MZN 1,917.30");
+await settled(); // The deposit is then final too, and only that can be cosigned away.
 try {
   await wallet.cosign(card, safe.address, wallet.payment(wallet.address, 100n * USDC));
 } catch (error) {

@@ -38,6 +38,9 @@ class Funding {
                                        PledgeId returned, tables::Step& step) = 0;
   /// The request has had its answer. A pledge that it did not use is given back.
   virtual void end_pledge(PledgeId pledge, tables::Step& step) = 0;
+  /// So much more of what has been credited may yet be taken back, and must not be paid out. With a
+  /// negative amount, so much less.
+  virtual void withhold(ledger::AccountId wallet, std::int64_t amount, tables::Step& step) = 0;
   /// Asks at once for what following these transactions will need; see Step::load.
   virtual void load(std::span<const TransactionId> transactions, tables::Step& step) = 0;
   /// After each event whose money is in a mirror: holds, captures, releases and refunds to match.

@@ -6,6 +6,7 @@
 #include "chain/funding/chains.hpp"
 #include "chain/funding/cosigning.hpp"
 #include "chain/funding/enrolment.hpp"
+#include "chain/funding/requests.hpp"
 #include "chain/funding/tables.hpp"
 #include "chain/run/runner.hpp"
 #include "hsm/session_key.hpp"
@@ -208,16 +209,20 @@ Preparation renew_session_key(Call& call) {
   };
 }
 
-Command collect(Call& call) {
-  return [id = call.path_id<CardId>()](Change& change) -> Outcome {
-    chain::Tables& tables = change.services.chains;
-    if (change.find(tables.issuing.card_profiles, id) == nullptr) return not_found("card");
-    const issuing::Card card = tables.issuing.cards.at(id);
-    if (!tables.ledger.accounts.at(account_of(card.wallet)).is_mirror) {
+Preparation collect(Call& call) {
+  return [id = call.path_id<CardId>()](const View& view) -> Prepared {
+    if (!find_card(view, id)) return not_found("card");
+    const ledger::AccountId wallet = account_of(view.stored.at<issuing::Card>(id).wallet);
+    if (!view.stored.at<ledger::Account>(wallet).is_mirror) {
       return refuse(409, "CONFLICT", "id", "the card is not funded from a chain");
     }
-    collect_debt(tables, account_of(card.wallet), change.step);
-    return ok(funding_json(change, card));
+    return
+        [id, wallet, postponed = chain::postponed_orders(view.stored, wallet, base::wall_clock())](
+            Change& change) -> Outcome {
+          note_subject(change, id);
+          collect_debt(change.services.chains, wallet, postponed, change.step);
+          return ok(funding_json(change, change.services.issuing.cards.at(id)));
+        };
   };
 }
 
@@ -234,7 +239,7 @@ void add_card_funding_routes(Router& router) {
   router.prepared("POST", "/v1/cards/{id}/funding/session-key", move_money, own::renew_session_key);
   router.prepared("POST", "/v1/cards/{id}/funding/withdrawals", move_money, own::withdraw)
       .needs_key = true;
-  router.command("POST", "/v1/cards/{id}/funding/collect", move_money, own::collect).needs_key =
+  router.prepared("POST", "/v1/cards/{id}/funding/collect", move_money, own::collect).needs_key =
       true;
 }
 

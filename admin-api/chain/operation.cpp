@@ -154,14 +154,14 @@ Preparation resume(Call& call) {
   return [name = call.path("name")](const View& view) -> Prepared {
     const auto on = find_running(view, name);
     if (!on) return not_found("chain", "name");
-    const auto block = view.services.runner.block_to_resume_at(name);
-    if (!block) return base::fail(block);
-    return [id = on->id, was_halted = on->is_halted, block = *block](Change& change) -> Outcome {
+    const auto from = view.services.runner.prepare_resumption(name);
+    if (!from) return base::fail(from);
+    return [id = on->id, was_halted = on->is_halted, from = *from](Change& change) -> Outcome {
       chain::Tables& tables = change.services.chains;
       if (tables.chains.at(id).is_halted != was_halted) {
         return refuse(409, "CONFLICT", "name", "its status has just changed; look at it again");
       }
-      chain::resume(tables, id, block, change.step);
+      chain::resume(tables, id, from, change.step);
       return status_after(change, id);
     };
   };

@@ -167,8 +167,8 @@ void add_chain(Scrape& scrape, const chain::ChainSettings& settings,
                labels);
   scrape.gauge("chain_unfinal_usdc", "In escrow holds that are not final.",
                static_cast<double>(live.exposure.unfinal) / 1e6, labels);
-  scrape.gauge("chain_strays", "Logs of orders that the books do not have.", live.watch.strays,
-               labels);
+  scrape.gauge("chain_strays", "Logs of orders of no source that the books have.",
+               live.watch.strays, labels);
   scrape.counter("chain_reorganizations_total", "Times that a block which was read was replaced.",
                  live.reorganizations, labels);
   scrape.gauge("chain_healthy_endpoints", "Nodes that answered their last request.",

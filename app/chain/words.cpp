@@ -87,7 +87,7 @@ void print_status(const value& chain, std::ostream& out) {
                usdc(number(chain, "/unfinal")));
   }
   if (const std::int64_t strays = number(chain, "/strays"); strays != 0) {
-    fmt::print(out, "  {} logs are of orders that these books do not have\n", strays);
+    fmt::print(out, "  {} logs are of sources that these books do not have\n", strays);
   }
   print_addresses(at(chain, "/contracts"), "", out);
   print_addresses(at(chain, "/keys"), " key", out);
@@ -106,7 +106,7 @@ void print_status(const value& chain, std::ostream& out) {
 void print_report(const value& report, std::ostream& out) {
   fmt::print(out, "{} at block {}: the chain and the ledger {}.\n", text(report, "/name"),
              number(report, "/block"), is_true(report, "/agrees") ? "agree" : "DISAGREE");
-  constexpr std::string_view row = "  {:14} {:42} {:>17} {:>17}{}\n";
+  constexpr std::string_view row = "  {:15} {:42} {:>17} {:>17}{}\n";
   fmt::print(out, row, "", "", "Ledger", "Chain", "");
   for (const value& line : items(report, "/lines")) {
     fmt::print(out, row, text(line, "/subject"), text(line, "/address"),

@@ -124,7 +124,8 @@ class Play {
       return array{card_handle(cosigned), holder.address(),
                    wallet(holder, "payment", {elsewhere, amount * one_usdc})};
     };
-    day_.say("\nThe holder asks Holdfast to cosign a transfer of USDC 90 from the Safe.");
+    day_.say("\nOnce the deposit is final, the holder asks us to cosign a transfer of USDC 90.");
+    await("/v1/events?type=funding.deposit", "/data/1/data/amount", 100 * one_usdc);
     day_.arrange([&, arguments = payment(90)](ApiClient& /*api*/) -> base::Result<> {
       const auto refused = stage_.ask_wallet(holder.wallet, "cosign", arguments);
       if (refused) return base::fail(base::ErrorCode::invalid_value, "cosign", "it was signed");

@@ -3,6 +3,7 @@
 #include "chain/funding/books.hpp"
 #include "chain/funding/claims.hpp"
 #include "chain/funding/orders.hpp"
+#include "chain/funding/purse.hpp"
 
 namespace chain {
 namespace {
@@ -70,6 +71,10 @@ class CardFunding final : public issuing::Funding {
 
   void end_pledge(issuing::PledgeId pledge, tables::Step& step) override {
     end_wait(tables_, {pledge.number}, {}, step);
+  }
+
+  void withhold(ledger::AccountId wallet, std::int64_t amount, tables::Step& step) override {
+    chain::withhold(tables_, wallet, amount, step);
   }
 
   void load(std::span<const issuing::TransactionId> transactions, tables::Step& step) override {

@@ -80,13 +80,15 @@ struct Chain {
   Contracts contracts;
   std::uint64_t epoch = 0;  ///< The store's. It rises with each restore.
   bool is_paused = false;   ///< By a restore: nothing is signed until an operator says so.
-  bool is_halted = false;   ///< A final block was replaced.
+  bool is_halted = false;   ///< A final block was replaced, or could not be booked.
+  /// The head when it was resumed. Settlement waits for this to be final, and so for the strays.
+  std::uint64_t settles_from = 0;
 
   [[nodiscard]] bool is_deployed() const { return contracts.issuer != Address{}; }
 
   static auto fields(auto& self) {
     return std::tie(self.name, self.chain_id, self.token, self.salt, self.blueprint, self.contracts,
-                    self.epoch, self.is_paused, self.is_halted);
+                    self.epoch, self.is_paused, self.is_halted, self.settles_from);
   }
 };
 
@@ -96,6 +98,12 @@ struct Block {
   std::chrono::sys_seconds time;
 
   static auto fields(auto& self) { return std::tie(self.number, self.hash, self.time); }
+};
+
+/// What a node says when an operator resumes its chain.
+struct Resumption {
+  Block final;  ///< The canonical block with the number of our last final one.
+  std::uint64_t head = 0;
 };
 
 /// A log's place.
@@ -115,7 +123,7 @@ struct Watch {
   Block final;   ///< Every log up to here has been booked. It has no hash until the watch begins.
   Place booked;  ///< The last log that was. It may be ahead of `final`.
   bool is_blocked = false;   ///< The token is paused, or has frozen our escrow or the offramp.
-  std::uint64_t strays = 0;  ///< Logs of orders that we do not know, as after a restore.
+  std::uint64_t strays = 0;  ///< Logs of orders of no source that we know.
 
   /// The books then stand between two blocks.
   [[nodiscard]] bool is_booking() const { return booked.block > final.number; }

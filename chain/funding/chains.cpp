@@ -62,15 +62,15 @@ void order_deployment(Tables& tables, ChainId id, const Blueprint& blueprint, ta
   place_order(tables, {.chain = id, .kind = OrderKind::deploy}, step);
 }
 
-void resume(Tables& tables, ChainId id, const Block& final, tables::Step& step) {
+void resume(Tables& tables, ChainId id, const Resumption& from, tables::Step& step) {
   Chain chain = tables.chains.at(id);
   if (std::exchange(chain.is_halted, false)) {
     Watch watch = tables.watches.at({id});
-    watch.final = final;
-    watch.seen = {final.number, final.hash, {}};
+    watch.final = from.final;
+    watch.seen = {from.final.number, from.final.hash, {}};
     step.put(tables.watches, watch);
   }
-  chain.is_paused = false;
+  if (std::exchange(chain.is_paused, false)) chain.settles_from = from.head;
   step.put(tables.chains, chain);
 }
 

@@ -28,8 +28,7 @@ struct Registration {
 void order_deployment(Tables& tables, ChainId chain, const Blueprint& blueprint,
                       tables::Step& step);
 
-/// After a restore. A chain that has halted starts to watch again at `final`, which must then be
-/// the canonical block of the same number as its last final one.
-void resume(Tables& tables, ChainId chain, const Block& final, tables::Step& step);
+/// After a restore, or a halt.
+void resume(Tables& tables, ChainId chain, const Resumption& from, tables::Step& step);
 
 }  // namespace chain

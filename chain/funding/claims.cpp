@@ -80,10 +80,8 @@ void take(Tables& tables, ledger::AccountId wallet, Claim& claim, std::int64_t f
 void follow_credit(Tables& tables, const Position& after, const Position& before,
                    tables::Step& step) {
   if (after.posted == before.posted && after.cleared == before.cleared) return;
-  Purse purse = tables.purses.at({after.account});
-  purse.uncleared_credit += after.posted - after.cleared - (before.posted - before.cleared);
-  store_purse(tables, purse, step);
-  square(tables, after.account, Arrears::leave, step);
+  withhold(tables, after.account, after.posted - after.cleared - (before.posted - before.cleared),
+           step);
 }
 
 }  // namespace

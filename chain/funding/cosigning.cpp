@@ -159,9 +159,8 @@ class Cosigning {
     const std::int64_t most =
         covered + std::max<std::int64_t>(source_.unpromised() - source_.unfinal_in, 0);
     if (amount > most) {
-      return base::fail(
-          ErrorCode::insufficient_funds, "data",
-          fmt::format("at most {} is free; the rest is needed for card payments", most));
+      return base::fail(ErrorCode::insufficient_funds, "data",
+                        fmt::format("at most {} is final, and not needed for card payments", most));
     }
     if (earlier != all.end()) all.erase(earlier);
     all.push_back({transaction_.nonce, amount});

@@ -124,38 +124,4 @@ base::Result<SourceId> enrol(Tables& tables, const Enrolment& enrolment, tables:
   return source.id;
 }
 
-base::Result<OrderId> withdraw(Tables& tables, SourceId id, std::int64_t amount,
-                               tables::Step& step) {
-  const Source& source = tables.sources.at(id);
-  if (tables.ledger.accounts.at(source.wallet).state == ledger::AccountState::blocked) {
-    return base::fail(ErrorCode::conflict, "wallet_id", "the wallet is blocked");
-  }
-  if (tables.purses.at({source.wallet}).debt() > 0) {
-    return base::fail(ErrorCode::conflict, "amount", "the card has a debt; collect that first");
-  }
-  // A deposit that is not final could be taken back after we had paid it out of the next one.
-  const std::int64_t free = std::max<std::int64_t>(source.unpromised() - source.unfinal_in, 0);
-  if (amount > free) {
-    return base::fail(ErrorCode::insufficient_funds, "amount",
-                      fmt::format("at most {} is final, and not needed for card payments", free));
-  }
-  return place_order(tables, {.source = id, .kind = OrderKind::withdraw, .amount = amount}, step);
-}
-
-base::Result<> offer_session_key(Tables& tables, SourceId source, const SessionKey& key,
-                                 tables::Step& step) {
-  SourceProfile profile = step.at(tables.profiles, {source});
-  if (profile.session_key.address == Address{}) {
-    return base::fail(ErrorCode::conflict, "strategy", "only a Safe has a session key");
-  }
-  if (profile.next_session_key.address != Address{}) return {};
-  profile.next_session_key = key;
-  step.put(tables.profiles, profile);
-  return {};
-}
-
-void collect_debt(Tables& tables, ledger::AccountId wallet, tables::Step& step) {
-  square(tables, wallet, Arrears::collect, step);
-}
-
 }  // namespace chain

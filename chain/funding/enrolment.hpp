@@ -4,7 +4,7 @@
 #include "chain/funding/order_rows.hpp"
 #include "tables/step.hpp"
 
-// What a holder asks for. An error names the field as the API does, and has changed nothing.
+// How a card gets a source. An error names the field as the API does, and has changed nothing.
 namespace chain {
 
 struct Tables;
@@ -34,16 +34,5 @@ struct Enrolment {
 /// later one takes over when it is open, and transactions stay with the source that they began on.
 [[nodiscard]] base::Result<SourceId> enrol(Tables& tables, const Enrolment& enrolment,
                                            tables::Step& step);
-
-/// From a prepaid source to its holder, of what no card payment needs.
-[[nodiscard]] base::Result<OrderId> withdraw(Tables& tables, SourceId source, std::int64_t amount,
-                                             tables::Step& step);
-
-/// It takes over once the Safe has set it in the module. One that is already waiting stays.
-[[nodiscard]] base::Result<> offer_session_key(Tables& tables, SourceId source,
-                                               const SessionKey& key, tables::Step& step);
-
-/// For a mirror: orders again what it could not collect.
-void collect_debt(Tables& tables, ledger::AccountId wallet, tables::Step& step);
 
 }  // namespace chain

@@ -41,6 +41,14 @@ enum class Cause : std::uint8_t {
 };
 [[nodiscard]] std::string_view name_of(Cause cause);
 
+/// See strays.hpp.
+enum class Origin : std::uint8_t {
+  ordered = 0,
+  stray = 1,         ///< Only the chain knew of it.
+  met_by_stray = 2,  ///< A stray had moved its money, so it was never sent.
+};
+[[nodiscard]] std::string_view name_of(Origin origin);
+
 /// Its id works once, so it can be sent again whenever its fate is in doubt.
 struct Order {
   static constexpr tables::Spec spec{232, "chain_orders", tables::Residency::cached};
@@ -74,7 +82,11 @@ struct Order {
   Word transaction_hash{};       ///< Once it is done.
   base::Instant created;
   base::Instant updated;
+  Origin origin{};
 
+  [[nodiscard]] bool collects() const {
+    return kind == OrderKind::capture || kind == OrderKind::collect;
+  }
   [[nodiscard]] bool is_open() const { return status < OrderStatus::done; }
   /// A hold that nothing needs any more.
   [[nodiscard]] bool is_unwanted() const {
@@ -86,9 +98,15 @@ struct Order {
                     self.amount, self.fiat, self.transaction, self.hold, self.standing, self.rate,
                     self.left, self.dependents, self.is_pledge, self.has_landed, self.attempts,
                     self.cause, self.shortfall, self.is_overdue, self.due, self.last_nonce,
-                    self.transaction_hash, self.created, self.updated);
+                    self.transaction_hash, self.created, self.updated, self.origin);
   }
 };
+
+/// Whether some of its money has moved already, so that it must not be sent as it is.
+[[nodiscard]] inline bool is_met_by_strays(const Order& order, const Source& source) {
+  return order.collects() ? source.stray_collected > 0
+                          : order.kind == OrderKind::refund && source.stray_refunded > 0;
+}
 
 [[nodiscard]] Word onchain_id(const Chain& chain, OrderId order);
 /// None for an id that is not of this chain's making.

@@ -5,10 +5,6 @@
 namespace chain {
 namespace {
 
-bool collects(const Order& order) {
-  return order.kind == OrderKind::capture || order.kind == OrderKind::collect;
-}
-
 Lane lane_for(OrderKind kind, Strategy strategy) {
   const bool is_about_a_hold = kind == OrderKind::hold || kind == OrderKind::release;
   if (is_about_a_hold && strategy == Strategy::maker) return Lane::maker;
@@ -52,25 +48,6 @@ void reweigh(Tables& tables, const Order& order, const Weight& was, std::int64_t
   }
 }
 
-/// For a part of a final hold that is given to nothing.
-void order_release(Tables& tables, OrderId id, std::int64_t amount, tables::Step& step) {
-  Order hold = step.at(tables.orders, id);
-  amount = std::min(amount, hold.standing);
-  if (amount <= 0) return;
-  Order release{.source = hold.source,
-                .kind = OrderKind::release,
-                .amount = amount,
-                .transaction = hold.transaction,
-                .hold = id};
-  // A maker is told what is to stay, so that its requests may come twice or out of order.
-  if (hold.lane == Lane::maker) {
-    hold.standing -= amount;
-    release.standing = hold.standing;
-    store_order(tables, hold, step);
-  }
-  place_order(tables, release, step);
-}
-
 /// Returns the hold as it then is.
 Order leave_hold(Tables& tables, const Order& order, std::int64_t taken_out, tables::Step& step) {
   Order hold = step.at(tables.orders, order.hold);
@@ -105,16 +82,18 @@ void complete_part_of_hold(Tables& tables, const Order& order, tables::Step& ste
   }
   leave_hold(tables, order, 0, step);
   // The maker keeps its hold until the money has gone.
-  if (collects(order)) order_release(tables, order.hold, order.amount, step);
+  if (order.collects()) order_release(tables, order.hold, order.amount, step);
 }
 
-void count_against_cap(Tables& tables, const Order& order, tables::Step& step) {
-  Source source = tables.sources.at(order.source);
-  if (source.strategy == Strategy::prepaid) return;
-  const std::uint32_t period = cap_period_of(step.now());
-  if (std::exchange(source.cap_period, period) != period) source.cap_used = 0;
-  source.cap_used += order.amount;
-  step.put(tables.sources, source);
+void file_under_source(Tables& tables, Order& order, tables::Step& step) {
+  order.created = order.due = step.now();
+  order.lane = Lane::settlement;
+  if (!order.source) return;
+  const Source& source = tables.sources.at(order.source);
+  order.chain = source.chain;
+  order.tenant = tables.ledger.accounts.at(source.wallet).tenant;
+  order.lane = lane_for(order.kind, source.strategy);
+  step.put(tables.source_orders, SourceOrder{{{order.source, order.id}}});
 }
 
 void fail_dependents(Tables& tables, const Order& hold, Cause cause, tables::Step& step) {
@@ -131,8 +110,8 @@ Weight weight_of(const Order& order) {
   if (order.kind == OrderKind::collect || order.kind == OrderKind::withdraw) {
     weight.outgoing = order.amount;
   }
-  if (collects(order)) weight.collecting = order.fiat;
-  if (collects(order) && order.is_overdue) weight.overdue = order.fiat;
+  if (order.collects()) weight.collecting = order.fiat;
+  if (order.collects() && order.is_overdue) weight.overdue = order.fiat;
   if (order.kind == OrderKind::refund) weight.refunding = order.fiat;
   return weight;
 }
@@ -158,27 +137,53 @@ void store_purse(Tables& tables, const Purse& purse, tables::Step& step) {
               step);
 }
 
+Order successor_of(const Order& order) {
+  return {.source = order.source,
+          .kind = order.kind,
+          .amount = order.amount,
+          .fiat = order.fiat,
+          .transaction = order.transaction,
+          .hold = order.hold,
+          .is_overdue = order.is_overdue};
+}
+
+void record_done(Tables& tables, Order order, tables::Step& step) {
+  order.status = OrderStatus::done;
+  file_under_source(tables, order, step);
+  store_order(tables, std::move(order), step);
+}
+
 OrderId place_order(Tables& tables, Order order, tables::Step& step) {
   order.id = step.next_id(tables.orders);
-  order.lane = Lane::settlement;
   order.status = OrderStatus::queued;
-  order.created = order.due = step.now();
-  if (order.source) {
-    const Source& source = tables.sources.at(order.source);
-    order.chain = source.chain;
-    order.tenant = tables.ledger.accounts.at(source.wallet).tenant;
-    order.lane = lane_for(order.kind, source.strategy);
-    step.put(tables.source_orders, SourceOrder{{{order.source, order.id}}});
-  }
+  file_under_source(tables, order, step);
   if (order.hold) {
     Order hold = step.at(tables.orders, order.hold);
     if (hold.status != OrderStatus::done) order.status = OrderStatus::waiting;
-    if (collects(order)) hold.left -= order.amount;
+    if (order.collects()) hold.left -= order.amount;
     hold.dependents.push_back(order.id);
     store_order(tables, hold, step);
   }
   store_order(tables, order, step);
   return order.id;
+}
+
+void order_release(Tables& tables, OrderId id, std::int64_t amount, tables::Step& step) {
+  Order hold = step.at(tables.orders, id);
+  amount = std::min(amount, hold.standing);
+  if (amount <= 0) return;
+  Order release{.source = hold.source,
+                .kind = OrderKind::release,
+                .amount = amount,
+                .transaction = hold.transaction,
+                .hold = id};
+  // A maker is told what is to stay, so that its requests may come twice or out of order.
+  if (hold.lane == Lane::maker) {
+    hold.standing -= amount;
+    release.standing = hold.standing;
+    store_order(tables, hold, step);
+  }
+  place_order(tables, release, step);
 }
 
 // Only a hold is queued again while an earlier transaction could still carry it out.
@@ -204,6 +209,26 @@ void end_wait(Tables& tables, OrderId id, issuing::TransactionId kept, tables::S
   if (!kept) release_from(tables, id, hold.left, step);
 }
 
+void count_against_cap(Tables& tables, const Order& order, tables::Step& step) {
+  Source source = tables.sources.at(order.source);
+  if (source.strategy == Strategy::prepaid) return;
+  const std::uint32_t period = cap_period_of(step.now());
+  if (std::exchange(source.cap_period, period) != period) source.cap_used = 0;
+  source.cap_used += order.amount;
+  step.put(tables.sources, source);
+}
+
+void call_off(Tables& tables, OrderId id, tables::Step& step) {
+  Order order = step.at(tables.orders, id);
+  order.status = OrderStatus::failed;
+  order.cause = Cause::not_needed;
+  store_order(tables, order, step);
+  if (!order.hold) return;
+  Order hold = leave_hold(tables, order, 0, step);
+  if (order.collects()) hold.left += order.amount;
+  store_order(tables, hold, step);
+}
+
 void complete_order(Tables& tables, OrderId id, const Word& transaction_hash, tables::Step& step) {
   Order order = step.at(tables.orders, id);
   order.status = OrderStatus::done;
@@ -216,7 +241,7 @@ void complete_order(Tables& tables, OrderId id, const Word& transaction_hash, ta
   store_order(tables, order, step);
   if (order.kind == OrderKind::hold) complete_hold(tables, order, step);
   if (order.hold) complete_part_of_hold(tables, order, step);
-  if (collects(order)) book_collection(tables, order, step);
+  if (order.collects()) book_collection(tables, order, step);
   if (order.kind == OrderKind::collect) count_against_cap(tables, order, step);
   if (order.kind == OrderKind::refund) book_refund(tables, order, step);
   if (order.kind != OrderKind::refund && order.kind != OrderKind::withdraw) return;
@@ -240,8 +265,8 @@ void fail_order(Tables& tables, OrderId id, Cause cause, tables::Step& step) {
   fail_dependents(tables, order, cause, step);
   if (!order.hold) return;
   const Order hold = leave_hold(tables, order, 0, step);
-  if (collects(order) && hold.is_open()) return release_from(tables, hold.id, 0, step);
-  if (collects(order)) order_release(tables, hold.id, order.amount, step);
+  if (order.collects() && hold.is_open()) return release_from(tables, hold.id, 0, step);
+  if (order.collects()) order_release(tables, hold.id, order.amount, step);
 }
 
 void note_reclaimed(Tables& tables, OrderId id, std::int64_t amount, tables::Step& step) {

@@ -26,6 +26,14 @@ void store_purse(Tables& tables, const Purse& purse, tables::Step& step);
 /// unless it takes from a hold that is not yet final.
 OrderId place_order(Tables& tables, Order order, tables::Step& step);
 
+/// A new order for the same purpose.
+[[nodiscard]] Order successor_of(const Order& order);
+/// For one that had taken effect before it was known. The caller gives its id too, and books it.
+void record_done(Tables& tables, Order order, tables::Step& step);
+void count_against_cap(Tables& tables, const Order& order, tables::Step& step);
+
+/// For a part of a final hold that is given to nothing.
+void order_release(Tables& tables, OrderId hold, std::int64_t amount, tables::Step& step);
 /// Gives back so much of what is left of a hold.
 void release_from(Tables& tables, OrderId hold, std::int64_t amount, tables::Step& step);
 /// Ends the wait for a pledge. What is `kept` of it stays held for that transaction.
@@ -43,5 +51,7 @@ void note_reclaimed(Tables& tables, OrderId hold, std::int64_t amount, tables::S
 
 /// Whether no lane has it, so that it can still be failed.
 [[nodiscard]] bool can_call_off(const Order& order);
+/// For such an order, if another is to take its place. What it was to collect is left in its hold.
+void call_off(Tables& tables, OrderId id, tables::Step& step);
 
 }  // namespace chain

@@ -1,6 +1,7 @@
 #include "chain/funding/purse.hpp"
 
 #include "chain/funding/orders.hpp"
+#include "chain/funding/strays.hpp"
 
 namespace chain {
 namespace {
@@ -144,16 +145,38 @@ std::int64_t collect_on(Tables& tables, Claim& claim, std::int64_t fiat, bool is
                         tables::Step& step) {
   if (fiat <= 0) return 0;
   const Strategy strategy = tables.sources.at(claim.source).strategy;
-  const Order order{.source = claim.source,
-                    .kind = strategy == Strategy::escrow ? OrderKind::capture : OrderKind::collect,
-                    .amount = tokens_on_top(claim, fiat),
-                    .fiat = fiat,
-                    .transaction = claim.id.subject,
-                    .is_overdue = is_overdue};
+  Order order{.source = claim.source,
+              .kind = strategy == Strategy::escrow ? OrderKind::capture : OrderKind::collect,
+              .amount = tokens_on_top(claim, fiat),
+              .fiat = fiat,
+              .transaction = claim.id.subject,
+              .is_overdue = is_overdue};
+  meet_from_strays(tables, order, step);
+  const std::int64_t met = fiat - order.fiat;
+  claim.taken += met;
+  if (order.amount == 0) return met;
   const std::int64_t ordered = is_guarded(strategy) ? collect_guarded(tables, claim, order, step)
                                                     : collect_held(tables, claim, order, step);
   claim.taken += ordered;
-  return ordered;
+  return met + ordered;
+}
+
+void collect_part_of_debt(Tables& tables, SourceId source, std::int64_t tokens,
+                          tables::Step& step) {
+  const About<ledger::AccountId> wallet{tables.sources.at(source).wallet};
+  Claim claim{.source = source, .rate = rate_now(tables, tables.purses.at(wallet))};
+  const std::int64_t fiat = std::min(tables.purses.at(wallet).unpaid, claim.rate.fiat_for(tokens));
+  const std::int64_t ordered = collect_on(tables, claim, fiat, true, step);
+  Purse purse = tables.purses.at(wallet);
+  purse.unpaid -= ordered;
+  if (ordered > 0) store_purse(tables, purse, step);
+}
+
+void withhold(Tables& tables, ledger::AccountId wallet, std::int64_t fiat, tables::Step& step) {
+  Purse purse = tables.purses.at({wallet});
+  purse.uncleared_credit += fiat;
+  store_purse(tables, purse, step);
+  square(tables, wallet, Arrears::leave, step);
 }
 
 void square(Tables& tables, ledger::AccountId wallet, Arrears arrears, tables::Step& step) {
@@ -168,9 +191,12 @@ void square(Tables& tables, ledger::AccountId wallet, Arrears arrears, tables::S
   Purse purse = tables.purses.at({wallet});
   purse.unpaid = unpaid;
   trim_returns(purse.returns, owed - gap);
-  const std::vector<Order> refunds = refunds_of(tables, purse);
+  std::vector<Order> refunds = refunds_of(tables, purse);
   store_purse(tables, purse, step);
-  for (const Order& refund : refunds) place_order(tables, refund, step);
+  for (Order& refund : refunds) {
+    meet_from_strays(tables, refund, step);
+    if (refund.amount > 0) place_order(tables, refund, step);
+  }
 }
 
 }  // namespace chain

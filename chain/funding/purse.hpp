@@ -19,6 +19,12 @@ namespace chain {
 std::int64_t collect_on(Tables& tables, Claim& claim, std::int64_t fiat, bool is_overdue,
                         tables::Step& step);
 
+/// After a hold was refused, and its refusal has told that so many tokens could be held.
+void collect_part_of_debt(Tables& tables, SourceId source, std::int64_t tokens, tables::Step& step);
+
+/// See issuing::Funding::withhold.
+void withhold(Tables& tables, ledger::AccountId wallet, std::int64_t fiat, tables::Step& step);
+
 /// Whether to try again for what could not be collected before.
 enum class Arrears : std::uint8_t { leave, collect };
 

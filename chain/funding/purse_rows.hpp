@@ -72,6 +72,10 @@ struct Source {
   std::uint16_t unfinal_exits = 0;  ///< This and the next count logs that would set those.
   std::uint16_t unfinal_alarms = 0;
 
+  // Moved by strays, and not yet met by a posting.
+  std::int64_t stray_collected = 0;
+  std::int64_t stray_refunded = 0;
+
   [[nodiscard]] SourceStatus status(const Chain& its_chain) const;
   /// With confirmed deposits, and less all that has been seen to leave.
   [[nodiscard]] std::int64_t known_balance() const;
@@ -85,7 +89,8 @@ struct Source {
                     self.balance, self.cap, self.epoch, self.outgoing, self.cosigned,
                     self.unfinal_in, self.unfinal_out, self.reported, self.cap_period,
                     self.cap_used, self.nonce, self.is_exiting, self.has_exited, self.is_tampered,
-                    self.is_blacklisted, self.unfinal_exits, self.unfinal_alarms);
+                    self.is_blacklisted, self.unfinal_exits, self.unfinal_alarms,
+                    self.stray_collected, self.stray_refunded);
   }
 };
 
@@ -172,7 +177,7 @@ struct Purse {
   std::vector<SourceId> sources;  ///< Oldest first.
   std::int64_t collecting = 0;    ///< In open orders, as is the next.
   std::int64_t refunding = 0;
-  std::int64_t uncleared_credit = 0;  ///< Credited by a message, and not yet by the network.
+  std::int64_t uncleared_credit = 0;  ///< Credited by a message or a dispute, and not for good.
   std::int64_t unpaid = 0;            ///< Posted, and there was nothing to collect it from.
   std::int64_t overdue = 0;           ///< The part of `collecting` that has been refused before.
   std::vector<Return> returns;

@@ -83,6 +83,11 @@ std::int64_t Source::room_under_cap(base::Instant now) const {
   return cap - (cap_period == cap_period_of(now) ? cap_used : 0) - reserved - outgoing;
 }
 
+std::string_view name_of(Origin origin) {
+  if (origin == Origin::ordered) return "ordered";
+  return origin == Origin::stray ? "stray" : "met_by_stray";
+}
+
 Word onchain_id(const Chain& chain, OrderId order) {
   Word id = word_of(order.number);
   std::ranges::copy(chain.salt, id.begin());

@@ -3,60 +3,11 @@
 #include "chain/funding/books.hpp"
 #include "chain/funding/orders.hpp"
 #include "chain/funding/purse.hpp"
+#include "chain/funding/retries.hpp"
+#include "chain/funding/strays.hpp"
 
 namespace chain {
 namespace {
-
-using namespace std::chrono_literals;
-
-constexpr std::uint32_t max_hold_attempts = 3;
-/// Then it is unpaid, until more money comes.
-constexpr std::uint32_t max_collect_attempts = 12;
-
-std::chrono::seconds pause_after(std::uint32_t attempts) {
-  return std::min<std::chrono::seconds>(1s * (1 << std::min(attempts, 12U)), 1h);
-}
-
-void queue_again(Tables& tables, Order order, std::chrono::seconds pause, tables::Step& step) {
-  order.status = OrderStatus::queued;
-  order.due = step.now() + pause;
-  store_order(tables, std::move(order), step);
-}
-
-void give_up(Tables& tables, const Order& order, tables::Step& step) {
-  store_order(tables, order, step);
-  fail_order(tables, order.id, order.cause, step);
-  square(tables, tables.sources.at(order.source).wallet, Arrears::leave, step);
-}
-
-/// Whether it was turned down for what it is, and not merely lost on its way.
-bool is_turned_down(Cause cause) { return cause != Cause::expired && cause != Cause::reverted; }
-
-void abandon_deployment(Tables& tables, const Order& order, tables::Step& step) {
-  Chain chain = tables.chains.at(order.chain);
-  chain.blueprint = {};
-  step.put(tables.chains, chain);
-  fail_order(tables, order.id, Cause::reverted, step);
-}
-
-/// Its last transaction is final without it.
-void retry_or_give_up(Tables& tables, Order order, tables::Step& step) {
-  if (order.kind == OrderKind::deploy) return abandon_deployment(tables, order, step);
-  if (order.kind == OrderKind::hold) {
-    order.has_landed = false;
-    const bool is_over =
-        order.is_unwanted() || is_turned_down(order.cause) || order.attempts >= max_hold_attempts;
-    return is_over ? give_up(tables, order, step) : queue_again(tables, order, 0s, step);
-  }
-  if (order.kind == OrderKind::collect &&
-      (order.attempts >= max_collect_attempts || tables.sources.at(order.source).has_exited)) {
-    return give_up(tables, order, step);
-  }
-  order.is_overdue = order.is_overdue || is_turned_down(order.cause);
-  // Its card is blocked meanwhile, and its holder may have mended the cause.
-  const std::chrono::seconds longest = order.kind == OrderKind::collect ? 1min : 60min;
-  queue_again(tables, order, std::min(pause_after(order.attempts), longest), step);
-}
 
 /// Null unless it is open, and this is the last transaction that took it.
 const Order* order_in(Tables& tables, const SentTransaction::Key& key, OrderId id,
@@ -134,6 +85,14 @@ base::Result<> record_sent(Tables& tables, const SentTransaction& sent, tables::
   return {};
 }
 
+void meet_due_from_strays(Tables& tables, std::span<const Call> calls, tables::Step& step) {
+  for (const Call& call : calls) {
+    if (!is_met_by_strays(call.order, call.source)) continue;
+    meet_from_strays(tables, call.order.id, step);
+    square(tables, call.source.wallet, Arrears::leave, step);
+  }
+}
+
 void record_replacement(Tables& tables, const SentTransaction& sent, tables::Step& step) {
   step.put(tables.transactions, sent);
 }
@@ -149,7 +108,7 @@ void note_receipt(Tables& tables, const SentTransaction::Key& key,
     hold.shortfall = shortfall;
     // A reorganization has taken it away. Its id is still free, and each second counts.
     const bool is_retaken = had_landed && !hold.has_landed && !hold.is_unwanted();
-    is_retaken ? queue_again(tables, hold, 0s, step) : store_order(tables, hold, step);
+    is_retaken ? queue_again(tables, hold, {}, step) : store_order(tables, hold, step);
   }
 }
 

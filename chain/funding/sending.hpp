@@ -14,6 +14,7 @@
 //   Once its receipt's block is at or below `Watch::final`:  retire.
 //
 // Nothing is signed while the chain is paused or halted, and no new order while it is blocked.
+// The settlement lane also waits for `Chain::settles_from`.
 namespace chain {
 
 struct Tables;
@@ -30,6 +31,9 @@ struct Call {
 /// Oldest first. A deployment comes alone, since it is not sent to `batch`.
 [[nodiscard]] std::vector<Call> due_calls(const tables::Reader& stored, const LaneKey& lane,
                                           base::Instant now, std::size_t most);
+
+/// In place of sending them, if any `is_met_by_strays`. Ask for the due ones again afterwards.
+void meet_due_from_strays(Tables& tables, std::span<const Call> calls, tables::Step& step);
 
 /// Those that have not been retired, by sender and nonce.
 [[nodiscard]] std::vector<SentTransaction> open_transactions(const tables::Reader& stored,

@@ -29,11 +29,15 @@ class Audit {
     const base::Currency token = token_of(order.chain);
     if (order.lane == Lane::hold) books_[{order.tenant, Role::escrow, token}] -= order.standing;
     if (order.status != OrderStatus::done) return;
+    if (order.origin != Origin::ordered) {
+      const std::int64_t strayed = order.origin == Origin::stray ? order.amount : -order.amount;
+      if (order.collects()) strayed_[order.source].first += strayed;
+      if (order.kind == OrderKind::refund) strayed_[order.source].second += strayed;
+    }
+    if (order.origin == Origin::stray) return;
     if (order.kind == OrderKind::refund)
       books_[{order.tenant, Role::refund_fund, token}] += order.amount;
-    if (order.kind == OrderKind::capture || order.kind == OrderKind::collect) {
-      collected_[order.chain] += order.amount;
-    }
+    if (order.collects()) collected_[order.chain] += order.amount;
   }
 
   void count(const Claim& claim) { by_source_[claim.source].reserved += claim.reserved; }
@@ -62,6 +66,9 @@ class Audit {
                      source.id.number);
     findings_.expect(unfinal_[source.id] == std::pair(source.unfinal_in, source.unfinal_out),
                      "source {} and its sightings disagree", source.id.number);
+    findings_.expect(
+        strayed_[source.id] == std::pair(source.stray_collected, source.stray_refunded),
+        "source {} and its strays disagree", source.id.number);
     if (source.strategy != Strategy::prepaid) return;
     books_[{profile.tenant, Role::vaults, token_of(source.chain)}] -= source.balance;
   }
@@ -105,6 +112,7 @@ class Audit {
   std::map<ChainId, Weight> by_chain_;
   std::map<SourceId, Weight> by_source_;
   std::map<SourceId, std::pair<std::int64_t, std::int64_t>> unfinal_;  ///< In, and out.
+  std::map<SourceId, std::pair<std::int64_t, std::int64_t>> strayed_;  ///< Collected, and refunded.
   std::map<ChainId, std::int64_t> collected_;
   std::map<std::tuple<base::TenantId, Role, base::Currency>, std::int64_t> books_;
 };

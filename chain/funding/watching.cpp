@@ -3,6 +3,7 @@
 #include "chain/funding/books.hpp"
 #include "chain/funding/orders.hpp"
 #include "chain/funding/purse.hpp"
+#include "chain/funding/strays.hpp"
 
 namespace chain {
 namespace {
@@ -135,12 +136,19 @@ void book_standing(Tables& tables, SourceId id, const Log& log, tables::Step& st
               step);
 }
 
-/// False if it is of no order that we know.
+bool book_stray(Tables& tables, ChainId chain, const Log& log, tables::Step& step) {
+  const SourceId source = log.amount != 0 ? adopt_stray(tables, chain, log, step) : SourceId{};
+  if (source) square(tables, tables.sources.at(source).wallet, Arrears::collect, step);
+  return static_cast<bool>(source);
+}
+
+/// False if it is of no order or source that we know.
 bool book_order(Tables& tables, ChainId chain, const Log& log, tables::Step& step) {
   const bool is_reclaimed = log.kind == LogKind::reclaimed;
   const Order* known = is_reclaimed
                            ? step.find(tables.orders, order_named(tables.chains.at(chain), log.id))
                            : order_shown_by(tables, chain, log, step);
+  if (known == nullptr && !is_reclaimed) return book_stray(tables, chain, log, step);
   if (known == nullptr || (is_reclaimed && known->standing != log.amount)) return false;
   const OrderId id = known->id;
   const ledger::AccountId wallet = tables.sources.at(known->source).wallet;

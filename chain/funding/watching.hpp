@@ -44,10 +44,12 @@ struct Log {
   Word id{};  ///< An order's or, if it is reclaimed, a hold's.
   std::int64_t amount = 0;
   Word transaction_hash{};
+  OrderKind order{};
+  OrderId hold;  ///< That a capture or a release took from.
 
   static auto fields(auto& self) {
     return std::tie(self.kind, self.account, self.other, self.id, self.amount,
-                    self.transaction_hash);
+                    self.transaction_hash, self.order, self.hold);
   }
 };
 

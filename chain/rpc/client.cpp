@@ -146,6 +146,7 @@ base::Result<> Client::with_failover(base::FunctionRef<base::Result<void, Troubl
     order = endpoints_.available(true, Clock::now());
   }
   for (const std::size_t index : order) {
+    if (index == passed_over_) continue;
     asked_ = index;
     auto outcome = check_chain();
     if (outcome) outcome = attempt();
@@ -259,6 +260,26 @@ base::Result<std::vector<std::optional<Receipt>>> Client::receipts(
         // A sequencer's promise of a place in a block that is still being built has no hash.
         return receipt->block_hash == Word{} ? Found() : Found(*std::move(receipt));
       });
+}
+
+base::Result<bool> Client::is_seconded(std::span<const Log> logs) {
+  std::vector<Word> transactions;
+  for (const Log& log : logs) {
+    if (transactions.empty() || transactions.back() != log.transaction) {
+      transactions.push_back(log.transaction);
+    }
+  }
+  const std::size_t first = asked_;
+  passed_over_ = first;
+  const auto found = receipts(transactions);
+  passed_over_.reset();
+  asked_ = first;
+  if (!found) return base::fail(found);
+  return std::ranges::all_of(logs, [&](const Log& log) {
+    const auto& receipt = *(
+        found->begin() + (std::ranges::find(transactions, log.transaction) - transactions.begin()));
+    return receipt && receipt->succeeded && std::ranges::count(receipt->logs, log) > 0;
+  });
 }
 
 /// Past its head a node may give no logs and no error. So the last block is asked for before and

@@ -70,6 +70,10 @@ class Client {
   [[nodiscard]] base::Result<std::vector<std::optional<Receipt>>> receipts(
       std::span<const Word> transactions);
 
+  /// Whether the node that gave these logs is seconded: another has each, in the same block. False
+  /// may mean only that the other lags.
+  [[nodiscard]] base::Result<bool> is_seconded(std::span<const Log> logs);
+
   /// From block `from` on, and as far towards `to` as the node allows: the range is halved each
   /// time that it refuses, and grows back slowly.
   [[nodiscard]] base::Result<Scan> scan(std::span<const Filter> filters, std::uint64_t from,
@@ -117,6 +121,7 @@ class Client {
   std::stop_token stop_;
   net::HttpClient http_;
   std::size_t asked_ = 0;  ///< The endpoint.
+  std::optional<std::size_t> passed_over_;
   std::uint64_t log_range_;
   int full_scans_ = 0;  ///< Since the range last changed.
 };

@@ -40,6 +40,8 @@ struct Log {
   Word block_hash{};
   Word transaction{};
   std::uint64_t index = 0;  ///< Within its block.
+
+  friend bool operator==(const Log&, const Log&) = default;
 };
 
 struct Receipt {

@@ -38,8 +38,8 @@ const std::vector<Event>& known_events() {
       {token, "Unpause()"},
       {issuer, "OfframpChanged(address,uint256)"},
       {escrow, "Held(bytes32,address,uint256)", order_done, OrderKind::hold},
-      {escrow, "Captured(bytes32,address,uint256)", order_done, OrderKind::capture},
-      {escrow, "Released(bytes32,address,uint256)", order_done, OrderKind::release},
+      {escrow, "Captured(bytes32,address,uint256,bytes32)", order_done, OrderKind::capture},
+      {escrow, "Released(bytes32,address,uint256,bytes32)", order_done, OrderKind::release},
       {escrow, "Reclaimed(bytes32,address,uint256)", reclaimed},
       {vaults, "Opened(bytes32,address,uint256)", order_done, OrderKind::open},
       {vaults, "Collected(bytes32,address,uint256)", order_done, OrderKind::collect},
@@ -156,6 +156,8 @@ std::optional<Log> decode_log(const Chain& chain, const rpc::Log& log) {
       decoded.id = argument_of(log, 0);
       decoded.account = address_argument(log, 1);
       decoded.amount = amount_of(argument_of(log, 2));
+      decoded.order = event->order;
+      decoded.hold = order_named(chain, argument_of(log, 3));
       break;
     case LogKind::exit_started:
     case LogKind::cap_set: decoded.amount = amount_of(argument_of(log, 1)); break;

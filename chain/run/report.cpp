@@ -15,6 +15,7 @@ struct Books {
   Watch watch;
   std::map<ledger::Role, std::int64_t> debits;  ///< Of all tenants.
   std::vector<Report::Line> addresses;
+  std::vector<Report::Line> strays;
   std::vector<Report::Debt> debts;
 };
 
@@ -43,10 +44,14 @@ Books read_books(const tables::Reader& stored, ChainId chain) {
   stored.all<Source>([&](const Source& source) {
     const bool is_vault = source.strategy == Strategy::prepaid;
     const bool has_left = source.has_exited && !is_vault;
-    if (source.chain != chain || source.strategy == Strategy::escrow || has_left) return;
+    if (source.chain != chain || !source.is_open) return;
     const Address address = stored.at<SourceProfile>({source.id}).address;
-    if (source.is_open)
+    if (source.strategy != Strategy::escrow && !has_left)
       books.addresses.push_back({is_vault ? "vault" : "safe", address, source.balance});
+    if (source.stray_collected != 0)
+      books.strays.push_back({"stray_collected", address, 0, source.stray_collected});
+    if (source.stray_refunded != 0)
+      books.strays.push_back({"stray_refunded", address, 0, source.stray_refunded});
   });
   books.debts = debts_on(stored, chain);
   return books;
@@ -104,6 +109,7 @@ base::Result<Report> make_report(store::Store& store, ChainId chain, rpc::Client
       .debts = std::move(books->debts),
       .refund_fund = (*tokens)[1],
       .gas_spent_gwei = books->debits[ledger::Role::gas_costs]};
+  report.lines.insert(report.lines.end(), books->strays.begin(), books->strays.end());
   report.lines.insert(report.lines.end(), books->addresses.begin(), books->addresses.end());
   report.agrees = std::ranges::all_of(report.lines, &Report::Line::agrees);
   report.lines_left_out = report.lines.size() - std::min(report.lines.size(), Report::max_lines);

@@ -117,18 +117,22 @@ class RunningChains final : public Runner {
     return check_blueprint(*client, chain.token, blueprint).map([&] { return blueprint; });
   }
 
-  base::Result<Block> block_to_resume_at(std::string_view name) override {
+  base::Result<Resumption> prepare_resumption(std::string_view name) override {
     const auto hub = find(name);
     if (!hub) return base::fail(hub);
     const ChainId id = (*hub)->id;
     const auto rows = read_from(parts_.store, [&](const tables::Reader& stored) {
-      return std::pair(stored.at<Chain>(id).is_halted, stored.at<Watch>({id}).final);
+      return std::pair(stored.at<Chain>(id), stored.at<Watch>({id}).final);
     });
     if (!rows) return base::fail(rows);
-    if (!rows->first) return rows->second;
+    if (!rows->first.is_halted && !rows->first.is_paused) return Resumption{rows->second};
     auto client = (*hub)->connect(stop_.get_token(), Hub::Caller::person);
     if (!client) return base::fail(client);
-    return client->block(rows->second.number).map(stored_form);
+    const auto head = client->block("latest");
+    if (!head) return base::fail(head);
+    return client->block(rows->second.number).map([&](const rpc::Block& final) {
+      return Resumption{stored_form(final), head->number};
+    });
   }
 
   base::Result<Report> report(std::string_view name) override {

@@ -53,7 +53,8 @@ struct Report {
 
   struct Line {
     /// "escrow" (the contract's count of its holds), "escrow_balance" (its tokens, of which anyone
-    /// may give it more), "vaults" (their sum), "vault" or "safe".
+    /// may give it more), "vaults" (their sum), "vault", "safe", "stray_collected" or
+    /// "stray_refunded".
     std::string_view subject;
     Address address{};
     std::int64_t ledger = 0;
@@ -117,9 +118,8 @@ class Runner {
   [[nodiscard]] virtual base::Result<KeyAddresses> make_keys(std::string_view name) = 0;
   /// For order_deployment. It refuses one that would fail, or whose keys are missing.
   [[nodiscard]] virtual base::Result<Blueprint> prepare_deployment(std::string_view name) = 0;
-  /// For `resume`: the canonical block with the number of the last final one. It asks a node only
-  /// if the chain has halted.
-  [[nodiscard]] virtual base::Result<Block> block_to_resume_at(std::string_view name) = 0;
+  /// For `resume`. It asks a node only if the chain is paused or has halted.
+  [[nodiscard]] virtual base::Result<Resumption> prepare_resumption(std::string_view name) = 0;
   [[nodiscard]] virtual base::Result<Report> report(std::string_view name) = 0;
 
   /// Signs with the version of NAME-cosigner whose address is `cosigner`. It judges nothing: let

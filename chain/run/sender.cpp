@@ -175,8 +175,10 @@ std::uint64_t Sender::affordable_gas(Fees fees) const {
 
 base::Result<> Sender::sign_due() {
   if (!key_ || !gas_gwei_ || chain_.is_paused || chain_.is_halted || watch_.is_blocked) return {};
+  if (lane_.lane == Lane::settlement && watch_.final.number < chain_.settles_from) return {};
   const SigningKey key = *key_;
   const auto is_ours = [&](const Flight& flight) { return flight.sent.id.sender == key.address; };
+  const auto is_met = [](const Call& call) { return is_met_by_strays(call.order, call.source); };
   store::Store& store = hub_.parts.store;
   while (Clock::now() >= next_signing_ && !stop_.stop_requested() &&
          std::cmp_less(std::ranges::count_if(pending_, is_ours), max_pending)) {
@@ -184,6 +186,10 @@ base::Result<> Sender::sign_due() {
       return due_calls(stored, lane_, base::wall_clock(), SentTransaction::max_orders);
     });
     if (!calls || calls->empty()) return calls.map([](const auto&) {});
+    if (std::ranges::any_of(*calls, is_met)) {
+      return store.run(
+          [&](tables::Step& step) { meet_due_from_strays(hub_.parts.tables, *calls, step); });
+    }
     const std::size_t due = calls->size();
     const bool deploys = calls->front().order.kind == OrderKind::deploy;
     const Fees fees = market_fees(settings_, head_.block.base_fee_wei);

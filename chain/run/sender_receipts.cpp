@@ -1,4 +1,5 @@
 #include "chain/run/events.hpp"
+#include "chain/run/second_node.hpp"
 #include "chain/run/sender.hpp"
 
 // What becomes of a lane's transactions once they have been sent.
@@ -56,13 +57,18 @@ void Sender::note(const Flight& flight, const rpc::Receipt& receipt,
 base::Result<> Sender::poll_receipts() {
   if (pending_.empty() || Clock::now() < next_poll_) return {};
   next_poll_ = Clock::now() + (is_overdue(pending_.back()) ? settings_.poll : settings_.poll / 4);
-  const auto receipts =
+  auto receipts =
       receipts_of(std::span(pending_).first(std::min(pending_.size(), 2 * max_pending)));
   if (!receipts) return base::fail(receipts);
 
   std::vector<store::Decide> steps;
   for (std::size_t i = 0; i < receipts->size(); ++i) {
-    const std::optional<rpc::Receipt>& receipt = (*receipts)[i];
+    std::optional<rpc::Receipt>& receipt = (*receipts)[i];
+    // The watcher tells the operator, if the second node goes on lacking it.
+    if (receipt && lane_.lane == Lane::hold &&
+        !ask_second_node(hub_, client_, chain_, receipt->logs)) {
+      receipt.reset();
+    }
     if (!receipt) continue;
     auto verdicts = verdicts_of(pending_[i], *receipt);
     if (!verdicts) return base::fail(verdicts);

@@ -55,6 +55,10 @@ void read_nodes(const Section& section, ChainSettings& chain) {
     section.refuse("finality", "must be finalized or safe");
   }
   chain.confirm_after = section.duration("confirm_after", 0s, 24h).value_or(chain.confirm_after);
+  if (const auto whole = section.integer("second_node_from", 0, 999'999'999)) {
+    chain.second_node_from = *whole * 1'000'000;
+    if (chain.rpc.size() < 2) section.refuse("second_node_from", "needs two or more URLs in rpc");
+  }
   chain.poll = section.duration("poll", 10ms, 10s).value_or(chain.poll);
   chain.rpc_timeout = section.duration("rpc_timeout", 100ms, 60s).value_or(chain.rpc_timeout);
   read_count(section, "rpc_batch", 1, 1'000, chain.rpc_batch);

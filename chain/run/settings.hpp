@@ -22,6 +22,7 @@ struct ChainSettings {
   Policy policy;
   std::string finality = "finalized";
   Duration confirm_after{12'000};
+  std::optional<std::int64_t> second_node_from;  ///< So much USDC needs the word of two nodes.
   Duration poll{100};
   Duration settle_every{10'000};
   Duration bump_after{10'000};

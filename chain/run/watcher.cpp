@@ -5,6 +5,7 @@
 #include "base/log.hpp"
 #include "chain/evm/abi.hpp"
 #include "chain/run/events.hpp"
+#include "chain/run/second_node.hpp"
 
 namespace chain {
 namespace {
@@ -85,8 +86,7 @@ base::Result<> Watcher::reorganized() {
 base::Result<> Watcher::start_over(const Rows& known) {
   if (known.chain.is_halted) {
     has_rewound_ = false;
-    return base::fail(base::ErrorCode::conflict, "",
-                      "a final block was replaced, so the chain has halted");
+    return base::fail(base::ErrorCode::conflict, "", "the chain has halted");
   }
   Watch watch = known.watch;
   if (watch.final.hash == Word{}) {
@@ -155,6 +155,8 @@ base::Result<> Watcher::follow(const Rows& known, const rpc::Block& head) {
     const auto scan = client_.scan(filters_of(known.chain), seen_.number + 1, head.number);
     if (!scan) return base::fail(scan);
     if (scan->first.parent != seen_.hash) return reorganized();
+    if (auto seconded = ask_second_node(hub_, client_, known.chain, scan->logs); !seconded)
+      return seconded;
     const auto taken = take_logs(known.chain, *scan);
     // Some may have been noted, of blocks that could be gone by the next try.
     must_start_over_ = !taken;

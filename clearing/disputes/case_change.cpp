@@ -51,6 +51,17 @@ base::Result<> adjust_reward(clearing::Tables& all, Dispute& dispute, tables::St
   return interchange::restore_reward(all, dispute.record, was - kept, back, step);
 }
 
+/// What has gone to a chain cannot be recalled, so an open case's credit stays in its wallet.
+void withhold_provisional(clearing::Tables& all, const Dispute& dispute, tables::Step& step) {
+  if (!all.ledger.accounts.at(dispute.wallet).is_mirror) return;
+  const auto provisional = [](const Dispute* one) {
+    return one != nullptr && one->is_open() ? one->moved.credited : 0;
+  };
+  const std::int64_t more =
+      provisional(&dispute) - provisional(step.find(all.cases->disputes, dispute.id));
+  if (more != 0) all.issuing.funding->withhold(dispute.wallet, more, step);
+}
+
 void relist(Tables& tables, const Dispute& dispute, tables::Step& step) {
   const Dispute* before = step.find(tables.disputes, dispute.id);
   const auto update = [&](List list, bool was, bool is) {
@@ -98,6 +109,7 @@ base::Result<> store_case(clearing::Tables& all, Dispute dispute, Event event, t
   Tables& tables = *all.cases;
   if (auto moved = rebalance(all, dispute, event, step); !moved) return moved;
   if (auto adjusted = adjust_reward(all, dispute, step); !adjusted) return adjusted;
+  withhold_provisional(all, dispute, step);
   event.id = step.next_id(tables.events);
   event.at = step.now();
   event.tenant = dispute.tenant;

@@ -26,8 +26,8 @@ contract CardEscrow is Orders {
     uint256 public totalHeld;
 
     event Held(bytes32 indexed id, address indexed party, uint256 amount);
-    event Captured(bytes32 indexed id, address indexed party, uint256 amount);
-    event Released(bytes32 indexed id, address indexed party, uint256 amount);
+    event Captured(bytes32 indexed id, address indexed party, uint256 amount, bytes32 holdId);
+    event Released(bytes32 indexed id, address indexed party, uint256 amount, bytes32 holdId);
     event Reclaimed(bytes32 indexed holdId, address indexed payer, uint256 amount);
     event CapSet(address indexed account, uint256 value);
 
@@ -55,7 +55,7 @@ contract CardEscrow is Orders {
     function capture(bytes32 id, bytes32 holdId, uint256 amount) external order(id) {
         Hold storage held = holds[holdId];
         if (amount > held.left) revert Short(amount - held.left);
-        emit Captured(id, held.payer, amount);
+        emit Captured(id, held.payer, amount, holdId);
         _payOut(held, issuer.offramp(), amount);
     }
 
@@ -65,7 +65,7 @@ contract CardEscrow is Orders {
         Hold storage held = holds[holdId];
         done[holdId] = true;
         amount = Math.min(amount, held.left);
-        emit Released(id, held.payer, amount);
+        emit Released(id, held.payer, amount, holdId);
         if (amount != 0) _giveBack(held, amount);
     }
 

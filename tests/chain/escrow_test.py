@@ -280,6 +280,23 @@ class Node(ChainTest):
             card.buy(10_000, "0200")
             self.assertEqual(self.collected(), 10_000 * TAKES)
 
+    def test_hazard_34_a_large_hold_or_deposit_needs_the_word_of_a_second_node(self):
+        escrow, prepaid = self.cards_of(["escrow", "prepaid"])
+        with self.settings(rpc=[self.chain.url, self.proxy.url], second_node_from=10):
+            escrow.buy(100_000)
+            with self.proxy.rewriting("eth_getTransactionReceipt", lambda _: None):
+                escrow.buy(10_000)
+                self.chain.mint(prepaid.address, 10 * USDC)
+                until(lambda: "second node" in (self.get(CHAIN)["error"] or ""))
+                self.assertEqual(prepaid.state()["balance"], 100 * USDC)
+            prepaid.reaches(balance=110 * USDC)
+        with self.settings(deadline="1s", rpc=[self.chain.url, self.proxy.url],
+                           second_node_from=10), \
+                self.proxy.rewriting("eth_getTransactionReceipt", lambda _: None):
+            self.expect_decline(escrow, 100_000)
+        self.settle()
+        self.assertEqual(escrow.on_chain(), 100 * USDC - 110_000 * TAKES)
+
     def test_hazard_34_a_node_that_falls_behind_brings_back_no_money(self):
         card = self.card("cosigner")
         old = self.chain.rpc("eth_getBlockByNumber", "latest", False)

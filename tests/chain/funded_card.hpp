@@ -2,6 +2,7 @@
 
 #include "chain/funding/chains.hpp"
 #include "chain/funding/enrolment.hpp"
+#include "chain/funding/requests.hpp"
 #include "chain/funding/sending.hpp"
 #include "chain/funding/tables.hpp"
 #include "chain/schema.hpp"

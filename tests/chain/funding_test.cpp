@@ -168,7 +168,7 @@ TEST_F(Prepaid, WhatIsLeftAfterAnUpgradePaysADebtBeforeItIsWithdrawn) {
   send_lane(Lane::hold, Cause::no_funds);
   finalize();
   EXPECT_FALSE(withdraws(1));
-  run([&](tables::Step& step) { collect_debt(own(), account(card).id, step); });
+  run([&](tables::Step& step) { collect_debt(own(), account(card).id, {}, step); });
   settle();
   EXPECT_TRUE(withdraws(900 * units));
 }
@@ -181,6 +181,29 @@ TEST_F(Prepaid, ADebtIsNotSoughtInAFrozenVault) {
   deposit(50 * units);
   settle();
   EXPECT_EQ(current().balance, 40 * units);
+}
+
+TEST_F(Prepaid, ARefusedCollectionCanBeHurried) {
+  paid(make(Kind::financial, 100));
+  send_lane(Lane::settlement, Cause::refused);
+  finalize();
+  EXPECT_EQ(send_lane(Lane::settlement), 0U);
+  const ledger::AccountId wallet = account(card).id;
+  const auto postponed = postponed_orders(store.stored, wallet, store.now);
+  run([&](tables::Step& step) { collect_debt(own(), wallet, postponed, step); });
+  settle();
+  EXPECT_EQ(tokens_in(Role::offramp), 100 * units);
+}
+
+TEST_F(Prepaid, ARefusedRefundFollowsItsHolderToANewSource) {
+  present(make(Kind::none, 30, issuing::Operation::refund), 30);
+  send_lane(Lane::settlement, Cause::refused);
+  enrol_as(Strategy::prepaid);
+  store.now += std::chrono::minutes(1);
+  send_lane(Lane::settlement, Cause::refused);
+  settle();
+  EXPECT_EQ(current().balance, 30 * units);
+  EXPECT_EQ(balances(), "0/0/0");
 }
 
 TEST_F(Prepaid, AReversalEndsTheDebtOfARefusedCollection) {
@@ -279,6 +302,14 @@ TEST_F(Escrow, Hazard23AClearingAfterAReclaimIsADebt) {
   EXPECT_EQ(send_lane(Lane::hold) + send_lane(Lane::settlement), 0U);
 }
 
+TEST_F(Escrow, Hazard29AForcePostTakesWhatTheHolderHasAndTheRestIsADebt) {
+  present(purchase(100), 100);
+  send_lane(Lane::hold, Cause::no_funds, 30 * units - 1);
+  settle();
+  EXPECT_EQ(tokens_in(Role::offramp), 70 * units);
+  EXPECT_EQ(purse().debt(), 30);
+}
+
 TEST_F(Escrow, Hazard32AHoldThatAReorganizationUndoesIsTakenAgain) {
   const Request sale = paid(purchase(100));
   present(sale, 100);
@@ -331,6 +362,18 @@ TEST_F(FundedCard, AMakerKeepsItsHoldUntilTheMoneyHasGone) {
   EXPECT_TRUE(answer_as_maker(MakerAnswer::confirmed).empty());
   finalize();
   EXPECT_EQ(answer_as_maker(MakerAnswer::confirmed).at(0).order.standing, 0);
+}
+
+TEST_F(FundedCard, AMakerKeepsItsHoldForAsLongAsTheTokenRefuses) {
+  enrol_as(Strategy::maker);
+  present(paid(purchase(100)), 100);
+  for (int hour = 0; hour < 20; ++hour, store.now += std::chrono::hours(1)) {
+    EXPECT_EQ(send_lane(Lane::settlement, Cause::refused), 1U);
+    finalize();
+    EXPECT_TRUE(answer_as_maker(MakerAnswer::confirmed).empty());
+  }
+  settle();
+  EXPECT_EQ(tokens_in(Role::offramp), 100 * units);
 }
 
 class AnyStrategy : public FundedCard, public testing::WithParamInterface<Strategy> {};

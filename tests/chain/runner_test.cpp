@@ -187,10 +187,10 @@ TEST_F(Running, HaltsWhenAFinalBlockIsReplacedAndGoesOnWhenTold) {
   until([&] { return status().watch.final.number > 100; });
   node.with_lock([&] { geth.forked_at = 50; });
   until([&] { return status().chain.is_halted; });
-  const Block canonical = runner->block_to_resume_at("local").value();
-  EXPECT_EQ(canonical.hash, word_of(2'000'000 + canonical.number));
+  const Resumption canonical = runner->prepare_resumption("local").value();
+  EXPECT_EQ(canonical.final.hash, word_of(2'000'000 + canonical.final.number));
   ASSERT_TRUE(store->run([&](tables::Step& step) { resume(own, {1}, canonical, step); }));
-  until([&] { return status().watch.final.number > canonical.number; });
+  until([&] { return status().watch.final.number > canonical.final.number; });
 }
 
 TEST_F(Running, LeavesANodeThatHasStrayedFromTheOthers) {

@@ -54,6 +54,7 @@ TEST(ChainSettings, AFaultNamesItsKeyAndNoSecret) {
            {fmt::format("offramp = '0x{:040}'", 0), "offramp must not be the zero address"},
            {"padding_bps = { food = 1 }", "food is not a merchant category"},
            {"tip_wei = 100000000001", "tip_wei is more than max_fee_gwei"},
+           {"second_node_from = 100", "second_node_from needs two or more URLs"},
            {"pol = '1s'", "pol is not a known setting"},
            {std::string(least_chain), "name is that of an earlier chain"},
            {"[[chain]]\nname = 'b'\nrpc = ['wss://node.example/s3cr3t-key']",

@@ -118,6 +118,21 @@ class Strategies(ChainTest):
                          float_before - 4 * 5_000 * GIVES)
         self.assertEqual([len(card.events("refunded")) for card in cards], [1] * 4)
 
+    def test_hazard_37_a_disputes_credit_is_paid_only_once_the_case_is_won(self):
+        cards = self.cards_of(["prepaid", "escrow"])
+        sales = [ipm.presentment(card.buy(10_000)) for card in cards]
+        self.clear(*sales)
+        won, lost = (self.api("POST", "/disputes", {
+            "transaction_id": self.get(f"/transactions?card_id={card.id}")["data"][0]["id"],
+            "reason": "4837", "provisional_credit": True})["id"] for card in cards)
+        self.clear(ipm.chargeback(sales[0]))
+        paid = 100 * USDC - 10_000 * TAKES
+        self.expect_each(cards, paid, books=(10_000, 0))
+        self.api("POST", f"/disputes/{won}/close", {"outcome": "won"})
+        self.api("POST", f"/disputes/{lost}/close", {"outcome": "lost"})
+        self.expect_each(cards[:1], paid + 10_000 * GIVES)
+        self.expect_each(cards[1:], paid)
+
     def test_hazard_37_a_refund_waits_for_the_float(self):
         card = self.card("escrow")
         fiat = self.chain.balance(self.contracts["refunds"]) // GIVES + 1
