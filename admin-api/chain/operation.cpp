@@ -167,6 +167,17 @@ Preparation resume(Call& call) {
   };
 }
 
+Preparation acknowledge_strays(Call& call) {
+  return [name = call.path("name")](const View& view) -> Prepared {
+    const auto on = find_running(view, name);
+    if (!on) return not_found("chain", "name");
+    return [id = on->id](Change& change) -> Outcome {
+      chain::acknowledge_strays(change.services.chains, id, change.step);
+      return status_after(change, id);
+    };
+  };
+}
+
 }  // namespace
 }  // namespace chain_operation
 
@@ -177,6 +188,8 @@ void add_chain_operation_routes(Router& router) {
   router.stream("POST", "/v1/chains/{name}/keys", manage_keys, chain_operation::make_keys);
   router.prepared("POST", "/v1/chains/{name}/deploy", operate, chain_operation::deploy);
   router.prepared("POST", "/v1/chains/{name}/resume", operate, chain_operation::resume);
+  router.prepared("POST", "/v1/chains/{name}/acknowledge-strays", manage_funds,
+                  chain_operation::acknowledge_strays);
 }
 
 }  // namespace admin_api

@@ -81,7 +81,7 @@ struct Chain {
   std::uint64_t epoch = 0;  ///< The store's. It rises with each restore.
   bool is_paused = false;   ///< By a restore: nothing is signed until an operator says so.
   bool is_halted = false;   ///< A final block was replaced, or could not be booked.
-  /// The head when it was resumed. Settlement waits for this to be final, and so for the strays.
+  /// Settlement waits for this block to be final, so that every stray up to it is booked first.
   std::uint64_t settles_from = 0;
 
   [[nodiscard]] bool is_deployed() const { return contracts.issuer != Address{}; }
@@ -123,13 +123,15 @@ struct Watch {
   Block final;   ///< Every log up to here has been booked. It has no hash until the watch begins.
   Place booked;  ///< The last log that was. It may be ahead of `final`.
   bool is_blocked = false;   ///< The token is paused, or has frozen our escrow or the offramp.
-  std::uint64_t strays = 0;  ///< Logs of orders of no source that we know.
+  std::uint64_t strays = 0;  ///< Orders of no source that we know, until they are acknowledged.
+  std::int64_t stray_amount = 0;  ///< Theirs.
 
   /// The books then stand between two blocks.
   [[nodiscard]] bool is_booking() const { return booked.block > final.number; }
 
   static auto fields(auto& self) {
-    return std::tie(self.seen, self.final, self.booked, self.is_blocked, self.strays);
+    return std::tie(self.seen, self.final, self.booked, self.is_blocked, self.strays,
+                    self.stray_amount);
   }
 };
 

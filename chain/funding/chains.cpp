@@ -62,6 +62,13 @@ void order_deployment(Tables& tables, ChainId id, const Blueprint& blueprint, ta
   place_order(tables, {.chain = id, .kind = OrderKind::deploy}, step);
 }
 
+void acknowledge_strays(Tables& tables, ChainId id, tables::Step& step) {
+  Watch watch = tables.watches.at({id});
+  watch.strays = 0;
+  watch.stray_amount = 0;
+  step.put(tables.watches, watch);
+}
+
 void resume(Tables& tables, ChainId id, const Resumption& from, tables::Step& step) {
   Chain chain = tables.chains.at(id);
   if (std::exchange(chain.is_halted, false)) {
@@ -70,7 +77,9 @@ void resume(Tables& tables, ChainId id, const Resumption& from, tables::Step& st
     watch.seen = {from.final.number, from.final.hash, {}};
     step.put(tables.watches, watch);
   }
-  if (std::exchange(chain.is_paused, false)) chain.settles_from = from.head;
+  if (std::exchange(chain.is_paused, false)) {
+    chain.settles_from = std::max(chain.settles_from, from.head);
+  }
   step.put(tables.chains, chain);
 }
 

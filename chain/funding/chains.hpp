@@ -28,6 +28,9 @@ struct Registration {
 void order_deployment(Tables& tables, ChainId chain, const Blueprint& blueprint,
                       tables::Step& step);
 
+/// Those of no known source, which an operator has made good by other means.
+void acknowledge_strays(Tables& tables, ChainId chain, tables::Step& step);
+
 /// After a restore, or a halt.
 void resume(Tables& tables, ChainId chain, const Resumption& from, tables::Step& step);
 

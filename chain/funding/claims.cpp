@@ -102,6 +102,9 @@ Claim claim_for(Tables& tables, ledger::AccountId wallet, const CardEvent& event
   }
   if (claim.source) {
     claim.padding_bps = padding_for(tables, claim.source, event.message.merchant_category);
+    if (is_request(event.message.name.kind)) {
+      claim.approved_in = tables.chains.at(tables.sources.at(claim.source).chain).epoch;
+    }
   }
   return claim;
 }

@@ -58,9 +58,13 @@ void add_to_purse(Tables& tables, const Source& source, tables::Step& step) {
   if (!std::exchange(wallet.is_mirror, true)) step.put(tables.ledger.accounts, wallet);
 }
 
-void open_escrow(Tables& tables, const Source& source, const Address& payer, tables::Step& step) {
+void open_escrow(Tables& tables, Source source, const Address& payer, tables::Step& step) {
   const SourcesAt* known = tables.addresses.find({source.chain, payer});
   SourcesAt entry = known != nullptr ? *known : SourcesAt{{source.chain, payer}};
+  if (known != nullptr) {
+    source.eldest = known->sources.front();
+    step.put(tables.sources, source);
+  }
   entry.sources.push_back(source.id);
   step.put(tables.addresses, entry);
   give_notice(tables, {.source = source.id, .type = NoticeType::opened}, step);
@@ -76,6 +80,10 @@ base::Result<Challenge> offer_challenge(Tables& tables, issuing::CardId card,
   const Chain& chain = tables.chains.at(id);
   if (!chain.is_deployed()) {
     return base::fail(ErrorCode::conflict, "chain", "its contracts have not been deployed");
+  }
+  // It is also the signer of a signature that is nobody's.
+  if (address == Address{}) {
+    return base::fail(ErrorCode::invalid_value, "address", "must not be the zero address");
   }
   Challenge challenge{{card}, id, address, {}, step.now() + challenge_lifetime};
   challenge.message = fmt::format(

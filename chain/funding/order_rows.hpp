@@ -83,6 +83,7 @@ struct Order {
   base::Instant created;
   base::Instant updated;
   Origin origin{};
+  bool shuns_strays = false;  ///< Its purchase was approved since the restore, and is covered.
 
   [[nodiscard]] bool collects() const {
     return kind == OrderKind::capture || kind == OrderKind::collect;
@@ -98,14 +99,15 @@ struct Order {
                     self.amount, self.fiat, self.transaction, self.hold, self.standing, self.rate,
                     self.left, self.dependents, self.is_pledge, self.has_landed, self.attempts,
                     self.cause, self.shortfall, self.is_overdue, self.due, self.last_nonce,
-                    self.transaction_hash, self.created, self.updated, self.origin);
+                    self.transaction_hash, self.created, self.updated, self.origin,
+                    self.shuns_strays);
   }
 };
 
 /// Whether some of its money has moved already, so that it must not be sent as it is.
-[[nodiscard]] inline bool is_met_by_strays(const Order& order, const Source& source) {
-  return order.collects() ? source.stray_collected > 0
-                          : order.kind == OrderKind::refund && source.stray_refunded > 0;
+[[nodiscard]] inline bool is_met_by_strays(const Order& order, const Source& keeper) {
+  return order.collects() ? keeper.stray_collected > 0 && !order.shuns_strays
+                          : order.kind == OrderKind::refund && keeper.stray_refunded > 0;
 }
 
 [[nodiscard]] Word onchain_id(const Chain& chain, OrderId order);

@@ -145,12 +145,14 @@ std::int64_t collect_on(Tables& tables, Claim& claim, std::int64_t fiat, bool is
                         tables::Step& step) {
   if (fiat <= 0) return 0;
   const Strategy strategy = tables.sources.at(claim.source).strategy;
+  const std::uint64_t epoch = tables.chains.at(tables.sources.at(claim.source).chain).epoch;
   Order order{.source = claim.source,
               .kind = strategy == Strategy::escrow ? OrderKind::capture : OrderKind::collect,
               .amount = tokens_on_top(claim, fiat),
               .fiat = fiat,
               .transaction = claim.id.subject,
-              .is_overdue = is_overdue};
+              .is_overdue = is_overdue,
+              .shuns_strays = claim.approved_in == epoch};
   meet_from_strays(tables, order, step);
   const std::int64_t met = fiat - order.fiat;
   claim.taken += met;

@@ -72,10 +72,13 @@ struct Source {
   std::uint16_t unfinal_exits = 0;  ///< This and the next count logs that would set those.
   std::uint16_t unfinal_alarms = 0;
 
+  /// For escrow, the first source at its address if that is another. It keeps the strays of all.
+  SourceId eldest;
   // Moved by strays, and not yet met by a posting.
   std::int64_t stray_collected = 0;
   std::int64_t stray_refunded = 0;
 
+  [[nodiscard]] SourceId keeper_of_strays() const { return eldest ? eldest : id; }
   [[nodiscard]] SourceStatus status(const Chain& its_chain) const;
   /// With confirmed deposits, and less all that has been seen to leave.
   [[nodiscard]] std::int64_t known_balance() const;
@@ -89,7 +92,7 @@ struct Source {
                     self.balance, self.cap, self.epoch, self.outgoing, self.cosigned,
                     self.unfinal_in, self.unfinal_out, self.reported, self.cap_period,
                     self.cap_used, self.nonce, self.is_exiting, self.has_exited, self.is_tampered,
-                    self.is_blacklisted, self.unfinal_exits, self.unfinal_alarms,
+                    self.is_blacklisted, self.unfinal_exits, self.unfinal_alarms, self.eldest,
                     self.stray_collected, self.stray_refunded);
   }
 };
@@ -204,10 +207,11 @@ struct Claim {
   std::vector<OrderId> holds;  ///< On any other: those with something left.
   std::int64_t taken = 0;      ///< The fiat that has been ordered collected at this rate.
   OrderId last_collection;
+  std::uint64_t approved_in = 0;  ///< The chain's epoch, if it began with a request.
 
   static auto fields(auto& self) {
     return std::tie(self.source, self.rate, self.opened, self.reserved, self.padding_bps,
-                    self.holds, self.taken, self.last_collection);
+                    self.holds, self.taken, self.last_collection, self.approved_in);
   }
 };
 

@@ -72,6 +72,12 @@ void retry_or_give_up(Tables& tables, Order order, tables::Step& step) {
   if (order.kind == OrderKind::hold) return retry_hold(tables, order, step);
   const Source& source = tables.sources.at(order.source);
   if (order.collects() && is_hopeless(order, source)) return give_up(tables, order, step);
+  if (order.kind == OrderKind::withdraw && is_turned_down(order.cause)) {
+    // Or its money could pay for nothing, for as long as its holder's address is frozen.
+    const ledger::AccountId wallet = source.wallet;
+    fail_order(tables, order.id, order.cause, step);
+    return square(tables, wallet, Arrears::collect, step);
+  }
   const SourceId current = tables.purses.at({source.wallet}).source;
   if (order.kind == OrderKind::refund && current != order.source) {
     return redirect_refund(tables, order, current, step);

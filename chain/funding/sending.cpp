@@ -40,6 +40,8 @@ std::vector<Call> due_calls(const tables::Reader& stored, const LaneKey& lane, b
     if (call.order.hold) call.hold_id = onchain_id(chain, call.order.hold);
     call.source = stored.at<Source>(call.order.source);
     call.profile = stored.at<SourceProfile>({call.order.source});
+    call.is_met_by_strays =
+        is_met_by_strays(call.order, stored.at<Source>(call.source.keeper_of_strays()));
     calls.push_back(std::move(call));
   }
   return calls;
@@ -87,7 +89,7 @@ base::Result<> record_sent(Tables& tables, const SentTransaction& sent, tables::
 
 void meet_due_from_strays(Tables& tables, std::span<const Call> calls, tables::Step& step) {
   for (const Call& call : calls) {
-    if (!is_met_by_strays(call.order, call.source)) continue;
+    if (!call.is_met_by_strays) continue;
     meet_from_strays(tables, call.order.id, step);
     square(tables, call.source.wallet, Arrears::leave, step);
   }

@@ -26,6 +26,7 @@ struct Call {
   Word hold_id{};
   Source source;  ///< This and the next are empty for a deployment.
   SourceProfile profile;
+  bool is_met_by_strays = false;
 };
 
 /// Oldest first. A deployment comes alone, since it is not sent to `batch`.

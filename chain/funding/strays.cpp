@@ -6,6 +6,10 @@
 namespace chain {
 namespace {
 
+Source keeper_for(const Tables& tables, SourceId source) {
+  return tables.sources.at(tables.sources.at(source).keeper_of_strays());
+}
+
 std::int64_t& strayed_in(Source& source, const Order& order) {
   return order.collects() ? source.stray_collected : source.stray_refunded;
 }
@@ -57,10 +61,9 @@ SourceId adopt_stray(Tables& tables, ChainId chain, const Log& log, tables::Step
   if (known != nullptr && (known->status != OrderStatus::failed || known->chain != chain))
     return {};
   const SourceId owner = source_of_stray(tables, chain, log, step);
-  if (!owner) return {};
-
-  const bool is_hold = log.order == OrderKind::hold;
+  const bool is_hold = owner && log.order == OrderKind::hold;
   const Order stray{.id = id,
+                    .chain = chain,
                     .source = owner,
                     .kind = log.order,
                     .amount = log.amount,
@@ -70,8 +73,9 @@ SourceId adopt_stray(Tables& tables, ChainId chain, const Log& log, tables::Step
                     .transaction_hash = log.transaction_hash,
                     .origin = Origin::stray};
   record_done(tables, stray, step);
+  if (!owner) return {};
   if (stray.collects() || stray.kind == OrderKind::refund) {
-    Source source = tables.sources.at(owner);
+    Source source = keeper_for(tables, owner);
     strayed_in(source, stray) += stray.amount;
     step.put(tables.sources, source);
   }
@@ -86,15 +90,15 @@ SourceId adopt_stray(Tables& tables, ChainId chain, const Log& log, tables::Step
 }
 
 void meet_from_strays(Tables& tables, Order& order, tables::Step& step) {
-  if (!is_met_by_strays(order, tables.sources.at(order.source))) return;
-  Source source = tables.sources.at(order.source);
+  Source source = keeper_for(tables, order.source);
+  if (!is_met_by_strays(order, source)) return;
   const std::int64_t amount = std::min(order.amount, strayed_in(source, order));
   strayed_in(source, order) -= amount;
   step.put(tables.sources, source);
   const Order met{
       .id = step.next_id(tables.orders),
       .chain = source.chain,
-      .source = source.id,
+      .source = order.source,
       .kind = order.kind,
       .amount = amount,
       .fiat = base::scale(order.fiat, amount, order.amount, base::Rounding::down).value_or(0),
@@ -108,7 +112,7 @@ void meet_from_strays(Tables& tables, Order& order, tables::Step& step) {
 
 void meet_from_strays(Tables& tables, OrderId id, tables::Step& step) {
   const Order placed = step.at(tables.orders, id);
-  if (!can_call_off(placed) || !is_met_by_strays(placed, tables.sources.at(placed.source))) return;
+  if (!can_call_off(placed) || !is_met_by_strays(placed, keeper_for(tables, placed.source))) return;
   call_off(tables, id, step);
   Order rest = successor_of(placed);
   meet_from_strays(tables, rest, step);

@@ -7,8 +7,8 @@
 // until the posting that caused it is made again, and then meets that posting's order.
 namespace chain {
 
-/// For the final log of an order that is not open. It returns the order's source, or none if that
-/// is not known either. Then `square` the wallet.
+/// For the final log of an order that is not open. It returns the order's source. If that is not
+/// known either, the order is only recorded. Then `square` the wallet.
 [[nodiscard]] SourceId adopt_stray(Tables& tables, ChainId chain, const Log& log,
                                    tables::Step& step);
 

@@ -29,10 +29,11 @@ class Audit {
     const base::Currency token = token_of(order.chain);
     if (order.lane == Lane::hold) books_[{order.tenant, Role::escrow, token}] -= order.standing;
     if (order.status != OrderStatus::done) return;
-    if (order.origin != Origin::ordered) {
+    if (order.origin != Origin::ordered && order.source) {
+      auto& [collected, refunded] = strayed_[stored_.at<Source>(order.source).keeper_of_strays()];
       const std::int64_t strayed = order.origin == Origin::stray ? order.amount : -order.amount;
-      if (order.collects()) strayed_[order.source].first += strayed;
-      if (order.kind == OrderKind::refund) strayed_[order.source].second += strayed;
+      if (order.collects()) collected += strayed;
+      if (order.kind == OrderKind::refund) refunded += strayed;
     }
     if (order.origin == Origin::stray) return;
     if (order.kind == OrderKind::refund)

@@ -73,6 +73,17 @@ void open_account(Tables& tables, SourceId id, const Address& address, tables::S
   square(tables, source.wallet, Arrears::collect, step);
 }
 
+void note_order(Tables& tables, ChainId id, const Log& log, tables::Step& step) {
+  if (const Order* order = order_shown_by(tables, id, log, step)) {
+    if (order->kind == OrderKind::open) open_account(tables, order->source, log.account, step);
+    return;
+  }
+  Chain chain = tables.chains.at(id);
+  if (log.amount == 0 || chain.settles_from >= log.place.block) return;
+  chain.settles_from = log.place.block;
+  step.put(tables.chains, chain);
+}
+
 void book_transfer(Tables& tables, SourceId id, std::int64_t amount, tables::Step& step) {
   if (!id) return;
   change_source(tables, id, step, [&](Source& source) { source.balance += amount; });
@@ -164,7 +175,10 @@ void book_one(Tables& tables, const Sighting& sighting, tables::Step& step) {
   apply_for_now(tables, sighting, -1, step);
   if (names_an_order(log)) {
     // A release that comes after its hold was reclaimed moves nothing.
-    if (!book_order(tables, sighting.id.chain, log, step) && log.amount != 0) ++watch.strays;
+    if (!book_order(tables, sighting.id.chain, log, step) && log.amount != 0) {
+      ++watch.strays;
+      watch.stray_amount = std::min(watch.stray_amount + log.amount, base::max_amount);
+    }
   } else if (log.kind == LogKind::transfer) {
     book_transfer(tables, sighting.source, -log.amount, step);
     book_transfer(tables, sighting.receiver, log.amount, step);
@@ -246,6 +260,12 @@ void forget(Tables& tables, std::span<const Sighting> sightings, tables::Step& s
 
 void note_logs(Tables& tables, ChainId chain, std::span<const Log> logs, tables::Step& step) {
   const Watch watch = tables.watches.at({chain});
+  std::vector<OrderId> orders;
+  for (const Log& log : logs) {
+    if (log.kind == LogKind::order_done)
+      orders.push_back(order_named(tables.chains.at(chain), log.id));
+  }
+  step.load(tables.orders, std::span<const OrderId>(orders));
   for (const Log& log : logs) {
     Sighting sighting{{chain, log.place}, log};
     if (log.place.block <= watch.final.number || log.place <= watch.booked ||
@@ -256,11 +276,8 @@ void note_logs(Tables& tables, ChainId chain, std::span<const Log> logs, tables:
       sighting.source = account_at(tables, chain, log.account);
       if (log.kind == LogKind::transfer) sighting.receiver = account_at(tables, chain, log.other);
       if (!sighting.source && !sighting.receiver) continue;
-    } else if (log.kind == LogKind::order_done && log.amount == 0) {
-      const Order* order = order_shown_by(tables, chain, log, step);
-      if (order != nullptr && order->kind == OrderKind::open) {
-        open_account(tables, order->source, log.account, step);
-      }
+    } else if (log.kind == LogKind::order_done) {
+      note_order(tables, chain, log, step);
     }
     step.put(tables.sightings, sighting);
     apply_for_now(tables, sighting, 1, step);

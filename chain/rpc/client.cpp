@@ -146,7 +146,7 @@ base::Result<> Client::with_failover(base::FunctionRef<base::Result<void, Troubl
     order = endpoints_.available(true, Clock::now());
   }
   for (const std::size_t index : order) {
-    if (index == passed_over_) continue;
+    if (only_.value_or(index) != index) continue;
     asked_ = index;
     auto outcome = check_chain();
     if (outcome) outcome = attempt();
@@ -262,24 +262,31 @@ base::Result<std::vector<std::optional<Receipt>>> Client::receipts(
       });
 }
 
-base::Result<bool> Client::is_seconded(std::span<const Log> logs) {
+bool Client::is_seconded(std::span<const Log> logs) {
   std::vector<Word> transactions;
   for (const Log& log : logs) {
     if (transactions.empty() || transactions.back() != log.transaction) {
       transactions.push_back(log.transaction);
     }
   }
+  const auto has_all = [&](const std::vector<std::optional<Receipt>>& found) {
+    return std::ranges::all_of(logs, [&](const Log& log) {
+      return std::ranges::any_of(found, [&](const std::optional<Receipt>& receipt) {
+        return receipt && receipt->transaction == log.transaction && receipt->succeeded &&
+               std::ranges::count(receipt->logs, log) > 0;
+      });
+    });
+  };
   const std::size_t first = asked_;
-  passed_over_ = first;
-  const auto found = receipts(transactions);
-  passed_over_.reset();
+  bool agrees = logs.empty();
+  for (const std::size_t index : endpoints_.available(options_.urgent, Clock::now())) {
+    if (agrees || index == first) continue;
+    only_ = index;
+    agrees = receipts(transactions).map(has_all).value_or(false);
+  }
+  only_.reset();
   asked_ = first;
-  if (!found) return base::fail(found);
-  return std::ranges::all_of(logs, [&](const Log& log) {
-    const auto& receipt = *(
-        found->begin() + (std::ranges::find(transactions, log.transaction) - transactions.begin()));
-    return receipt && receipt->succeeded && std::ranges::count(receipt->logs, log) > 0;
-  });
+  return agrees;
 }
 
 /// Past its head a node may give no logs and no error. So the last block is asked for before and

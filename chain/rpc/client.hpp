@@ -71,8 +71,8 @@ class Client {
       std::span<const Word> transactions);
 
   /// Whether the node that gave these logs is seconded: another has each, in the same block. False
-  /// may mean only that the other lags.
-  [[nodiscard]] base::Result<bool> is_seconded(std::span<const Log> logs);
+  /// may mean only that the others lag or fail.
+  [[nodiscard]] bool is_seconded(std::span<const Log> logs);
 
   /// From block `from` on, and as far towards `to` as the node allows: the range is halved each
   /// time that it refuses, and grows back slowly.
@@ -120,8 +120,8 @@ class Client {
   Options options_;
   std::stop_token stop_;
   net::HttpClient http_;
-  std::size_t asked_ = 0;  ///< The endpoint.
-  std::optional<std::size_t> passed_over_;
+  std::size_t asked_ = 0;            ///< The endpoint.
+  std::optional<std::size_t> only_;  ///< If set, no other endpoint is tried.
   std::uint64_t log_range_;
   int full_scans_ = 0;  ///< Since the range last changed.
 };

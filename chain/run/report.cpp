@@ -109,6 +109,9 @@ base::Result<Report> make_report(store::Store& store, ChainId chain, rpc::Client
       .debts = std::move(books->debts),
       .refund_fund = (*tokens)[1],
       .gas_spent_gwei = books->debits[ledger::Role::gas_costs]};
+  if (books->watch.strays != 0) {
+    report.lines.push_back({"strays", contracts.issuer, 0, books->watch.stray_amount});
+  }
   report.lines.insert(report.lines.end(), books->strays.begin(), books->strays.end());
   report.lines.insert(report.lines.end(), books->addresses.begin(), books->addresses.end());
   report.agrees = std::ranges::all_of(report.lines, &Report::Line::agrees);

@@ -105,6 +105,10 @@ class RunningChains final : public Runner {
       if (address == Address{})
         return base::fail(ErrorCode::conflict, key, "a deployment needs this setting in [[chain]]");
     }
+    if (std::chrono::seconds(blueprint.delay_seconds) <= chain.policy.clearing_margin) {
+      return base::fail(ErrorCode::conflict, "delay",
+                        "must be longer than clearing_margin, or every purchase is declined");
+    }
     const auto keys = keys_of(name);
     if (!keys) return base::fail(keys);
     blueprint.hold_key = keys->hold.value_or(Address{});

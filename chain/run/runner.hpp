@@ -53,7 +53,7 @@ struct Report {
 
   struct Line {
     /// "escrow" (the contract's count of its holds), "escrow_balance" (its tokens, of which anyone
-    /// may give it more), "vaults" (their sum), "vault", "safe", "stray_collected" or
+    /// may give it more), "vaults" (their sum), "vault", "safe", "strays", "stray_collected" or
     /// "stray_refunded".
     std::string_view subject;
     Address address{};

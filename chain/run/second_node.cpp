@@ -28,11 +28,11 @@ base::Result<> ask_second_node(const Hub& hub, rpc::Client& client, const Chain&
                                std::span<const rpc::Log> logs) {
   const std::optional<std::int64_t> least = hub.settings.second_node_from;
   if (!least || logs.empty()) return {};
-  const auto seconded = read_from(hub.parts.store, [&](const tables::Reader& stored) {
-                          return large_credits(stored, chain, logs, *least);
-                        }).and_then([&](const auto& large) { return client.is_seconded(large); });
-  if (!seconded) return base::fail(seconded);
-  if (*seconded) return {};
+  const auto large = read_from(hub.parts.store, [&](const tables::Reader& stored) {
+    return large_credits(stored, chain, logs, *least);
+  });
+  if (!large) return base::fail(large);
+  if (client.is_seconded(*large)) return {};
   return base::fail(base::ErrorCode::unavailable, "second_node_from",
                     "a second node has not confirmed a large hold or deposit");
 }

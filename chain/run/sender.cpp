@@ -178,7 +178,6 @@ base::Result<> Sender::sign_due() {
   if (lane_.lane == Lane::settlement && watch_.final.number < chain_.settles_from) return {};
   const SigningKey key = *key_;
   const auto is_ours = [&](const Flight& flight) { return flight.sent.id.sender == key.address; };
-  const auto is_met = [](const Call& call) { return is_met_by_strays(call.order, call.source); };
   store::Store& store = hub_.parts.store;
   while (Clock::now() >= next_signing_ && !stop_.stop_requested() &&
          std::cmp_less(std::ranges::count_if(pending_, is_ours), max_pending)) {
@@ -186,7 +185,7 @@ base::Result<> Sender::sign_due() {
       return due_calls(stored, lane_, base::wall_clock(), SentTransaction::max_orders);
     });
     if (!calls || calls->empty()) return calls.map([](const auto&) {});
-    if (std::ranges::any_of(*calls, is_met)) {
+    if (std::ranges::any_of(*calls, &Call::is_met_by_strays)) {
       return store.run(
           [&](tables::Step& step) { meet_due_from_strays(hub_.parts.tables, *calls, step); });
     }

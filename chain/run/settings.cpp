@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/url/parse.hpp>
+#include <set>
 
 #include "base/text.hpp"
 #include "net/address.hpp"
@@ -57,7 +58,11 @@ void read_nodes(const Section& section, ChainSettings& chain) {
   chain.confirm_after = section.duration("confirm_after", 0s, 24h).value_or(chain.confirm_after);
   if (const auto whole = section.integer("second_node_from", 0, 999'999'999)) {
     chain.second_node_from = *whole * 1'000'000;
-    if (chain.rpc.size() < 2) section.refuse("second_node_from", "needs two or more URLs in rpc");
+    std::set<std::string> hosts;
+    for (const rpc::Url& url : chain.rpc) hosts.insert(url.host());
+    if (hosts.size() < std::max<std::size_t>(chain.rpc.size(), 2)) {
+      section.refuse("second_node_from", "needs two or more URLs in rpc, each of another host");
+    }
   }
   chain.poll = section.duration("poll", 10ms, 10s).value_or(chain.poll);
   chain.rpc_timeout = section.duration("rpc_timeout", 100ms, 60s).value_or(chain.rpc_timeout);

@@ -6,6 +6,7 @@ import unittest
 
 import ipm
 from host import follow_up, pan, request
+from proxy import Proxy
 from stage import APPROVED, CHAIN, NO_FUNDS, SEND, TAKES, USDC, ChainTest, until
 
 
@@ -87,6 +88,8 @@ class Escrow(ChainTest):
                           enrol(victim, victim, replaced), enrol(victim, victim, own),
                           enrol(victim, victim, own)], [422, 422, 422, 201, 409])
         self.assertIsNone(thief.funding()["source"])
+        nobody = {"chain": "local", "address": f"0x{0:040}"}
+        self.assertEqual(self.http("POST", thief.path + "/challenge", nobody)[0], 422)
 
     def test_hazard_27_change_that_cannot_be_paid_holds_up_nothing_else(self):
         listed, other = cards = self.cards_of(["escrow"] * 2)
@@ -296,6 +299,14 @@ class Node(ChainTest):
             self.expect_decline(escrow, 100_000)
         self.settle()
         self.assertEqual(escrow.on_chain(), 100 * USDC - 110_000 * TAKES)
+
+    def test_hazard_34_any_other_node_may_be_the_second(self):
+        card = self.card("escrow")
+        with Proxy(self.chain.url) as third, \
+                self.settings(rpc=[self.chain.url, self.proxy.url, third.url],
+                              second_node_from=10), \
+                self.proxy.rewriting("eth_getTransactionReceipt", lambda _: None):
+            card.buy(100_000)
 
     def test_hazard_34_a_node_that_falls_behind_brings_back_no_money(self):
         card = self.card("cosigner")

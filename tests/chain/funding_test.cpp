@@ -183,6 +183,22 @@ TEST_F(Prepaid, ADebtIsNotSoughtInAFrozenVault) {
   EXPECT_EQ(current().balance, 40 * units);
 }
 
+TEST_F(Prepaid, ARefusedWithdrawalFreesItsMoney) {
+  EXPECT_TRUE(withdraws(1000 * units));
+  present(purchase(10), 10);
+  send_lane(Lane::settlement, Cause::refused);
+  settle();
+  EXPECT_EQ(current().unpromised(), 990 * units);
+  EXPECT_EQ(purse().debt(), 0);
+}
+
+TEST_F(Prepaid, Hazard18SettlementWaitsForAStrayThatIsNotFinal) {
+  mine({{.kind = LogKind::order_done, .id = {1}, .amount = 1, .order = OrderKind::collect}});
+  EXPECT_GT(own().chains.at(id).settles_from, own().watches.at({id}).final.number);
+  finalize();
+  EXPECT_EQ(own().chains.at(id).settles_from, own().watches.at({id}).final.number);
+}
+
 TEST_F(Prepaid, ARefusedCollectionCanBeHurried) {
   paid(make(Kind::financial, 100));
   send_lane(Lane::settlement, Cause::refused);

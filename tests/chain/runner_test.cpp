@@ -97,7 +97,7 @@ class Running : public testing::Test {
                          .chain_id = 1,
                          .rpc = {node.url()},
                          .token = {1},
-                         .blueprint = {.offramp = {2}, .owner = {3}, .delay_seconds = 60},
+                         .blueprint = {.offramp = {2}, .owner = {3}, .delay_seconds = 45 * 86'400},
                          .poll = 10ms,
                          .bump_after = 100ms,
                          .rpc_timeout = 1h,
@@ -170,6 +170,13 @@ TEST_F(Running, RetiresANonceThatAStrangeTransactionHasUsed) {
   until_geth([&] { return geth.nonce == 1; });
   until([&] { return journaled().empty() && lane().next_nonce == 1; });
   EXPECT_FALSE(status().chain.is_deployed());
+}
+
+TEST_F(Running, DeploysNoDelayThatWouldDeclineEveryPurchase) {
+  settings.policy.clearing_margin = std::chrono::days(45);
+  start();
+  ASSERT_TRUE(runner->make_keys("local"));
+  EXPECT_EQ(runner->prepare_deployment("local").error().field, "delay");
 }
 
 TEST_F(Running, SignsNothingUntilItHasGas) {
