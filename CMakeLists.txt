@@ -21,8 +21,8 @@ find_package(tomlplusplus REQUIRED)
 
 # A folder may use only the folders before it in this list.
 set(HOLDFAST_FOLDERS
-  base net iso8583 tables store workflow hsm ledger risk wallets treasury issuing clearing chain switch
-  admin-api app)
+  base net iso8583 tables store workflow hsm ledger risk wallets treasury issuing clearing chain
+  onboarding switch admin-api app)
 foreach(folder IN LISTS HOLDFAST_FOLDERS)
   if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})

@@ -1,0 +1,1 @@
+holdfast_folder(PUBLIC holdfast::base holdfast::wallets)

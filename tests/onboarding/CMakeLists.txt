@@ -1,0 +1,1 @@
+holdfast_tests(holdfast::onboarding Boost::json)
