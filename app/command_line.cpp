@@ -154,6 +154,11 @@ void add_server_commands(CLI::App& root, Invocation& invocation) {
       .add_option("--maker-token-file", play.options.maker_token_file,
                   "The bearer token that the maker's adapter demands")
       ->needs(rpc);
+  auto* const faces =
+      play.cli.add_option("--faces", play.options.faces, "The face service's folder, to run it");
+  play.cli.add_option("--faces-listen", play.options.faces_listen, "Where that listens")
+      ->capture_default_str()
+      ->needs(faces);
 }
 
 void add_store_commands(CLI::App& root, Invocation& invocation) {

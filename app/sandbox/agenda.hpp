@@ -18,6 +18,8 @@ class Agenda {
     timer_.set(Clock::now());
   }
 
+  [[nodiscard]] std::size_t size() const { return due_.size(); }
+
  private:
   using Clock = std::chrono::steady_clock;
 

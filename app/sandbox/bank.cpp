@@ -20,7 +20,7 @@ constexpr std::int64_t most_in_field_4 = 999'999'999'999;
 constexpr std::chrono::seconds bank_answer_time{5};
 constexpr milliseconds bank_repeat_interval{500};
 
-struct Behaviour {
+struct BankBehaviour {
   bool down = false;
   bool silent = false;  ///< It acts on transfers, and does not answer them.
   bool ignore_reversals = false;
@@ -98,12 +98,12 @@ class Bank final : public Party {
 
   Action read_behaviour(const Field& body) {
     const Field code = body.optional("refuse_with");
-    const Behaviour asked{body.optional("down").boolean(),
-                          body.optional("silent").boolean(),
-                          body.optional("ignore_reversals").boolean(),
-                          body.optional("twice").boolean(),
-                          milliseconds(body.optional("delay_ms").integer(0, 3'600'000)),
-                          code.text(2)};
+    const BankBehaviour asked{body.optional("down").boolean(),
+                              body.optional("silent").boolean(),
+                              body.optional("ignore_reversals").boolean(),
+                              body.optional("twice").boolean(),
+                              milliseconds(body.optional("delay_ms").integer(0, 3'600'000)),
+                              code.text(2)};
     if (code && asked.refuse_with.size() != 2) code.refuse("must be two characters");
     return [this, asked](const Respond& respond) {
       behaviour_ = asked;
@@ -213,7 +213,7 @@ class Bank final : public Party {
   IsoPort port_;
   Agenda agenda_;
   BankBooks books_;
-  Behaviour behaviour_;
+  BankBehaviour behaviour_;
   std::uint32_t stan_ = 0;
   std::map<std::string, Asked> asked_;
   std::map<std::string, Message> reversals_;

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "admin-api/chain/evm_json.hpp"
-#include "app/sandbox/agenda.hpp"
+#include "app/sandbox/behaviour.hpp"
 #include "app/sandbox/maker_books.hpp"
 #include "base/money.hpp"
 #include "chain/evm/abi.hpp"
@@ -19,20 +19,6 @@ using admin_api::JsonObject;
 using admin_api::Outcome;
 using chain::Address;
 using chain::Word;
-
-struct Behaviour {
-  bool down = false;
-  bool refuse = false;        ///< Every new hold, whatever the balance.
-  bool lose_answers = false;  ///< It acts, and then answers as a gateway that has given up.
-  std::chrono::milliseconds delay{};
-};
-
-/// Takes the text up to the next slash off the front.
-std::string_view take_segment(std::string_view& path) {
-  const std::string_view segment = path.substr(0, path.find('/'));
-  path.remove_prefix(std::min(segment.size() + 1, path.size()));
-  return segment;
-}
 
 class Maker final : public Party {
  public:
@@ -81,11 +67,7 @@ class Maker final : public Party {
   }
 
   Action read_behaviour(const Field& body) {
-    const Behaviour asked{
-        body.optional("down").boolean(), body.optional("refuse").boolean(),
-        body.optional("lose_answers").boolean(),
-        std::chrono::milliseconds(body.optional("delay_ms").integer(0, 3'600'000))};
-    return [this, asked](const Respond& respond) {
+    return [this, asked = Behaviour::read(body)](const Respond& respond) {
       behaviour_ = asked;
       respond(state());
     };
@@ -114,13 +96,9 @@ class Maker final : public Party {
     });
   }
 
-  Action as_it_behaves(std::function<Outcome()> act) {
+  Action as_it_behaves(Act act) {
     return [this, act = std::move(act)](const Respond& respond) {
-      if (behaviour_.down) return respond(admin_api::refuse(503, "UNAVAILABLE", "", "it is down"));
-      agenda_.after(behaviour_.delay, [act, respond, is_lost = behaviour_.lose_answers] {
-        const Outcome outcome = act();
-        respond(is_lost ? admin_api::refuse(504, "UNAVAILABLE", "", "no answer came") : outcome);
-      });
+      behaviour_.play(agenda_, act, respond);
     };
   }
 
@@ -201,7 +179,7 @@ class Maker final : public Party {
   std::unique_ptr<chain::rpc::Endpoints> endpoints_;
   chain::rpc::Client node_;
   Agenda agenda_;
-  Behaviour behaviour_;
+  Behaviour behaviour_;  ///< It can refuse every new hold, whatever the balance.
   std::map<Address, MakerBooks> books_;
   std::map<Address, Word> nonces_;
 };

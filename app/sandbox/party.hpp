@@ -21,4 +21,11 @@ class Party {
   [[nodiscard]] virtual Action read(std::string_view route, const admin_api::Field& body) = 0;
 };
 
+/// Takes the text up to the next slash off the front.
+std::string_view take_segment(std::string_view& path);
+
+inline constexpr std::size_t max_name_bytes = 400;
+/// Whatever their case, accents, blanks and separating punctuation.
+[[nodiscard]] bool is_same_name(std::string_view one, std::string_view other);
+
 }  // namespace app::sandbox

@@ -5,6 +5,8 @@
 #include "admin-api/json_text.hpp"
 #include "app/sandbox/bank.hpp"
 #include "app/sandbox/maker.hpp"
+#include "app/sandbox/partners.hpp"
+#include "app/sandbox/tax_registry.hpp"
 #include "app/serve.hpp"
 #include "base/file.hpp"
 #include "base/log.hpp"
@@ -45,14 +47,22 @@ base::Result<T> as_option(std::string option, const base::Result<T>& parsed) {
   return base::fail(base::ErrorCode::invalid_value, std::move(option), parsed.error().message);
 }
 
+template <class Played, class... Needs>
+Played& add_party(Parties& parties, Needs&... needs) {
+  parties.push_back(std::make_unique<Played>(needs...));
+  return static_cast<Played&>(*parties.back());
+}
+
 }  // namespace
 
 base::Result<std::unique_ptr<Sandbox>> Sandbox::start(const SandboxOptions& options) {
   const auto control = loopback_option("--control", options.control);
   if (!control) return base::fail(control);
   std::unique_ptr<Sandbox> started(new Sandbox);
+  started->open_onboarding_parties();
   const auto opened = started->open_bank(options)
                           .and_then([&] { return started->open_maker(options); })
+                          .and_then([&] { return started->start_faces(options); })
                           .and_then([&] { return started->listen(*control); });
   if (!opened) return base::fail(opened);
   return started;
@@ -87,6 +97,32 @@ base::Result<> Sandbox::open_maker(const SandboxOptions& options) {
   if (!maker) return base::fail(maker);
   cosigner_ = chain::format_address(maker->cosigner);
   parties_.push_back(std::move(maker->party));
+  return {};
+}
+
+void Sandbox::open_onboarding_parties() {
+  auto& desk = add_party<sandbox::FrontDesk>(parties_, reactor_);
+  auto& phones = add_party<sandbox::Phones>(parties_, desk);
+  auto& instruments = add_party<sandbox::Instruments>(parties_);
+  add_party<sandbox::TaxRegistry>(parties_, desk);
+  add_party<sandbox::Partners>(parties_, desk, instruments, phones);
+}
+
+base::Result<> Sandbox::start_faces(const SandboxOptions& options) {
+  if (options.faces.empty()) return {};
+  const auto address = loopback_option("--faces-listen", options.faces_listen);
+  if (!address) return base::fail(address);
+  std::error_code unreadable;
+  const auto script = std::filesystem::canonical(options.faces / "server.js", unreadable);
+  if (unreadable) {
+    return base::fail(base::ErrorCode::not_found, "--faces", "must be a folder with server.js");
+  }
+  auto service = Child::start({"node", script.string(), "--listen", address->text()});
+  if (!service) return base::fail(service);
+  faces_ = *std::move(service);
+  if (const auto ready = faces_->read_line(); !ready) {
+    return base::fail(ready.error().code, "the face service", ready.error().text());
+  }
   return {};
 }
 

@@ -6,6 +6,7 @@
 
 #include "admin-api/http_server.hpp"
 #include "app/command.hpp"
+#include "app/demo/child.hpp"
 #include "app/sandbox/party.hpp"
 #include "switch/reactor.hpp"
 
@@ -19,12 +20,15 @@ struct SandboxOptions {
   std::uint64_t chain_id = 0;
   std::string token;
   std::filesystem::path maker_token_file;  ///< Without one, the adapter takes any token.
+  std::filesystem::path faces;  ///< The folder of the face service, if it is to run that too.
+  std::string faces_listen = "127.0.0.1:8592";
 };
 
 /// The outside parties, on threads of their own. It keeps nothing on disk.
 class Sandbox {
  public:
-  /// The error for a bad option has that as its field.
+  /// The error for a bad option has that as its field. The face service ends with the thread
+  /// that calls this.
   [[nodiscard]] static base::Result<std::unique_ptr<Sandbox>> start(const SandboxOptions& options);
   ~Sandbox();
 
@@ -36,6 +40,8 @@ class Sandbox {
 
   base::Result<> open_bank(const SandboxOptions& options);
   base::Result<> open_maker(const SandboxOptions& options);
+  void open_onboarding_parties();
+  base::Result<> start_faces(const SandboxOptions& options);
   base::Result<> listen(const net::Endpoint& control);
   [[nodiscard]] bool lacks_token(const admin_api::Request& request) const;
 
@@ -43,6 +49,7 @@ class Sandbox {
   std::vector<std::unique_ptr<sandbox::Party>> parties_;
   std::string cosigner_;
   std::string maker_token_;
+  std::unique_ptr<Child> faces_;
   std::unique_ptr<admin_api::HttpServer> server_;
   std::jthread thread_;
 };
