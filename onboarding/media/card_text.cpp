@@ -17,7 +17,7 @@ namespace {
 using Words = std::span<const Word>;
 using Date = std::chrono::year_month_day;
 
-constexpr std::size_t max_lines = 200;
+constexpr std::size_t max_text_bytes = 8192;
 constexpr std::size_t max_line_bytes = 400;
 constexpr std::size_t max_name_lines = 3;
 constexpr std::size_t bi_digits = 12;
@@ -70,6 +70,11 @@ bool joins_word(std::string_view mark, const Word& before, std::string_view afte
          ((mark == "/" || mark == ".") && digits_in(before.plain) > 0);
 }
 
+bool is_misread_final_i(std::string_view mark, const Word& before) {
+  return (mark == "]" || mark == "|" || mark == "!") && before.plain.size() == bi_digits &&
+         base::all_digits(before.plain);
+}
+
 Line split_line(std::string_view text) {
   const std::string spaced = single_spaced(text) + ' ';
   const auto characters = characters_of(spaced);
@@ -77,7 +82,8 @@ Line split_line(std::string_view text) {
   Word word;
   for (std::size_t i = 0; i < characters.size(); ++i) {
     const bool parts = characters[i] == " " || characters[i] == "º";
-    const std::string plain = parts ? " " : without_accents(characters[i]);
+    std::string plain = parts ? " " : without_accents(characters[i]);
+    if (is_misread_final_i(plain, word)) plain = "I";
     const std::string next = i + 1 < characters.size() ? without_accents(characters[i + 1]) : "";
     if (std::ranges::all_of(plain, is_alphanumeric) || joins_word(plain, word, next)) {
       word.printed += characters[i];
@@ -293,10 +299,9 @@ std::string find_voter_number(const Lines& lines) {
 
 Lines split(std::string_view text) {
   Lines lines;
-  for (const std::string_view piece : pieces_of(text.substr(0, max_lines * max_line_bytes), "\n")) {
+  for (const std::string_view piece : pieces_of(text.substr(0, max_text_bytes), "\n")) {
     if (piece.size() > max_line_bytes) continue;
     if (Line line = split_line(piece); !line.empty()) lines.push_back(std::move(line));
-    if (lines.size() == max_lines) break;
   }
   return lines;
 }

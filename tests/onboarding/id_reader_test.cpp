@@ -48,6 +48,7 @@ TEST(IdReader, FindsFactsInSeveralLayouts) {
        }) {
     EXPECT_EQ(find_id_facts(IdKind::bi, text), lucia) << text;
   }
+  EXPECT_EQ(find_id_facts(IdKind::bi, "110304455667]").number, "110304455667I");
   EXPECT_EQ(find_id_facts(IdKind::bi, "\xFF nothing here\n"), IdFacts{});
   EXPECT_EQ(unconfirmed_in("", {}), "namebirth_datenumber");
 }
