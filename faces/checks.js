@@ -4,7 +4,7 @@ const { facesCamera, measureMoves } = require("./moves");
 const { decode } = require("./picture");
 
 /** A score under `review` fails, and one of `pass` or more passes. */
-const MATCH = { review: 0.35, pass: 0.55 };
+const MATCH = { review: 0.35, pass: 0.6 };
 const SAME_PERSON = { review: 0.35, pass: 0.5 };
 const MOVE = { review: 0.6, pass: 1 };
 /** From brow to chin. Strangers look alike to the model when their faces are small. */
@@ -30,8 +30,8 @@ class Findings {
   }
 
   verdict(score) {
-    const bounded = Math.max(0, Math.min(1, score));
-    return { result: this.result, score: Math.floor(bounded * 100 + 1e-9) / 100, comment: this.comment };
+    const percent = Math.floor(Math.max(0, Math.min(1, score)) * 100 + 1e-9);
+    return { result: this.result, score: percent / 100, comment: this.comment };
   }
 }
 
@@ -57,7 +57,7 @@ async function match(document, selfie) {
   if (!person) return findings.verdict(0);
   const score = similarity(holder, person);
   const result = band(score, MATCH);
-  findings.add(result, result === "fail" ? "the faces differ" : "the faces are only somewhat alike");
+  findings.add(result, result === "fail" ? "the faces differ" : "the likeness is weak");
   return findings.verdict(score);
 }
 

@@ -81,7 +81,7 @@ async function detect(picture, area, closely) {
       .map((face) => {
         const mesh = face.mesh.map(([x, y]) => source(x, y));
         const height = distance(mesh[POINTS.forehead], mesh[POINTS.chin]);
-        return { mesh, height, embedding: face.embedding };
+        return { mesh, height, certainty: face.boxScore, embedding: face.embedding };
       })
       .sort((a, b) => b.height - a.height);
   } finally {
@@ -105,14 +105,16 @@ function areaAround({ mesh, height }) {
 async function findFace(picture, { anyWayUp = false } = {}) {
   const centre = [picture.width / 2, picture.height / 2];
   const side = Math.max(picture.width, picture.height);
-  for (const quarters of anyWayUp ? [0, 1, 3, 2] : [0]) {
-    const angle = (quarters * Math.PI) / 2;
-    const [largest, next] = await detect(picture, { centre, side, angle }, false);
-    if (!largest) continue;
-    const [face] = await detect(picture, areaAround(largest), true);
-    if (face) return { ...face, alone: !next || next.height < largest.height / 2 };
+  const views = [];
+  for (const quarters of anyWayUp ? [0, 1, 2, 3] : [0]) {
+    views.push(await detect(picture, { centre, side, angle: (quarters * Math.PI) / 2 }, false));
   }
-  return null;
+  // A face that is upside down is often found too, with less certainty and a senseless mesh.
+  const certainty = (faces) => faces[0]?.certainty ?? 0;
+  const [largest, next] = views.sort((a, b) => certainty(b) - certainty(a))[0];
+  if (!largest) return null;
+  const [face] = await detect(picture, areaAround(largest), true);
+  return face ? { ...face, alone: !next || next.height < largest.height / 2 } : null;
 }
 
 /** From 0 to 1. */

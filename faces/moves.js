@@ -3,7 +3,9 @@
 const { POINTS, distance, midpoint } = require("./face");
 
 /** Points that no expression moves much: temples, brow, eye corners, cheeks and the nose's base. */
-const ANCHORS = [10, 67, 297, 21, 251, 127, 356, 234, 454, 93, 323, 33, 263, 133, 362, 168, 98, 327];
+const ANCHORS = [
+  10, 67, 297, 21, 251, 127, 356, 234, 454, 93, 323, 33, 263, 133, 362, 168, 98, 327,
+];
 
 /** With the outer corners of the eyes at (-0.5, 0) and (0.5, 0). */
 function levelled(mesh) {
@@ -55,7 +57,8 @@ const lipGap = (mesh) => distance(mesh[POINTS.upperLip], mesh[POINTS.lowerLip]);
 
 /** The eyes' height over their width. */
 function eyeOpening(mesh) {
-  const both = (from, to) => distance(mesh[from[0]], mesh[to[0]]) + distance(mesh[from[1]], mesh[to[1]]);
+  const both = (from, to) =>
+    distance(mesh[from[0]], mesh[to[0]]) + distance(mesh[from[1]], mesh[to[1]]);
   return both(POINTS.upperLids, POINTS.lowerLids) / both(POINTS.eyeCorners, POINTS.innerEyeCorners);
 }
 
@@ -82,6 +85,6 @@ function measureMoves(front, face) {
   );
 }
 
-const facesCamera = (face) => Math.abs(noseOffset(levelled(face.mesh))) < 0.15;
+const facesCamera = (face) => Math.abs(noseOffset(levelled(face.mesh))) < 0.2;
 
 module.exports = { MOVE_NAMES: Object.keys(MOVES), facesCamera, measureMoves };

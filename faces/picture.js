@@ -5,7 +5,7 @@ const MAX_BYTES = 10 * 1024 * 1024;
 const MAX_PIXELS = 250e6;
 const WORKING_SIDE = 1280;
 
-// The cache would keep pictures after their request, and no other decoder need see strangers' bytes.
+// The cache would keep pictures after their request, and no other decoder need see an upload.
 sharp.cache(false);
 sharp.concurrency(1);
 sharp.block({ operation: ["VipsForeignLoad"] });

@@ -75,7 +75,8 @@ async function verdictFor(request) {
   requestsInHand++;
   try {
     const { socket } = request;
-    const check = route.prepare(await readJson(request, route.maxPictures * MAX_PICTURE_TEXT_BYTES));
+    const maxBytes = route.maxPictures * MAX_PICTURE_TEXT_BYTES;
+    const check = route.prepare(await readJson(request, maxBytes));
     const verdict = lastCheck.then(() => (socket.destroyed ? {} : check()));
     lastCheck = verdict.catch(() => {});
     return await verdict;

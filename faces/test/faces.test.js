@@ -16,7 +16,9 @@ let printed = "";
 
 before(async () => {
   server = spawn(process.execPath, [path.join(TOP, "faces/server.js"), "--listen", "127.0.0.1:0"]);
-  for (const stream of [server.stdout, server.stderr]) stream.on("data", (text) => (printed += text));
+  for (const stream of [server.stdout, server.stderr]) {
+    stream.on("data", (text) => (printed += text));
+  }
   await Promise.race([once(server.stdout, "data"), once(server, "close")]);
   assert.match(printed, /^faces: listening on /);
   address = printed.trim().split(" ").at(-1);
@@ -67,8 +69,8 @@ test("a card matches its holder and nobody else, also in checks that overlap", a
   ]);
 });
 
-test("a card may lie sideways, and a selfie follows its EXIF", async () => {
-  const card = await sharp(cardOf(b)).rotate(90).png().toBuffer();
+test("a card may lie upside down, and a selfie follows its EXIF", async () => {
+  const card = await sharp(cardOf(b)).rotate(180).png().toBuffer();
   const selfie = await sharp(b.front).rotate(270).withMetadata({ orientation: 6 }).toBuffer();
   await expectVerdict(match(card, selfie), "pass");
 });
@@ -86,7 +88,8 @@ test("a small face or a second one goes to review", async () => {
 
 test("a picture with no face, or of another format, fails", async () => {
   await expectVerdict(match(await sharp(a.front).resize(1).toBuffer(), a.front), "fail", /no face/);
-  await expectVerdict(match(await sharp(a.front).webp().toBuffer(), a.front), "fail", /PNG or JPEG/);
+  const webp = await sharp(a.front).webp().toBuffer();
+  await expectVerdict(match(webp, a.front), "fail", /PNG or JPEG/);
   await expectVerdict(match(a.front.subarray(0, 300), a.front), "fail", /PNG or JPEG/);
 });
 
