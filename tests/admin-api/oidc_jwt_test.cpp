@@ -163,7 +163,7 @@ TEST_F(PeersTokens, UnfitKeysAreSkipped) {
 
 base::Result<OidcSettings> settings_from(const std::string& text) {
   const auto file = base::Section::parse(text, "holdfast.toml").value();
-  const OidcSettings settings = read_oidc_settings(file, "/data");
+  OidcSettings settings = read_oidc_settings(file, "/data");
   return file.check().map([&] { return settings; });
 }
 
