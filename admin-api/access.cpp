@@ -6,17 +6,18 @@
 namespace admin_api {
 namespace {
 
-constexpr std::array<std::string_view, 9> role_names{"none",    "owner",          "admin",
-                                                     "finance", "support",        "viewer",
-                                                     "metrics", "cardholder_app", "partner"};
+constexpr auto role_names = std::to_array<std::string_view>(
+    {"none", "owner", "admin", "finance", "support", "viewer", "metrics", "cardholder_app",
+     "partner", "reviewer", "agent", "business", "vendor", "customer", "merchant_key"});
 
-template <class... Roles>
-constexpr std::uint32_t roles(Roles... each) {
-  return (... | (1U << static_cast<unsigned>(each)));
+template <class... Each>
+constexpr Roles roles(Each... each) {
+  return (... | bit_of(each));
 }
 
 enum class Reach {
   tenant,
+  active,    ///< As `tenant`, and an account has it only while it is active.
   platform,  ///< No tenant's token has it, whatever its role.
 };
 
@@ -24,17 +25,21 @@ struct Grant {
   Permission permission;
   std::string_view name;
   Reach reach;
-  std::uint32_t roles;
+  Roles roles;
 };
 
 constexpr auto grants = [] {
   using enum Permission;
   using enum Reach;
   using enum Role;
-  constexpr auto staff = roles(owner, admin, finance, support, viewer);
+  constexpr auto staff = roles(owner, admin, finance, support, viewer, reviewer);
+  constexpr auto merchants = roles(business, vendor, merchant_key);
+  constexpr auto people = roles(business, vendor, customer);
+  constexpr auto callers =
+      staff | merchants | people | roles(metrics, cardholder_app, partner, agent);
   return std::to_array<Grant>({
-      {anyone, "anyone", tenant, staff | roles(metrics, cardholder_app, partner, none)},
-      {any_token, "any_token", tenant, staff | roles(metrics, cardholder_app, partner)},
+      {anyone, "anyone", tenant, callers | roles(none)},
+      {any_token, "any_token", tenant, callers},
       {read, "read", tenant, staff | roles(cardholder_app)},
       {read_books, "read_books", tenant, roles(owner, admin, finance, viewer)},
       {read_audit, "read_audit", tenant, roles(owner, admin, finance)},
@@ -60,9 +65,24 @@ constexpr auto grants = [] {
       {manage_fees, "manage_fees", tenant, roles(owner, admin, finance)},
       {manage_funds, "manage_funds", platform, roles(owner, finance)},
       {block_wallets, "block_wallets", tenant, roles(owner, admin, finance, support)},
-      {manage_webhooks, "manage_webhooks", tenant, roles(owner, admin)},
+      {manage_webhooks, "manage_webhooks", active, roles(owner, admin, business, vendor)},
       // No tenant's token has it, so nobody who asks for cash can also say that it was paid.
       {act_as_partner, "act_as_partner", platform, roles(owner, finance, partner)},
+      {read_customer, "read_customer", tenant, staff | merchants | people | roles(cardholder_app)},
+      {read_events, "read_events", tenant, roles(owner, admin, finance) | merchants},
+      {pay, "pay", active, roles(owner, admin, cardholder_app) | merchants | people},
+      {manage_methods, "manage_methods", active, roles(owner, admin, cardholder_app) | people},
+      {upload_files, "upload_files", tenant, roles(owner, admin, cardholder_app) | people},
+      {read_documents, "read_documents", tenant, roles(owner, admin, reviewer) | people},
+      {review, "review", tenant, roles(owner, admin, reviewer)},
+      {erase_people, "erase_people", tenant, roles(owner, admin)},
+      {act_as_agent, "act_as_agent", tenant, roles(owner, agent)},
+      {use_account, "use_account", tenant, merchants | people},
+      {apply, "apply", tenant, people},
+      {apply_as_business, "apply_as_business", tenant, roles(business)},
+      {use_phone, "use_phone", tenant, roles(vendor, customer)},
+      {manage_api_keys, "manage_api_keys", active, roles(business, vendor)},
+      {collect, "collect", active, merchants},
   });
 }();
 
@@ -85,7 +105,16 @@ std::string_view name_of(Permission permission) { return grant_of(permission).na
 
 bool Caller::may(Permission permission) const {
   const Grant& grant = grant_of(permission);
-  return (grant.roles & roles(role)) != 0 && (grant.reach == Reach::tenant || !tenant);
+  return (grant.roles & (bit_of(role) | more_roles)) != 0 &&
+         (grant.reach != Reach::platform || !tenant);
+}
+
+bool needs_active_account(Permission permission) {
+  return grant_of(permission).reach == Reach::active;
+}
+
+std::string Caller::name() const {
+  return account ? "account-" + std::to_string(account.number) : std::to_string(token.number);
 }
 
 std::vector<Permission> Caller::permissions() const {

@@ -4,7 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/id.hpp"
+#include "onboarding/ids.hpp"
+#include "wallets/rows.hpp"
 
 // Who may do what. Pure.
 namespace admin_api {
@@ -20,7 +21,17 @@ enum class Role : std::uint8_t {
   metrics = 6,
   cardholder_app = 7,  ///< The server behind the app that holders use.
   partner = 8,         ///< An ATM network, a retailer, an acquirer or a provider.
+  reviewer = 9,
+  agent = 10,  ///< Has a biometric reader.
+  // Each of these acts for one account.
+  business = 11,
+  vendor = 12,
+  customer = 13,
+  merchant_key = 14,
 };
+/// A bit for each role.
+using Roles = std::uint32_t;
+[[nodiscard]] constexpr Roles bit_of(Role role) { return 1U << static_cast<unsigned>(role); }
 [[nodiscard]] std::string_view name_of(Role role);
 
 /// Each has a row in the table in access.cpp, which gives its roles.
@@ -53,7 +64,24 @@ enum class Permission : std::uint8_t {
   block_wallets,
   manage_webhooks,
   act_as_partner,
+  read_customer,
+  read_events,
+  pay,
+  manage_methods,
+  upload_files,
+  read_documents,
+  review,
+  erase_people,
+  act_as_agent,
+  use_account,
+  apply,
+  apply_as_business,
+  use_phone,
+  manage_api_keys,
+  collect,
 };
+/// Whether an account has it only while it is active.
+[[nodiscard]] bool needs_active_account(Permission permission);
 [[nodiscard]] std::string_view name_of(Permission permission);
 
 struct TokenTag {
@@ -65,11 +93,18 @@ struct Caller {
   TokenId token;
   Role role{};
   base::TenantId tenant;  ///< None for the platform's staff, who see every tenant.
+  Roles more_roles = 0;   ///< OpenID Connect may give several.
+  /// These three are for someone who acts for an account, and sees only its customer's rows.
+  onboarding::AccountId account;
+  wallets::CustomerId customer;
+  std::uint32_t sessions = 0;  ///< The account's count, when a phone signed in.
 
   [[nodiscard]] bool may(Permission permission) const;
   [[nodiscard]] std::vector<Permission> permissions() const;
   /// Whether a row of this tenant, or of none, exists as far as the caller can tell.
   [[nodiscard]] bool sees(base::TenantId owner) const { return !tenant || tenant == owner; }
+  /// Whom an Idempotency-Key belongs to.
+  [[nodiscard]] std::string name() const;
 };
 
 }  // namespace admin_api

@@ -4,6 +4,7 @@
 #include "admin-api/clearing/routes.hpp"
 #include "admin-api/dispatcher.hpp"
 #include "admin-api/import_routes.hpp"
+#include "admin-api/onboarding/routes.hpp"
 #include "admin-api/routes/routes.hpp"
 
 namespace admin_api {
@@ -11,8 +12,8 @@ namespace {
 
 class RunningApi final : public Api {
  public:
-  RunningApi(const Dependencies& dependencies, Router router, const ApiLimits& limits)
-      : dispatcher_(dependencies, std::move(router), limits) {}
+  RunningApi(const Dependencies& dependencies, Router router, const ApiSettings& settings)
+      : dispatcher_(dependencies, std::move(router), settings) {}
   ~RunningApi() override { stop(); }
 
   base::Result<> listen(const HttpServerSettings& settings) {
@@ -69,6 +70,7 @@ Router all_routes() {
            add_key_routes,
            add_link_routes,
            add_metrics_route,
+           add_onboarding_routes,
            add_past_balance_routes,
            add_partner_bank_routes,
            add_pin_routes,
@@ -103,7 +105,7 @@ base::Result<std::unique_ptr<Api>> Api::start(const ApiSettings& settings,
 
 base::Result<std::unique_ptr<Api>> Api::start(const ApiSettings& settings,
                                               const Dependencies& dependencies, Router router) {
-  auto api = std::make_unique<RunningApi>(dependencies, std::move(router), settings.limits);
+  auto api = std::make_unique<RunningApi>(dependencies, std::move(router), settings);
   if (const auto listening = api->listen(settings.http); !listening) return base::fail(listening);
   return api;
 }

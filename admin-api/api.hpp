@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "admin-api/http_server.hpp"
+#include "admin-api/oidc/settings.hpp"
 #include "admin-api/services.hpp"
 
 namespace admin_api {
@@ -18,11 +19,18 @@ struct ApiLimits {
   std::size_t reports = 8;  ///< They share one thread.
   std::size_t streams = 2;  ///< Each has a thread, as does each watch.
   std::size_t watches = 4;
+  std::size_t consultation_threads = 8;
+  std::size_t consultations = 64;
+  std::size_t examination_threads = 2;
+  std::size_t examinations = 32;
+  /// Changes that need no token, from one address. Beyond it, a request gets 429.
+  std::uint32_t sign_ins_per_minute = 600;
 };
 
 struct ApiSettings {
   HttpServerSettings http;
   ApiLimits limits;
+  OidcSettings oidc;
 };
 
 /// The admin API, on threads of its own.

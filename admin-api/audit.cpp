@@ -49,7 +49,8 @@ AuditEntry draft_entry(const Route& route, const Caller& caller, const Request& 
   AuditEntry entry{.token = caller.token,
                    .tenant = caller.tenant,
                    .action = action_of(route),
-                   .address = request.peer.text()};
+                   .address = request.peer.text(),
+                   .account = caller.account};
   for (const std::string& segment : request.path) {
     if (is_generated_id(segment, ids)) entry.target = segment;
   }

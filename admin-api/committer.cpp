@@ -3,7 +3,8 @@
 #include "admin-api/approvals/approvals.hpp"
 #include "admin-api/audit.hpp"
 #include "admin-api/gate.hpp"
-#include "store/store.hpp"
+#include "admin-api/standing.hpp"
+#include "onboarding/outside/office.hpp"
 
 namespace admin_api {
 namespace {
@@ -40,7 +41,7 @@ struct Retry {
 
 Retry retry_of(const hsm::Keyring& keys, const Exchange& exchange, std::string_view key) {
   const Request& request = exchange.request;
-  const std::string owned = std::to_string(exchange.caller.token.number).append(" ").append(key);
+  const std::string owned = exchange.caller.name().append(" ").append(key);
   const std::string whole = request.method + ' ' + request.target + '\n' + request.body;
   return {keys.fingerprint("idempotency key", owned).digest,
           keys.fingerprint("idempotent request", whole)};
@@ -66,10 +67,16 @@ class CommandWork final : public ApiWork {
     const Token* token = services_.tables.tokens.find(exchange_->caller.token);
     if (token != nullptr && token->is_revoked())
       return conclude(tl::unexpected(bad_token()), change);
+    if (const auto signed_in = check_standing(change, Permission::any_token); !signed_in) {
+      return conclude(base::fail(signed_in), change);
+    }
     if (retry_) {
       if (const StoredReply* first = services_.tables.idempotency.find(retry_->key, step)) {
         return replay(*first, *retry_, change);
       }
+    }
+    if (const auto allowed = check_standing(change, exchange_->route.permission); !allowed) {
+      return conclude(base::fail(allowed), change);
     }
     conclude(oversight() == Oversight::requested
                  ? request_approval(exchange_->route, exchange_->request, command_, change)
@@ -95,8 +102,12 @@ class CommandWork final : public ApiWork {
                              "this key was used for another method, path or body"),
                       change);
     }
-    auto body = services_.keys.unseal(retry.context(), first.body);
-    if (!body) throw tables::Damaged("a stored reply cannot be unsealed");
+    auto body = services_.office.persons.unseal(first.person, retry.context(), first.body);
+    if (!body) {
+      return conclude(refuse(409, "CONFLICT", "Idempotency-Key",
+                             "this was done, for a person who has since been erased"),
+                      change);
+    }
     response_ = {.status = first.status,
                  .headers = {{"Idempotent-Replayed", "true"}},
                  .body = *std::move(body)};
@@ -109,7 +120,7 @@ class CommandWork final : public ApiWork {
       entry.oversight = oversight();
       note_success(entry, *outcome, exchange_->request, change);
       after_commit_ = std::move(change.after_commit);
-      if (retry_) store_reply(*retry_, change.step);
+      if (retry_) store_reply(*retry_, change);
     } else {
       change.step.undo();
       note_refusal(entry, outcome.error());
@@ -118,12 +129,14 @@ class CommandWork final : public ApiWork {
     append(services_.tables, std::move(entry), change.step);
   }
 
-  void store_reply(const Retry& retry, tables::Step& step) const {
-    services_.tables.idempotency.put({.id = {.hash = retry.key},
-                                      .request = retry.request,
-                                      .status = static_cast<std::uint16_t>(response_.status),
-                                      .body = services_.keys.seal(retry.context(), response_.body)},
-                                     step);
+  void store_reply(const Retry& retry, const Change& change) const {
+    services_.tables.idempotency.put(
+        {.id = {.hash = retry.key},
+         .request = retry.request,
+         .status = static_cast<std::uint16_t>(response_.status),
+         .body = services_.office.persons.seal(change.person, retry.context(), response_.body),
+         .person = change.person},
+        change.step);
   }
 
   const Services& services_;

@@ -5,6 +5,7 @@
 #include "admin-api/tokens.hpp"
 #include "base/text.hpp"
 #include "issuing/tables.hpp"
+#include "store/store.hpp"
 #include "wallets/wallets.hpp"
 
 namespace admin_api {
@@ -53,6 +54,18 @@ Json Change::show(base::TenantId tenant) const {
 base::TenantId Change::find_tenant(std::string_view slug) const {
   const wallets::Tenant* found = wallets::find_tenant(services.issuing.wallets, slug);
   return found != nullptr ? found->id : base::TenantId{};
+}
+
+base::Result<> Desk::with_view(base::FunctionRef<void(const View&)> use) const {
+  return services.store.read(
+      [&](const tables::Reader& stored) { use(View(services, caller, stored)); });
+}
+
+base::Result<> Desk::with_change(base::FunctionRef<bool(Change&)> keeps) const {
+  return services.store.run([&](tables::Step& step) {
+    Change running(services, caller, step);
+    if (!keeps(running)) step.undo();
+  });
 }
 
 void Lines::begin() {

@@ -23,6 +23,19 @@ template <class R>
   }
 }
 
+/// Whether the row exists as far as the caller can tell. To an account, only its customer's do.
+template <class R>
+[[nodiscard]] bool is_visible(const Caller& caller, const R& row) {
+  if (!caller.account) return caller.sees(tenant_of(row));
+  if constexpr (std::is_same_v<decltype(row.id), wallets::CustomerId>) {
+    return row.id == caller.customer;
+  } else if constexpr (requires { row.customer == caller.customer; }) {
+    return row.customer == caller.customer;
+  } else {
+    return false;
+  }
+}
+
 /// What it takes to show a row, in a query or a command. Each `show` gives null for none.
 class Context {
  public:
@@ -66,7 +79,7 @@ class View final : public Context {
   template <tables::Row R>
   [[nodiscard]] std::optional<R> find(const tables::KeyOf<R>& id) const {
     auto row = stored.find<R>(id);
-    if (row && !caller.sees(tenant_of(*row))) row.reset();
+    if (row && !is_visible(caller, *row)) row.reset();
     return row;
   }
 
@@ -95,7 +108,7 @@ class Change final : public Context {
         return step.find(table, id);
       }
     }();
-    if (row == nullptr || !caller.sees(tenant_of(*row))) return decltype(row){};
+    if (row == nullptr || !is_visible(caller, *row)) return decltype(row){};
     if (!found_) found_ = tenant_of(*row);
     return row;
   }
@@ -114,11 +127,43 @@ class Change final : public Context {
   std::function<void()> after_commit;
   /// An operator's, for the audit trail. Read it as a label.
   std::string reason;
+  /// Set it if the reply holds a person's data, so that the copy for a retry is erased with them.
+  mutable hsm::PersonKey person;
 
  private:
   [[nodiscard]] base::TenantId find_tenant(std::string_view slug) const override;
 
   mutable base::TenantId found_;
+};
+
+/// A worker that may wait for the disk, a program or an outside party, and holds no snapshot
+/// meanwhile. Each function that it is given returns a `Result<T, Refusal>`.
+class Desk {
+ public:
+  Desk(const Services& all, const Caller& who) : services(all), caller(who) {}
+
+  template <class Function>
+  [[nodiscard]] auto read(Function function) const {
+    std::invoke_result_t<Function, const View&> outcome;
+    const auto ran = with_view([&](const View& view) { outcome = function(view); });
+    return ran ? outcome : decltype(outcome)(base::fail(ran));
+  }
+
+  /// One step, durable when this returns, that the audit trail does not show. A refusal undoes it.
+  template <class Function>
+  [[nodiscard]] auto change(Function function) const {
+    std::invoke_result_t<Function, Change&> outcome;
+    const auto ran =
+        with_change([&](Change& step) { return (outcome = function(step)).has_value(); });
+    return ran ? outcome : decltype(outcome)(base::fail(ran));
+  }
+
+  const Services& services;
+  const Caller& caller;
+
+ private:
+  [[nodiscard]] base::Result<> with_view(base::FunctionRef<void(const View&)> use) const;
+  [[nodiscard]] base::Result<> with_change(base::FunctionRef<bool(Change&)> keeps) const;
 };
 
 /// A reply of JSON lines, on a worker thread that may wait, also in Store::run and Store::read.

@@ -3,6 +3,7 @@
 #include "admin-api/audit.hpp"
 #include "admin-api/gate.hpp"
 #include "admin-api/read_call.hpp"
+#include "admin-api/standing.hpp"
 #include "base/text.hpp"
 #include "store/store.hpp"
 
@@ -39,21 +40,44 @@ class RouteChannel final : public Reply::Channel {
   RequestCounts& counts_;
 };
 
+/// Runs a second half on a snapshot, if the caller's account still allows it.
+template <class SecondHalf>
+auto read_as_caller(const Services& services, const Exchange& exchange, const SecondHalf& run) {
+  return Desk(services, exchange.caller).read([&](const View& view) {
+    return check_standing(view, exchange.route.permission).and_then([&] { return run(view); });
+  });
+}
+
+/// The same at a desk.
+template <class SecondHalf>
+auto work_as_caller(const Services& services, const Exchange& exchange, const SecondHalf& run) {
+  const Desk desk(services, exchange.caller);
+  return desk
+      .read([&](const View& view) { return check_standing(view, exchange.route.permission); })
+      .and_then([&] { return run(desk); });
+}
+
 }  // namespace
 
-Dispatcher::Dispatcher(const Dependencies& dependencies, Router router, const ApiLimits& limits)
+Dispatcher::Dispatcher(const Dependencies& dependencies, Router router, const ApiSettings& settings)
     : router_(std::move(router)),
       services_{dependencies, base::PublicIds(dependencies.store.deployment()),
                 tokens_,      counts_,
                 router_,      deliveries_},
       deliveries_(services_),
-      committer_(services_, limits.commands),
-      probes_(1, limits.probes),
-      queries_(limits.query_threads, limits.queries),
-      preparations_(limits.query_threads, limits.queries),
-      reports_(1, limits.reports),
-      streams_(limits.streams, limits.streams),
-      watches_(limits.watches, limits.watches) {}
+      committer_(services_, settings.limits.commands),
+      oidc_(settings.oidc, services_),
+      sign_ins_(settings.limits.sign_ins_per_minute),
+      sign_ons_(settings.limits.query_threads, settings.limits.queries),
+      key_fetches_(settings.limits.query_threads, settings.limits.consultations),
+      consultations_(settings.limits.consultation_threads, settings.limits.consultations),
+      examinations_(settings.limits.examination_threads, settings.limits.examinations),
+      probes_(1, settings.limits.probes),
+      queries_(settings.limits.query_threads, settings.limits.queries),
+      preparations_(settings.limits.query_threads, settings.limits.queries),
+      reports_(1, settings.limits.reports),
+      streams_(settings.limits.streams, settings.limits.streams),
+      watches_(settings.limits.watches, settings.limits.watches) {}
 
 base::Result<> Dispatcher::open() {
   for (const Route& route : router_.routes()) {
@@ -70,7 +94,8 @@ base::Result<> Dispatcher::open() {
 }
 
 void Dispatcher::stop() {
-  for (Workers* workers : {&watches_, &streams_, &reports_, &preparations_, &queries_, &probes_})
+  for (Workers* workers : {&key_fetches_, &sign_ons_, &examinations_, &consultations_, &watches_,
+                           &streams_, &reports_, &preparations_, &queries_, &probes_})
     workers->stop();
   committer_.drain();
   deliveries_.stop();
@@ -99,7 +124,15 @@ Response Dispatcher::no_route(const Request& head) const {
 }
 
 Admission Dispatcher::screen(const Route& route, const Request& head) {
-  const auto caller = authenticate(route, head, tokens_);
+  if (route.permission == Permission::anyone && route.is_change() &&
+      !sign_ins_.admits(head.peer, std::chrono::steady_clock::now())) {
+    Response refusal = error_response(429, "LIMIT_EXCEEDED", "",
+                                      "this address has tried to sign in too often; wait a minute");
+    refusal.headers.push_back({"Retry-After", "60"});
+    return tl::unexpected(std::move(refusal));
+  }
+  if (const auto token = oidc_.token_in(route, head)) return screen_oidc(route, *token);
+  const auto caller = authenticate(route, head, services_);
   if (!caller) return tl::unexpected(to_response(caller.error()));
   if (const auto allowed = authorize(route, *caller); !allowed) {
     AuditEntry entry = draft_entry(route, *caller, head, services_.ids);
@@ -115,16 +148,54 @@ Admission Dispatcher::screen(const Route& route, const Request& head) {
   return route.max_body_bytes;
 }
 
+// Who it is, and so the audit entry of a refusal, must wait for a worker. Here it is only decided
+// how large a body it may send until then.
+Admission Dispatcher::screen_oidc(const Route& route, std::string_view token) {
+  const auto roles = oidc_.roles_at_once(token);
+  if (roles && !*roles) return tl::unexpected(to_response(roles->error()));
+  if (route.max_body_bytes <= Route::usual_max_body_bytes) return route.max_body_bytes;
+  if (roles) {
+    const auto allowed = authorize(route, **roles);
+    return allowed ? Admission(route.max_body_bytes) : tl::unexpected(to_response(allowed.error()));
+  }
+  if (route.max_body_bytes <= Route::max_form_bytes) return route.max_body_bytes;
+  static_cast<void>(key_fetches_.post([this, kept = std::string(token)](Workers::Leave /*leave*/) {
+    static_cast<void>(oidc_.caller_of(kept));
+  }));
+  return tl::unexpected(to_response(admin_api::refuse(503, "UNAVAILABLE", "Authorization",
+                                                      "the token's key is being fetched; try again")
+                                        .value()));
+}
+
+void Dispatcher::sign_on(const Route& route, Request request, const Reply& reply) {
+  const std::string token(oidc_.token_in(route, request).value_or(""));
+  Workers& workers = oidc_.roles_at_once(token) ? sign_ons_ : key_fetches_;
+  const bool posted = workers.post(
+      [this, &route, token, reply, request = std::move(request)](Workers::Leave leave) mutable {
+        const auto caller = oidc_.caller_of(token);
+        leave();
+        if (!caller) return reply(to_response(caller.error()));
+        Exchange exchange{route, *caller, std::move(request), reply};
+        const auto allowed = authorize(route, *caller);
+        allowed ? dispatch(std::move(exchange)) : refuse(exchange, allowed.error());
+      });
+  if (!posted) reply(to_response(too_busy()));
+}
+
+void Dispatcher::dispatch(Exchange exchange) {
+  const auto shared = std::make_shared<const Exchange>(std::move(exchange));
+  std::visit([&](const auto& handler) { prepare(shared, handler); }, shared->route.handler);
+}
+
 void Dispatcher::handle(Request request, Reply reply) {
   const Route* route = router_.find(request);
   base::invariant(route != nullptr, "an admitted request has a route");
   const Reply counted(std::make_shared<RouteChannel>(std::move(reply), *route, counts_));
+  if (oidc_.token_in(*route, request)) return sign_on(*route, std::move(request), counted);
   // Again, since the token may have been revoked while the body was on its way.
-  const auto caller = authenticate(*route, request, tokens_);
+  const auto caller = authenticate(*route, request, services_);
   if (!caller) return counted(to_response(caller.error()));
-  const auto exchange =
-      std::make_shared<const Exchange>(Exchange{*route, *caller, std::move(request), counted});
-  std::visit([&](const auto& handler) { prepare(exchange, handler); }, route->handler);
+  dispatch({*route, *caller, std::move(request), counted});
 }
 
 template <class SecondHalf>
@@ -157,12 +228,9 @@ void Dispatcher::run(const Shared& exchange, Query query) {
   Workers& workers = exchange->route.slow ? reports_ : queries_;
   const bool posted =
       workers.post([this, exchange, query = std::move(query)](Workers::Leave leave) {
-        Outcome outcome;
-        const auto read = services_.store.read([&](const tables::Reader& stored) {
-          outcome = query(View(services_, exchange->caller, stored));
-        });
+        const Outcome outcome = read_as_caller(services_, *exchange, query);
         leave();
-        exchange->reply(read ? to_response(outcome) : to_response(Refusal(read.error())));
+        exchange->reply(to_response(outcome));
       });
   if (!posted) exchange->reply(to_response(too_busy()));
 }
@@ -173,20 +241,40 @@ void Dispatcher::run(const Shared& exchange, Command command) {
   committer_.run(exchange, std::move(command), *key);
 }
 
-// A refusal goes to the writer too: the request may be a retry of one that succeeded.
+void Dispatcher::commit(const Shared& exchange, base::Result<Command, Refusal> command) {
+  if (command) return run(exchange, *std::move(command));
+  run(exchange, Command([refusal = command.error()](Change& /*change*/) -> Outcome {
+        return tl::unexpected(refusal);
+      }));
+}
+
 void Dispatcher::run(const Shared& exchange, Preparation preparation) {
   const bool posted =
       preparations_.post([this, exchange, prepare = std::move(preparation)](Workers::Leave leave) {
-        base::Result<Command, Refusal> command;
-        const auto read = services_.store.read([&](const tables::Reader& stored) {
-          command = prepare(View(services_, exchange->caller, stored));
-        });
+        auto command = read_as_caller(services_, *exchange, prepare);
         leave();
-        if (!read) return exchange->reply(to_response(Refusal(read.error())));
-        if (command) return run(exchange, *std::move(command));
-        run(exchange, Command([refusal = command.error()](Change& /*change*/) -> Outcome {
-              return tl::unexpected(refusal);
-            }));
+        commit(exchange, std::move(command));
+      });
+  if (!posted) exchange->reply(to_response(too_busy()));
+}
+
+void Dispatcher::run(const Shared& exchange, Consultation consultation) {
+  Workers& workers = exchange->route.slow ? examinations_ : consultations_;
+  const bool posted =
+      workers.post([this, exchange, consult = std::move(consultation)](Workers::Leave leave) {
+        auto command = work_as_caller(services_, *exchange, consult);
+        leave();
+        commit(exchange, std::move(command));
+      });
+  if (!posted) exchange->reply(to_response(too_busy()));
+}
+
+void Dispatcher::run(const Shared& exchange, Download download) {
+  const bool posted =
+      consultations_.post([this, exchange, fetch = std::move(download)](Workers::Leave leave) {
+        auto response = work_as_caller(services_, *exchange, fetch);
+        leave();
+        exchange->reply(response ? *std::move(response) : to_response(response.error()));
       });
   if (!posted) exchange->reply(to_response(too_busy()));
 }

@@ -2,7 +2,9 @@
 
 #include "admin-api/api.hpp"
 #include "admin-api/committer.hpp"
+#include "admin-api/oidc/sign_on.hpp"
 #include "admin-api/request_counts.hpp"
+#include "admin-api/throttle.hpp"
 #include "admin-api/tokens.hpp"
 #include "admin-api/webhooks/deliveries.hpp"
 #include "admin-api/workers.hpp"
@@ -12,7 +14,7 @@ namespace admin_api {
 /// Takes each request to its route, and the route's second half to the threads that run it.
 class Dispatcher {
  public:
-  Dispatcher(const Dependencies& dependencies, Router router, const ApiLimits& limits);
+  Dispatcher(const Dependencies& dependencies, Router router, const ApiSettings& settings);
 
   /// Reads the tokens and the idempotency keys from the store, and starts delivering events.
   [[nodiscard]] base::Result<> open();
@@ -29,6 +31,9 @@ class Dispatcher {
   using Shared = std::shared_ptr<const Exchange>;
 
   [[nodiscard]] Admission screen(const Route& route, const Request& head);
+  [[nodiscard]] Admission screen_oidc(const Route& route, std::string_view token);
+  void sign_on(const Route& route, Request request, const Reply& reply);
+  void dispatch(Exchange exchange);
   [[nodiscard]] Response no_route(const Request& head) const;
   template <class SecondHalf>
   void prepare(const Shared& exchange, const Handler<SecondHalf>& handler);
@@ -39,7 +44,11 @@ class Dispatcher {
   void run(const Shared& exchange, Query query);
   void run(const Shared& exchange, Command command);
   void run(const Shared& exchange, Preparation preparation);
+  void run(const Shared& exchange, Consultation consultation);
+  void run(const Shared& exchange, Download download);
   void run(const Shared& exchange, Stream stream);
+  /// A refusal goes to the writer too: the request may be a retry of one that succeeded.
+  void commit(const Shared& exchange, base::Result<Command, Refusal> command);
   base::Result<void, Refusal> run_audited(const Exchange& exchange, const Stream& stream,
                                           Lines& lines) const;
 
@@ -49,6 +58,12 @@ class Dispatcher {
   const Services services_;
   Deliveries deliveries_;
   Committer committer_;
+  SignOn oidc_;
+  Throttle sign_ins_;
+  Workers sign_ons_;
+  Workers key_fetches_;
+  Workers consultations_;
+  Workers examinations_;
   Workers probes_;
   Workers queries_;
   Workers preparations_;

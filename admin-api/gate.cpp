@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "admin-api/sessions.hpp"
 #include "admin-api/tokens.hpp"
 #include "base/text.hpp"
 
@@ -28,25 +29,37 @@ Refusal bad_token() {
       .value();
 }
 
-base::Result<Caller, Refusal> authenticate(const Route& route, const Request& request,
-                                           const TokenDirectory& tokens) {
+std::optional<std::string_view> bearer_token(const Request& request) {
   constexpr std::string_view scheme = "bearer ";
-  if (route.permission == Permission::anyone) return Caller{};
   const auto header = request.headers.find("Authorization");
-  if (!header && route.open_on_loopback && is_local(request)) return Caller{.role = Role::metrics};
   if (!header || base::to_lower(header->substr(0, scheme.size())) != scheme ||
       is_repeated(request, "Authorization")) {
+    return std::nullopt;
+  }
+  return base::trim(header->substr(scheme.size()));
+}
+
+base::Result<Caller, Refusal> authenticate(const Route& route, const Request& request,
+                                           const Services& services) {
+  if (route.permission == Permission::anyone) return Caller{};
+  if (route.open_on_loopback && is_local(request) && !request.headers.find("Authorization")) {
+    return Caller{.role = Role::metrics};
+  }
+  const auto token = bearer_token(request);
+  if (!token) {
     return refuse(401, "UNAUTHORIZED", "Authorization",
                   "send one header of the form `Authorization: Bearer TOKEN`");
   }
-  const auto caller = tokens.find(base::trim(header->substr(scheme.size())), base::wall_clock());
+  const base::Instant now = base::wall_clock();
+  const auto caller = token->starts_with(session_prefix) ? read_session(services.keys, *token, now)
+                                                         : services.tokens.find(*token, now);
   if (!caller) return tl::unexpected(bad_token());
   return *caller;
 }
 
 base::Result<void, Refusal> authorize(const Route& route, const Caller& caller) {
   if (caller.may(route.permission)) return {};
-  if (Caller{.role = caller.role}.may(route.permission)) {
+  if (Caller{.role = caller.role, .more_roles = caller.more_roles}.may(route.permission)) {
     return refuse(403, "FORBIDDEN", "", "this is for the platform's staff, not a tenant's token");
   }
   return refuse(403, "FORBIDDEN", "",

@@ -29,8 +29,11 @@ struct StoredReply {
   hsm::Fingerprint request;  ///< Of the method, path and body.
   std::uint16_t status = 0;
   hsm::Sealed body;
+  hsm::PersonKey person;  ///< Whose data the body holds, if anyone's.
 
-  static auto fields(auto& self) { return std::tie(self.request, self.status, self.body); }
+  static auto fields(auto& self) {
+    return std::tie(self.request, self.status, self.body, self.person);
+  }
 };
 
 /// A key is remembered to the end of the next day, UTC: at least 24 hours, and at most 48.

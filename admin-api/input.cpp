@@ -8,6 +8,7 @@
 #include "admin-api/json_text.hpp"
 #include "base/money.hpp"
 #include "base/text.hpp"
+#include "net/base64.hpp"
 #include "wallets/wallets.hpp"
 
 namespace admin_api {
@@ -81,12 +82,40 @@ std::string Field::text(std::size_t max_bytes) const {
   return {};
 }
 
+std::string Field::lines(std::size_t max_bytes) const {
+  const std::string_view given = string().value_or("");
+  return given.size() > max_bytes ? text(max_bytes) : std::string(given);
+}
+
 std::string Field::label(std::size_t max_bytes) const {
   std::string given = text(max_bytes);
   const auto safe = wallets::check_label(place_, given, max_bytes);
   if (safe) return given;
   input_->add(to_fault(safe.error()));
   return {};
+}
+
+std::string Field::base64(std::size_t max_bytes) const {
+  auto bytes = net::from_base64(text(max_bytes));
+  if (!bytes) refuse("must be base64", invalid_format);
+  return std::move(bytes).value_or("");
+}
+
+std::string Field::parsed(
+    std::size_t max_bytes,
+    const std::function<base::Result<std::string>(std::string_view)>& parser) const {
+  // What is pasted often brings a tab or a line's end along.
+  const auto given = string();
+  if (!given) return {};
+  const Json trimmed(base::trim(*given));
+  const std::string typed = Field(*input_, &trimmed, place_).text(max_bytes);
+  auto value = typed.empty() ? typed : parser(typed);
+  if (!value) refuse(value.error().message, to_fault(value.error()).code);
+  return std::move(value).value_or("");
+}
+
+bool Field::is_blank() const {
+  return value_ == nullptr || (is_text() && base::trim(value_->get_string()).empty());
 }
 
 std::string Field::slug() const {

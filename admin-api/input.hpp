@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -31,12 +32,22 @@ class Field {
 
   /// Whether it was given.
   explicit operator bool() const { return value_ != nullptr; }
+  /// Whether it is absent, or text with nothing in it, as a form sends a field left empty.
+  [[nodiscard]] bool is_blank() const;
   [[nodiscard]] bool is_text() const { return value_ != nullptr && value_->is_string(); }
 
   /// At least one byte, and no control character.
   [[nodiscard]] std::string text(std::size_t max_bytes) const;
+  /// As it is, with any line endings.
+  [[nodiscard]] std::string lines(std::size_t max_bytes) const;
   /// Text that is stored in the clear, so it must not look like a card number.
   [[nodiscard]] std::string label(std::size_t max_bytes) const;
+  /// The bytes that at most `max_bytes` of base64 stand for.
+  [[nodiscard]] std::string base64(std::size_t max_bytes) const;
+  /// Passes the text to `parser`, and notes its error here.
+  [[nodiscard]] std::string parsed(
+      std::size_t max_bytes,
+      const std::function<base::Result<std::string>(std::string_view)>& parser) const;
   /// See base::is_slug.
   [[nodiscard]] std::string slug() const;
   [[nodiscard]] std::int64_t integer(std::int64_t least, std::int64_t most) const;

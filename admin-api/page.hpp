@@ -88,6 +88,16 @@ class Listing {
     });
   }
 
+  /// `ids` are oldest first.
+  [[nodiscard]] Outcome among(const std::vector<Key>& ids) const {
+    return of([&](Offer offer) {
+      for (auto id = ids.rbegin(); id != ids.rend(); ++id) {
+        if (paging_.from != 0 && id->number > paging_.from) continue;
+        if (!offer(id->number, view_.stored.at<R>(*id))) return;
+      }
+    });
+  }
+
   /// The row that a reference names, in the filter's tenant or else in each tenant.
   template <class Index>
   [[nodiscard]] Outcome by_reference(std::string_view reference, Key Index::* row) const {
@@ -111,8 +121,11 @@ class Listing {
     if (!tenant) return base::fail(tenant);
     Page page(paging_);
     scan([&](std::uint64_t position, const R& row) {
-      return page.offer(
-          position, [&] { return !*tenant || tenant_of(row) == *tenant ? show_(row) : Json(); });
+      return page.offer(position, [&] {
+        const bool is_listed =
+            (!*tenant || tenant_of(row) == *tenant) && is_visible(view_.caller, row);
+        return is_listed ? show_(row) : Json();
+      });
     });
     return page.finish(bookmarks);
   }

@@ -59,6 +59,16 @@ Route& Router::prepared(std::string_view method, std::string_view path, Permissi
   return add({method, path, permission, std::move(handler)});
 }
 
+Route& Router::consulted(std::string_view method, std::string_view path, Permission permission,
+                         Handler<Consultation> handler) {
+  base::invariant(method != "GET", "a GET changes nothing");
+  return add({method, path, permission, std::move(handler)});
+}
+
+Route& Router::download(std::string_view path, Permission permission, Handler<Download> handler) {
+  return add({"GET", path, permission, std::move(handler)});
+}
+
 Route& Router::stream(std::string_view method, std::string_view path, Permission permission,
                       Handler<Stream> handler) {
   return add({method, path, permission, std::move(handler)});

@@ -68,6 +68,10 @@ using Command = std::function<Outcome(Change&)>;
 /// For a command that needs slow work first, such as the HSM's. It runs on a worker with a
 /// snapshot, and changes nothing. The command that it returns must confirm whatever it relied on.
 using Preparation = std::function<base::Result<Command, Refusal>(const View&)>;
+/// As a Preparation, for work that takes seconds or several steps.
+using Consultation = std::function<base::Result<Command, Refusal>(const Desk&)>;
+/// A reply of any type, made at a Desk.
+using Download = std::function<base::Result<Response, Refusal>(const Desk&)>;
 /// Runs on a worker of its own. Unless it is a GET, its start and its end are audited.
 using Stream = std::function<base::Result<void, Refusal>(Lines&)>;
 /// Runs on a thread that never touches the store, so it may wait briefly for another thread.
@@ -78,12 +82,13 @@ using Handler = std::function<SecondHalf(Call&)>;
 
 struct Route {
   static constexpr std::size_t usual_max_body_bytes = std::size_t{64} << 10U;
+  static constexpr std::size_t max_form_bytes = std::size_t{11} << 20U;
 
   std::string_view method;
   std::string_view path;  ///< Such as "/v1/cards/{id}".
   Permission permission{};
   std::variant<Handler<Response>, Handler<Probe>, Handler<Query>, Handler<Command>,
-               Handler<Preparation>, Handler<Stream>>
+               Handler<Preparation>, Handler<Consultation>, Handler<Download>, Handler<Stream>>
       handler;
 
   std::size_t max_body_bytes = usual_max_body_bytes;
@@ -98,8 +103,8 @@ struct Route {
   /// Its body or its reply has a PIN, a CVV or a key, of which not even a hash is stored. So it
   /// ignores an Idempotency-Key, and must be safe to repeat without one.
   bool carries_secrets = false;
-  /// A query that is a long report, or a stream with no end of its own. These have their own
-  /// threads, so that they delay no other.
+  /// A query that is a long report, a consultation that examines pictures, or a stream with no end
+  /// of its own. These have their own threads, so that they delay no other.
   bool slow = false;
   bool open_on_loopback = false;  ///< A caller on this machine needs no token.
 
@@ -123,6 +128,9 @@ class Router {
                  Handler<Command> handler);
   Route& prepared(std::string_view method, std::string_view path, Permission permission,
                   Handler<Preparation> handler);
+  Route& consulted(std::string_view method, std::string_view path, Permission permission,
+                   Handler<Consultation> handler);
+  Route& download(std::string_view path, Permission permission, Handler<Download> handler);
   Route& stream(std::string_view method, std::string_view path, Permission permission,
                 Handler<Stream> handler);
 

@@ -23,6 +23,9 @@ struct Tables;
 namespace issuing {
 struct Tables;
 }
+namespace onboarding {
+class Office;
+}
 namespace store {
 class Store;
 }
@@ -75,6 +78,7 @@ struct Dependencies {
   clearing::Tables& clearing;
   chain::Tables& chains;
   chain::Runner& runner;
+  onboarding::Office& office;
   Tables& tables;
   switching::Switch* links = nullptr;   ///< Null if there is no link.
   workflow::JobRunner* jobs = nullptr;  ///< Without it, the imports answer 404.

@@ -22,7 +22,12 @@ struct Token {
   base::Instant expires;  ///< This and `revoked` are zero for never.
   base::Instant revoked;
   std::vector<wallets::ChannelId> channels;  ///< The only ones that a partner reports for.
+  Roles more_roles = 0;
+  bool is_oidc = false;  ///< It has no secret, and stands for a member of staff who signs in.
+  onboarding::AccountId account;  ///< This and the next: of a merchant's key.
+  wallets::CustomerId customer;
 
+  [[nodiscard]] Caller caller() const { return {id, role, tenant, more_roles, account, customer}; }
   [[nodiscard]] bool is_revoked() const { return revoked != base::Instant{}; }
   [[nodiscard]] bool works_at(base::Instant now) const {
     return !is_revoked() && (expires == base::Instant{} || now < expires);
@@ -30,7 +35,8 @@ struct Token {
 
   static auto fields(auto& self) {
     return std::tie(self.hash, self.name, self.role, self.tenant, self.created, self.created_by,
-                    self.expires, self.revoked, self.channels);
+                    self.expires, self.revoked, self.channels, self.more_roles, self.is_oidc,
+                    self.account, self.customer);
   }
 };
 
@@ -74,11 +80,12 @@ struct AuditEntry {
   Oversight oversight{};
   TokenId approver;
   std::string reason;
+  onboarding::AccountId account;  ///< That the caller acted for.
 
   static auto fields(auto& self) {
     return std::tie(self.at, self.token, self.tenant, self.action, self.target, self.status,
                     self.address, self.code, self.subject, self.is_start, self.oversight,
-                    self.approver, self.reason);
+                    self.approver, self.reason, self.account);
   }
 };
 
@@ -92,6 +99,22 @@ struct HoldRelease {
   static auto fields(auto& self) { return std::tie(self.token, self.reason); }
 };
 
+/// A merchant's keys and webhook endpoints that are in use.
+struct Integrations {
+  static constexpr tables::Spec spec{208, "merchant_integrations", tables::Residency::cached};
+  static constexpr std::size_t max_keys = 10;
+  static constexpr std::size_t max_endpoints = 4;
+  /// Of both together, ever: each stays in memory.
+  static constexpr std::uint32_t max_made = 1'000;
+
+  tables::About<wallets::CustomerId> id;
+  std::vector<TokenId> keys;
+  std::vector<EndpointId> endpoints;
+  std::uint32_t made = 0;
+
+  static auto fields(auto& self) { return std::tie(self.keys, self.endpoints, self.made); }
+};
+
 struct Tables {
   explicit Tables(tables::Catalog& catalog)
       : tokens(catalog),
@@ -101,7 +124,8 @@ struct Tables {
         approvals(catalog),
         endpoints(catalog),
         endpoint_counts(catalog),
-        hold_releases(catalog) {}
+        hold_releases(catalog),
+        integrations(catalog) {}
 
   tables::Table<Token> tokens;
   tables::Table<LastingOwners> lasting_owners;
@@ -111,6 +135,7 @@ struct Tables {
   tables::Table<WebhookEndpoint> endpoints;
   tables::Table<EndpointCount> endpoint_counts;
   tables::Table<HoldRelease> hold_releases;
+  tables::Table<Integrations> integrations;
 };
 
 }  // namespace admin_api

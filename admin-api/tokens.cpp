@@ -8,7 +8,8 @@ namespace admin_api {
 namespace {
 
 bool is_lasting_owner(const Token& token) {
-  return token.role == Role::owner && !token.tenant && token.expires == base::Instant{};
+  return token.role == Role::owner && !token.tenant && token.expires == base::Instant{} &&
+         !token.is_oidc;
 }
 
 std::uint64_t lasting_owners(const Tables& tables) {
@@ -74,7 +75,13 @@ std::optional<Caller> TokenDirectory::find(std::string_view secret, base::Instan
   if (id == ids_.end()) return std::nullopt;
   const Token& token = tokens_.at(id->second);
   if (!token.works_at(now)) return std::nullopt;
-  return Caller{token.id, token.role, token.tenant};
+  return token.caller();
+}
+
+std::optional<Token> TokenDirectory::with_hash(const TokenHash& hash) const {
+  const std::lock_guard lock(mutex_);
+  const auto id = ids_.find(hash);
+  return id != ids_.end() ? std::optional(tokens_.at(id->second)) : std::nullopt;
 }
 
 bool TokenDirectory::works(TokenId id, base::Instant now) const {

@@ -27,6 +27,8 @@ class TokenDirectory {
   void put(const Token& token);
 
   [[nodiscard]] std::optional<Caller> find(std::string_view secret, base::Instant now) const;
+  /// Also one that no longer works.
+  [[nodiscard]] std::optional<Token> with_hash(const TokenHash& hash) const;
   [[nodiscard]] bool works(TokenId id, base::Instant now) const;
 
  private:

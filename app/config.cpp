@@ -75,6 +75,9 @@ void read_admin(const Section& section, const path& folder, Config& config) {
   } else if (!http.listen.is_loopback()) {
     section.refuse("listen", "is not a loopback address, so it needs [admin.tls]");
   }
+  if (const auto most = section.integer("sign_ins_per_minute", 1, 1'000'000)) {
+    config.admin.limits.sign_ins_per_minute = static_cast<std::uint32_t>(*most);
+  }
 
   net::Endpoint target = http.listen;
   if (target.host == "0.0.0.0") target.host = "127.0.0.1";
@@ -125,6 +128,8 @@ base::Result<Config> load_config(const path& folder) {
   config.webhooks = read_webhooks(file->table("webhooks"), folder);
   config.inbox = read_inbox_settings(file->table("clearing"), folder, config.hsm.key_file);
   config.chains = chain::read_settings(*file, folder);
+  config.onboarding = onboarding::read_settings(*file, folder);
+  config.admin.oidc = admin_api::read_oidc_settings(*file, folder);
   config.log_level = file->table("log").parsed("level", parse_level).value_or(config.log_level);
   std::set<std::string> names;
   for (const Section& section : file->tables("link")) {

@@ -9,6 +9,7 @@
 #include "base/log.hpp"
 #include "chain/run/settings.hpp"
 #include "hsm/master_key.hpp"
+#include "onboarding/outside/settings.hpp"
 #include "store/store.hpp"
 #include "switch/link_settings.hpp"
 
@@ -26,6 +27,7 @@ struct Config {
   admin_api::WebhookSettings webhooks;
   InboxSettings inbox;
   chain::Settings chains;
+  onboarding::Settings onboarding;
   std::string client_url;  ///< Where commands find the admin API.
   net::TlsSettings client_tls;
   base::log::Level log_level = base::log::Level::info;

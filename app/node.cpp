@@ -90,7 +90,14 @@ base::Result<> Node::open_links(Config& config) {
       });
 }
 
+base::Result<> Node::open_office(const onboarding::Settings& settings) {
+  const auto now = [this] { return clock_.now(); };
+  return keep(onboarding::Office::start(settings, {*store_, *schema_.onboarding, *keys_, now}),
+              office_);
+}
+
 base::Result<> Node::open_doors(Config config) {
+  if (auto opened = open_office(config.onboarding); !opened) return opened;
   if (auto linked = open_links(config); !linked) return linked;
   const admin_api::Dependencies parts{
       .store = *store_,
@@ -106,6 +113,7 @@ base::Result<> Node::open_doors(Config config) {
       .clearing = *schema_.clearing,
       .chains = *schema_.chain,
       .runner = *chains_,
+      .office = *office_,
       .tables = schema_.api,
       .links = links_.get(),
       .jobs = jobs_.get(),
@@ -140,7 +148,9 @@ Node::~Node() {
   inbox_.reset();
   // Before the API, whose import requests would otherwise wait for their jobs to end.
   if (jobs_) jobs_->stop();
-  if (api_) api_->stop();
+  if (office_) office_->stop();
+  api_.reset();
+  office_.reset();
   if (device_) device_->stop();
   if (store_) store_->stop();
 }

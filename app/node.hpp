@@ -8,6 +8,7 @@
 #include "app/config.hpp"
 #include "app/timers.hpp"
 #include "hsm/device.hpp"
+#include "onboarding/outside/office.hpp"
 #include "switch/switch.hpp"
 #include "workflow/job_runner.hpp"
 
@@ -29,6 +30,7 @@ class Node {
   base::Result<> open_keys(const hsm::Settings& settings, const tables::Reader& stored);
   base::Result<> open_chains(chain::Settings settings);
   base::Result<> open_links(Config& config);
+  base::Result<> open_office(const onboarding::Settings& settings);
   base::Result<> open_doors(Config config);
   base::Result<> open_inbox(InboxSettings settings);
 
@@ -44,6 +46,7 @@ class Node {
   std::unique_ptr<admin_api::DecisionWebhooks> webhooks_;
   std::unique_ptr<PledgeReferee> referee_;
   std::unique_ptr<switching::Switch> links_;
+  std::unique_ptr<onboarding::Office> office_;
   std::unique_ptr<admin_api::Api> api_;
   std::unique_ptr<Inbox> inbox_;
 };

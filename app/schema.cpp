@@ -37,6 +37,7 @@ base::Result<Verified> verify_store(const std::filesystem::path& folder,
     issuing::verify(stored, holds, findings);
     clearing::verify(stored, findings);
     chain::verify(stored, findings);
+    onboarding::verify(stored, store::Vault(folder), findings);
     ledger::verify(stored, holds, findings);
     stored.template all<ledger::Account>([&](const auto& /*account*/) { ++verified.accounts; });
   });

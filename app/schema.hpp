@@ -4,6 +4,7 @@
 #include "chain/schema.hpp"
 #include "clearing/schema.hpp"
 #include "issuing/import/tables.hpp"
+#include "onboarding/schema.hpp"
 #include "store/offline.hpp"
 #include "treasury/billing/rows.hpp"
 #include "treasury/flows/tables.hpp"
@@ -29,6 +30,7 @@ struct Schema {
   treasury::billing::Tables billing{catalog};
   std::shared_ptr<clearing::Tables> clearing = clearing::open_tables(catalog, issuing, payments);
   std::shared_ptr<chain::Tables> chain = chain::open_tables(catalog, issuing, payments);
+  std::shared_ptr<onboarding::Tables> onboarding = onboarding::open_tables(catalog, keys, flows);
   admin_api::Tables api{catalog};
 };
 

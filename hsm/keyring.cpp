@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
+#include <openssl/hmac.h>
 #include <openssl/rand.h>
 #include <openssl/sha.h>
 
@@ -49,6 +50,15 @@ MacContext keyed_hmac(const AesKey& key) {
       OSSL_PARAM_construct_end()};
   must(EVP_MAC_init(context.get(), key.data(), key.size(), settings.data()));
   return context;
+}
+
+AesKey with_share(const AesKey& key, std::string_view share) {
+  if (share.empty()) return key;
+  AesKey derived{};
+  must(HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()),
+            reinterpret_cast<const unsigned char*>(share.data()), share.size(), derived.data(),
+            nullptr) != nullptr);
+  return derived;
 }
 
 }  // namespace
@@ -191,15 +201,18 @@ CardHasher Keyring::card_hasher() const {
       CardHasher::Cipher{version, BlockCmac(keys_->clear.at(version))}));
 }
 
-Sealed Keyring::seal(std::string_view context, std::string_view clear) const {
+Sealed Keyring::seal(std::string_view context, std::string_view clear,
+                     std::string_view share) const {
   const KeyVersion version = keys_->newest.at(KeyPurpose::sealing);
-  return {version, gcm_seal(keys_->clear.at(version), context, clear)};
+  return {version, gcm_seal(with_share(keys_->clear.at(version), share), context, clear)};
 }
 
-base::Result<std::string> Keyring::unseal(std::string_view context, const Sealed& sealed) const {
+base::Result<std::string> Keyring::unseal(std::string_view context, const Sealed& sealed,
+                                          std::string_view share) const {
   const auto key = keys_->clear.find(sealed.key);
-  auto clear =
-      key == keys_->clear.end() ? std::nullopt : gcm_open(key->second, context, sealed.bytes);
+  auto clear = key == keys_->clear.end()
+                   ? std::nullopt
+                   : gcm_open(with_share(key->second, share), context, sealed.bytes);
   if (!clear) return base::fail(ErrorCode::damaged, std::string(context), "it cannot be unsealed");
   return *std::move(clear);
 }

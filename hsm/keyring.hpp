@@ -32,6 +32,19 @@ struct DataKey {
   static auto fields(auto& self) { return std::tie(self.purpose, self.wrapped); }
 };
 
+struct PersonKeyTag;
+/// A place in the vault; see PersonKeys.
+using PersonKey = base::Id<PersonKeyTag>;
+
+/// How many places in the vault are taken. Its key is zero.
+struct PersonCount {
+  static constexpr tables::Spec spec{25, "person_count"};
+  std::uint8_t id = 0;
+  std::uint64_t count = 0;
+
+  static auto fields(auto& self) { return std::tie(self.count); }
+};
+
 struct Tables {
   explicit Tables(tables::Catalog& catalog);
   ~Tables();
@@ -40,6 +53,7 @@ struct Tables {
   tables::Table<MasterRecord> master;
   tables::Table<KeyHistory> key_histories;
   tables::Table<KeyList> key_list;
+  tables::Table<PersonCount> person_count;
 };
 
 /// Encrypted and authenticated bytes.
@@ -94,10 +108,12 @@ class Keyring {
 
   [[nodiscard]] CardHasher card_hasher() const;
 
-  /// AES-256-GCM. `context` says what the bytes are, and must be the same to unseal them.
-  [[nodiscard]] Sealed seal(std::string_view context, std::string_view clear) const;
-  [[nodiscard]] base::Result<std::string> unseal(std::string_view context,
-                                                 const Sealed& sealed) const;
+  /// AES-256-GCM. `context` says what the bytes are, and must be the same to unseal them. With
+  /// a `share`, the key is the HMAC-SHA-256 of that under the data key.
+  [[nodiscard]] Sealed seal(std::string_view context, std::string_view clear,
+                            std::string_view share = {}) const;
+  [[nodiscard]] base::Result<std::string> unseal(std::string_view context, const Sealed& sealed,
+                                                 std::string_view share = {}) const;
 
   /// HMAC-SHA-256, cut to 128 bits.
   [[nodiscard]] Fingerprint fingerprint(std::string_view context, std::string_view bytes) const;

@@ -7,7 +7,8 @@ Tables::Tables(tables::Catalog& catalog)
       keys(catalog),
       master(catalog),
       key_histories(catalog),
-      key_list(catalog) {}
+      key_list(catalog),
+      person_count(catalog) {}
 
 Tables::~Tables() = default;
 

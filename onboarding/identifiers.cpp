@@ -1,7 +1,12 @@
 #include "onboarding/identifiers.hpp"
 
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <algorithm>
 #include <array>
 
+#include "base/pan.hpp"
 #include "base/text.hpp"
 #include "wallets/iban.hpp"
 
@@ -62,6 +67,92 @@ base::Result<std::string> parse_mobile(std::string_view text) {
     if (is_digits(national, 9) && national[0] == '8') return "+258" + national;
   }
   return misshapen("must be a Mozambican mobile number, such as +258 84 123 4567");
+}
+
+base::Result<std::string> parse_phone(std::string_view text) {
+  static const RE2 fixed_line(R"((?:\+258|00258|258)?(2\d{7}))");
+  static const RE2 foreign(R"((?:\+|00)([1-9]\d{7,14}))");
+  if (auto mobile = parse_mobile(text)) return mobile;
+  std::string typed = compact_account(text);
+  std::erase_if(typed, [](char c) { return c == '(' || c == ')'; });
+  std::string digits;
+  if (RE2::FullMatch(typed, fixed_line, &digits)) return "+258" + digits;
+  if (RE2::FullMatch(typed, foreign, &digits) && !digits.starts_with("258")) return "+" + digits;
+  return misshapen("must be a phone number, such as +258 84 123 4567 or 21 123 456");
+}
+
+base::Result<std::string> parse_email(std::string_view text) {
+  static const RE2 address(R"([^\s@]+@[^\s@.]+(\.[^\s@.]+)+)");
+  std::string email(base::trim(text));
+  if (!RE2::FullMatch(email, address)) return misshapen("must be an email address");
+  return email;
+}
+
+base::Result<std::string> parse_name(std::string_view text) {
+  static const RE2 gaps(R"([\s\pZ]+)");
+  std::string name(text);
+  RE2::GlobalReplace(&name, gaps, " ");
+  name = std::string(base::trim(name));
+  if (name.empty()) return misshapen("must not be blank");
+  if (base::has_payment_card_number(name)) return misshapen("looks like a card number");
+  return name;
+}
+
+base::Result<std::string> parse_birth_date(std::string_view text) {
+  static const RE2 year_first(R"((\d{4})[-/. ](\d\d?)[-/. ](\d\d?))");
+  static const RE2 day_first(R"((\d\d?)[-/. ](\d\d?)[-/. ](\d{4}))");
+  const std::string typed(base::trim(text));
+  int year = 0;
+  unsigned month = 0;
+  unsigned day = 0;
+  const bool is_read = RE2::FullMatch(typed, year_first, &year, &month, &day) ||
+                       RE2::FullMatch(typed, day_first, &day, &month, &year);
+  const auto date = std::chrono::year(year) / std::chrono::month(month) / std::chrono::day(day);
+  if (!is_read || year < 1900 || !date.ok()) {
+    return misshapen("must be a date such as 1990-03-14 or 14/03/1990");
+  }
+  return base::format_date(date);
+}
+
+base::Result<std::string> parse_mcc(std::string_view text) {
+  std::string mcc = compact_account(text);
+  if (!is_digits(mcc, 4)) return misshapen("must be a merchant category code of 4 digits");
+  return mcc;
+}
+
+base::Result<std::string> parse_card_number(std::string_view text) {
+  std::string number = compact_account(text);
+  if (!base::Pan::parse(number)) return misshapen("must be a card's number");
+  if (!base::passes_luhn(number)) return misshapen("its check digit is wrong");
+  return number;
+}
+
+base::Result<std::string> parse_card_expiry(std::string_view text) {
+  static const RE2 expiry(R"((0[1-9]|1[0-2]|[1-9]\b) *[-/.]? *(?:20)?(\d\d))");
+  int month = 0;
+  int year = 0;
+  if (!RE2::FullMatch(std::string(base::trim(text)), expiry, &month, &year)) {
+    return misshapen("must be a month and a year, such as 03/29");
+  }
+  return fmt::format("{:02}/{:02}", month, year);
+}
+
+bool has_expired(std::string_view expiry, base::Instant now) {
+  const std::string month = fmt::format("20{}-{}", expiry.substr(3), expiry.substr(0, 2));
+  return month < base::format_instant(now).substr(0, month.size());
+}
+
+base::Result<std::string> parse_id_number(std::string_view text) {
+  if (std::ranges::count_if(text, base::is_digit) < 4)
+    return misshapen("must be the card's whole number");
+  return base::to_upper(text);
+}
+
+base::Result<std::string> parse_otp(std::string_view text) {
+  std::string code = compact_account(text);
+  if (code.size() < 4 || code.size() > 10 || !base::all_digits(code))
+    return misshapen("must be the code's digits");
+  return code;
 }
 
 }  // namespace onboarding

@@ -12,10 +12,13 @@ build_packages=(
   libp11-kit-dev:p11-kit-1/p11-kit/pkcs11.h libpugixml-dev:pugixml.hpp
   prometheus-cpp-dev:prometheus/text_serializer.h libhowardhinnant-date-dev:date/tz.h tzdata:
   libsecp256k1-dev:secp256k1_recovery.h libcrypto++-dev:cryptopp/keccak.h
+  libargon2-dev:argon2.h libre2-dev:re2/re2.h libqrencode-dev:qrencode.h libcairo2-dev:cairo/cairo.h
+  fonts-dejavu-core: tesseract-ocr:tesseract tesseract-ocr-por: tesseract-ocr-osd:
 )
 test_packages=(
   libgtest-dev:gtest/gtest.h libgmock-dev:gmock/gmock.h libbenchmark-dev:benchmark/benchmark.h
   python3:python3 python3-jsonschema: softhsm2:softhsm2-util curl:curl
+  zbar-tools:zbarimg poppler-utils:pdftoppm python3-pil: openssl:openssl
 )
 export build_packages test_packages
 

@@ -6,6 +6,7 @@
 
 #include "store/folder.hpp"
 #include "store/journal.hpp"
+#include "store/vault.hpp"
 
 namespace store {
 namespace {
@@ -104,6 +105,7 @@ base::Result<> copy(const std::filesystem::path& folder, const std::filesystem::
       lmdb::Environment(file, closed ? lmdb::Access::read_closed : lmdb::Access::read)
           .copy_to(journal_in(target) / file.filename());
     }
+    Vault::copy(folder, target);
     for (const auto& made : {state_in(target).parent_path(), journal_in(target), target}) {
       or_throw(base::sync_path(made));
     }

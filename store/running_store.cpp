@@ -47,6 +47,7 @@ Works works_of(std::span<Decided> turns) {
 RunningStore::RunningStore(Settings settings, const tables::Catalog& catalog)
     : settings_(std::move(settings)),
       lock_(lock_folder(settings_.folder)),
+      vault_(settings_.folder),
       state_(state_in(settings_.folder), catalog, lmdb::Access::write_derived),
       next_batch_(recover(catalog)),
       deployment_(next_batch_.deployment),
@@ -117,6 +118,7 @@ bool RunningStore::check_disk() {
   const std::uint64_t reserve = settings_.reserve_bytes.value_or(
       std::min(std::uint64_t{disk.f_blocks} * disk.f_frsize / 20, 1024 * mebibyte));
   free_bytes_ = free;
+  disk_low_ = free / 2 < reserve;
   const bool full = free < reserve;
   if (disk_full_.exchange(full) == full) return full;
   if (full) {

@@ -8,6 +8,7 @@
 #include "store/journal.hpp"
 #include "store/state.hpp"
 #include "store/store.hpp"
+#include "store/vault.hpp"
 #include "store/writer.hpp"
 
 namespace store {
@@ -21,6 +22,8 @@ class RunningStore final : public Store {
 
   void submit(Works works) override;
   [[nodiscard]] base::Result<> read(base::FunctionRef<void(const tables::Reader&)> use) override;
+  [[nodiscard]] Vault& vault() override { return vault_; }
+  [[nodiscard]] bool has_room_for_files() const override { return !disk_low_; }
   [[nodiscard]] bool is_accepting() const override { return !closed_ && !disk_full_; }
   [[nodiscard]] Statistics statistics() const override;
   [[nodiscard]] std::uint64_t deployment() const override { return deployment_; }
@@ -47,6 +50,7 @@ class RunningStore final : public Store {
 
   Settings settings_;
   base::Descriptor lock_;
+  Vault vault_;
   State state_;
   BatchHeader next_batch_;
   std::uint64_t deployment_;
@@ -54,6 +58,7 @@ class RunningStore final : public Store {
   Writer writer_;
   std::atomic<bool> closed_ = false;  ///< To new work.
   std::atomic<bool> disk_full_ = false;
+  std::atomic<bool> disk_low_ = false;
   std::atomic<std::uint64_t> free_bytes_ = 0;
   /// When the journal last grew fast enough to call for a checkpoint of the logs.
   std::atomic<std::chrono::steady_clock::time_point> last_busy_;

@@ -13,8 +13,10 @@
 
 namespace store {
 
+class Vault;
+
 struct Settings {
-  std::filesystem::path folder;  ///< Holds `journal/`, `state/` and `lock`.
+  std::filesystem::path folder;  ///< Holds `journal/`, `state/`, `vault/` and `lock`.
   /// Below this much free space, nothing new is changed. By default a twentieth of the file
   /// system, and at most 1 GiB.
   std::optional<std::uint64_t> reserve_bytes;
@@ -80,6 +82,10 @@ class Store {
   /// Calls `use` on this thread with all that was acknowledged before now, and nothing that is not
   /// durable. Keep it short: the state file cannot reuse pages meanwhile. Damage fails the store.
   [[nodiscard]] virtual base::Result<> read(base::FunctionRef<void(const tables::Reader&)> use) = 0;
+
+  [[nodiscard]] virtual Vault& vault() = 0;
+  /// Files are refused well before changes are, so that uploads cannot stop authorizations.
+  [[nodiscard]] virtual bool has_room_for_files() const = 0;
 
   /// Whether changes are being taken: not stopped, failed or short of disk.
   [[nodiscard]] virtual bool is_accepting() const = 0;

@@ -18,11 +18,13 @@ enum class Flow : std::uint8_t {
   retail_cash_in = 11,
   card_funding = 12,
   qr_funding = 13,
+  direct_debit = 14,  ///< Of a linked bank account or mobile wallet.
 
   bank_payout = 20,
   atm_cash = 21,
   retail_cash_out = 22,
   value_added = 23,
+  instant_payout = 24,  ///< To a linked card or mobile wallet.
 
   to_partner_bank = 30,
   from_partner_bank = 31,
@@ -53,10 +55,14 @@ enum class Flow : std::uint8_t {
 [[nodiscard]] std::optional<Flow> parse_flow(std::string_view name);
 
 [[nodiscard]] constexpr bool is_top_up(Flow flow) {
-  return flow >= Flow::bank_deposit && flow <= Flow::qr_funding;
+  return flow >= Flow::bank_deposit && flow <= Flow::direct_debit;
+}
+/// A partner takes the money, reports each payment, and settles them in batches.
+[[nodiscard]] constexpr bool is_acquired(Flow flow) {
+  return flow >= Flow::card_funding && flow <= Flow::direct_debit;
 }
 [[nodiscard]] constexpr bool is_withdrawal(Flow flow) {
-  return flow >= Flow::bank_payout && flow <= Flow::value_added;
+  return flow >= Flow::bank_payout && flow <= Flow::instant_payout;
 }
 [[nodiscard]] constexpr bool is_partner_bank(Flow flow) {
   return flow >= Flow::to_partner_bank && flow <= Flow::within_partner_bank;

@@ -25,7 +25,7 @@ Usage usage_on(Tables& tables, const Wallet& wallet, base::Currency currency, ba
 
 bool counts_in_year(Flow flow) {
   return flow == Flow::transfer || flow == Flow::card_load || flow == Flow::bank_payout ||
-         flow == Flow::to_partner_bank;
+         flow == Flow::instant_payout || flow == Flow::to_partner_bank;
 }
 
 base::Result<> check_limit(std::string_view which, std::int64_t total, base::Money limit) {
@@ -87,6 +87,24 @@ base::Result<> check_room(Tables& tables, const Wallet& wallet, std::int64_t amo
     total = base::checked_add(total, account.posted).value_or(total);
   }
   return check_limit("receiver's balance", total, {limits->balance, own.currency});
+}
+
+bool is_high_value(Tables& tables, const Wallet& wallet, std::int64_t amount, tables::Step& step) {
+  const Limits* limits = limits_of(tables, wallet, step);
+  return limits != nullptr && limits->high_value != 0 && amount >= limits->high_value;
+}
+
+bool is_near_a_limit(Tables& tables, const Wallet& wallet, tables::Step& step) {
+  const Limits* limits = limits_of(tables, wallet, step);
+  if (limits == nullptr) return false;
+  const ledger::Account& account = tables.ledger.accounts.at(account_of(wallet.id));
+  const Usage usage = usage_on(tables, wallet, account.currency,
+                               tenant_date(tables, wallet.tenant, step.now()), step);
+  const auto nears = [](std::int64_t used, std::int64_t limit) {
+    return limit != 0 && used >= limit - limit / 5;
+  };
+  return nears(account.posted, limits->balance) || nears(usage.in_day, limits->daily) ||
+         nears(usage.in_year, limits->yearly);
 }
 
 base::Date tenant_date(Tables& tables, base::TenantId tenant, base::Instant instant) {

@@ -43,6 +43,13 @@ void restore_limits(Tables& tables, const Wallet& wallet, Flow flow, base::Money
 [[nodiscard]] base::Result<> check_room(Tables& tables, const Wallet& wallet, std::int64_t amount,
                                         tables::Step& step);
 
+/// Whether so much may leave it only with its holder's approval.
+[[nodiscard]] bool is_high_value(Tables& tables, const Wallet& wallet, std::int64_t amount,
+                                 tables::Step& step);
+
+/// Whether its balance, or what it has sent today or this year, is four fifths of the limit.
+[[nodiscard]] bool is_near_a_limit(Tables& tables, const Wallet& wallet, tables::Step& step);
+
 /// The day in the tenant's time zone. The first use of a zone defers the step, as a miss does.
 [[nodiscard]] base::Date tenant_date(Tables& tables, base::TenantId tenant, base::Instant instant);
 

@@ -80,10 +80,12 @@ struct Customer {
   base::Instant created;
   VerificationLevel level = 0;
   std::vector<WalletId> typed_wallets;  ///< Those that its limits cover.
+  hsm::PersonKey person;                ///< Of its details. None for one from a card import.
+  base::Instant erased;
 
   static auto fields(auto& self) {
     return std::tie(self.tenant, self.reference, self.details, self.created, self.level,
-                    self.typed_wallets);
+                    self.typed_wallets, self.person, self.erased);
   }
 };
 
@@ -98,10 +100,12 @@ struct Wallet {
   std::string name;      ///< Of a system wallet.
   std::int64_t cap = 0;  ///< The most that a receivable may be owed.
   std::string block_reason;
+  bool is_merchants =
+      false;  ///< Its transfers are indexed for its customer, and its limits watched.
 
   static auto fields(auto& self) {
     return std::tie(self.tenant, self.customer, self.reference, self.created, self.type, self.name,
-                    self.cap, self.block_reason);
+                    self.cap, self.block_reason, self.is_merchants);
   }
 };
 
@@ -145,9 +149,18 @@ struct BlockedCustomer {
   };
 
   Key id;
-  std::string reason;
+  std::string reason;        ///< An operator's. Empty if none has blocked it.
+  bool is_inactive = false;  ///< It is not approved, or is suspended or erased.
 
-  static auto fields(auto& self) { return std::tie(self.reason); }
+  static auto fields(auto& self) { return std::tie(self.reason, self.is_inactive); }
+};
+
+/// A merchant that has come close to a limit, until onboarding has taken note.
+struct NearLimit {
+  static constexpr tables::Spec spec{68, "near_limits"};
+  tables::About<CustomerId> id;
+
+  static auto fields(auto& /*self*/) { return std::tie(); }
 };
 
 /// A mirror that a transfer has posted to, until whoever funds it has taken note.

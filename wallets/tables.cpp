@@ -21,7 +21,9 @@ Tables::Tables(tables::Catalog& catalog, ledger::Tables& books)
       usage(catalog),
       transfers(catalog),
       transfer_events(catalog),
-      stirred_mirrors(catalog) {}
+      stirred_mirrors(catalog),
+      near_limits(catalog),
+      merchant_events(catalog) {}
 
 Tables::~Tables() = default;
 

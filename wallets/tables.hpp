@@ -32,6 +32,8 @@ struct Tables {
   tables::Table<Transfer> transfers;
   tables::Table<TransferEvent> transfer_events;
   tables::Table<StirredMirror> stirred_mirrors;
+  tables::Table<NearLimit> near_limits;
+  tables::Table<MerchantTransferEvent> merchant_events;
 
   std::map<std::string, base::Zone> zones{{"UTC", {}}};  ///< Only a cache; see `tenant_date`.
 };

@@ -100,6 +100,7 @@ base::Result<> check_wallets(Tables& tables, Plan& plan, tables::Step& step) {
   for (const auto& [field, wallet] : {std::pair{"from", from}, {"to", to}}) {
     if (wallet == nullptr) continue;
     if (auto open = check_open(tables, *wallet, field); !open) return open;
+    if (wallet->is_merchants) transfer.merchants.push_back(wallet->customer);
   }
   if (from != nullptr && to != nullptr && from->customer && from->customer == to->customer &&
       from->type && to->type) {
@@ -111,11 +112,14 @@ base::Result<> check_wallets(Tables& tables, Plan& plan, tables::Step& step) {
     if (auto room = check_room(tables, *to, gain, step); !room) return room;
   }
   if (from == nullptr) return {};
-  return usage_after(tables, *from, order.flow, {order.amount, transfer.currency}, step)
-      .map([&](const std::optional<Usage>& usage) {
-        plan.usage = usage;
-        transfer.uses_limits = usage.has_value();
-      });
+  const auto usage =
+      usage_after(tables, *from, order.flow, {order.amount, transfer.currency}, step);
+  if (!usage) return base::fail(usage);
+  plan.usage = *usage;
+  transfer.uses_limits = usage->has_value();
+  if (order.is_approved || !is_high_value(tables, *from, order.amount, step)) return {};
+  return base::fail(base::ErrorCode::required, "biometric_approval_id",
+                    "so high a value needs its payer's biometric approval");
 }
 
 /// So that no later part of a step can fail. Fee accounts hold a part of what these have held.
@@ -180,8 +184,23 @@ void set_status(Tables& tables, Transfer& transfer, TransferStatus status, table
   transfer.status = status;
   transfer.updated = step.now();
   step.put(tables.transfers, transfer);
-  step.put(tables.transfer_events, TransferEvent{step.next_id(tables.transfer_events), step.now(),
-                                                 transfer.tenant, transfer.id, status});
+  const auto event = step.next_id(tables.transfer_events);
+  step.put(tables.transfer_events,
+           TransferEvent{event, step.now(), transfer.tenant, transfer.id, status});
+  for (const CustomerId merchant : transfer.merchants) {
+    step.put(tables.merchant_events, MerchantTransferEvent{{{merchant, event}}});
+  }
+}
+
+void watch_limits(Tables& tables, const Transfer& transfer, tables::Step& step) {
+  if (transfer.merchants.empty()) return;
+  for (const ledger::AccountId id : {transfer.order.from, transfer.order.to}) {
+    if (!is_customers(tables.ledger.accounts.at(id))) continue;
+    const Wallet& wallet = step.at(tables.wallets, WalletId{id.number});
+    if (wallet.is_merchants && is_near_a_limit(tables, wallet, step)) {
+      step.put(tables.near_limits, NearLimit{{wallet.customer}});
+    }
+  }
 }
 
 base::Result<> post_transfer(Tables& tables, Transfer& transfer, tables::Step& step) {
@@ -234,6 +253,7 @@ base::Result<TransferId> make_transfer(Tables& tables, const Order& order, table
   if (!plan) return base::fail(plan);
   return post_transfer(tables, plan->transfer, step).map([&] {
     if (plan->usage) step.put(tables.usage, *plan->usage);
+    watch_limits(tables, plan->transfer, step);
     return plan->transfer.id;
   });
 }
@@ -247,6 +267,7 @@ base::Result<TransferId> hold_transfer(Tables& tables, const Order& order, table
       .map([&] {
         if (plan->usage) step.put(tables.usage, *plan->usage);
         set_status(tables, transfer, TransferStatus::pending, step);
+        watch_limits(tables, transfer, step);
         return transfer.id;
       });
 }

@@ -36,10 +36,11 @@ struct Order {
   std::string description;
   /// For the back office and for what cannot be refused: an overdraft is allowed.
   bool is_forced = false;
+  bool is_approved = false;  ///< By its payer's face or finger, which a high value needs.
 
   static auto fields(auto& self) {
     return std::tie(self.flow, self.from, self.to, self.amount, self.channel, self.description,
-                    self.is_forced);
+                    self.is_forced, self.is_approved);
   }
 };
 
@@ -61,6 +62,7 @@ struct Transfer {
   ledger::PostingId reversal;
   base::Instant created;
   base::Instant updated;
+  std::vector<CustomerId> merchants;  ///< That pay or are paid.
 
   /// What leaves `from`.
   [[nodiscard]] std::int64_t debit() const {
@@ -70,7 +72,7 @@ struct Transfer {
   static auto fields(auto& self) {
     return std::tie(self.tenant, self.order, self.currency, self.charge, self.payer, self.status,
                     self.posting, self.created, self.updated, self.uses_limits, self.partner,
-                    self.source, self.charge_refunded, self.cause, self.reversal);
+                    self.source, self.charge_refunded, self.cause, self.reversal, self.merchants);
   }
 };
 
@@ -88,6 +90,10 @@ struct TransferEvent {
   static auto fields(auto& self) {
     return std::tie(self.at, self.tenant, self.transfer, self.status);
   }
+};
+
+struct MerchantTransferEvent : tables::Membership<CustomerId, base::Id<TransferEventTag>> {
+  static constexpr tables::Spec spec{69, "merchant_transfer_events", tables::Residency::cached};
 };
 
 struct Tables;

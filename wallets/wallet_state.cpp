@@ -1,6 +1,30 @@
 #include "wallets/wallets.hpp"
 
 namespace wallets {
+namespace {
+
+BlockedCustomer block_of(const Tables& tables, CustomerId id) {
+  const BlockedCustomer* block = tables.blocked_customers.find({id});
+  return block != nullptr ? *block : BlockedCustomer{{id}};
+}
+
+void put_block(Tables& tables, const BlockedCustomer& block, tables::Step& step) {
+  if (block.is_inactive || !block.reason.empty()) {
+    step.put(tables.blocked_customers, block);
+  } else if (tables.blocked_customers.find(block.id) != nullptr) {
+    step.erase(tables.blocked_customers, block.id);
+  }
+}
+
+}  // namespace
+
+void block_customer(Tables& tables, CustomerId id, std::string_view reason, tables::Step& step) {
+  put_block(tables, {{id}, std::string(reason), block_of(tables, id).is_inactive}, step);
+}
+
+void set_customer_active(Tables& tables, CustomerId id, bool is_active, tables::Step& step) {
+  put_block(tables, {{id}, block_of(tables, id).reason, !is_active}, step);
+}
 
 base::Result<> set_wallet_type(Tables& tables, WalletId id, WalletTypeId type, tables::Step& step) {
   const ledger::Account& account = tables.ledger.accounts.at(account_of(id));
@@ -33,9 +57,12 @@ base::Result<> check_open(const Tables& tables, const Wallet& wallet, std::strin
     return base::fail(base::ErrorCode::conflict, std::string(field),
                       fmt::format("the wallet is {}", name_of(state)));
   }
-  if (!wallet.customer || tables.blocked_customers.find({wallet.customer}) == nullptr) return {};
+  const BlockedCustomer* block =
+      wallet.customer ? tables.blocked_customers.find({wallet.customer}) : nullptr;
+  if (block == nullptr) return {};
   return base::fail(base::ErrorCode::conflict, std::string(field),
-                    "the wallet's customer is blocked");
+                    block->is_inactive ? "the wallet's account is not active"
+                                       : "the wallet's customer is blocked");
 }
 
 base::Result<> set_wallet_state(Tables& tables, WalletId id, ledger::AccountState state,

@@ -16,11 +16,13 @@ struct Limits {
   std::int64_t balance =
       0;  ///< Over all the customer's wallets that have a type, as are the last two.
   std::int64_t per_transaction = 0;
-  std::int64_t daily = 0;   ///< Transfers and withdrawals.
-  std::int64_t yearly = 0;  ///< Transfers.
+  std::int64_t daily = 0;       ///< Transfers and withdrawals.
+  std::int64_t yearly = 0;      ///< Transfers.
+  std::int64_t high_value = 0;  ///< From this amount on, a payment needs its holder's approval.
 
   static auto fields(auto& self) {
-    return std::tie(self.level, self.balance, self.per_transaction, self.daily, self.yearly);
+    return std::tie(self.level, self.balance, self.per_transaction, self.daily, self.yearly,
+                    self.high_value);
   }
 };
 

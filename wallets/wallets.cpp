@@ -79,8 +79,13 @@ hsm::Sealed seal(const hsm::Keyring& keys, const PersonalDetails& details) {
   return keys.seal(details_context, tables::to_bytes(details));
 }
 
-base::Result<PersonalDetails> details_of(const hsm::Keyring& keys, const Customer& customer) {
-  return keys.unseal(details_context, customer.details).map(tables::from_bytes<PersonalDetails>);
+hsm::Sealed seal(const hsm::PersonKeys& persons, hsm::PersonKey person,
+                 const PersonalDetails& details) {
+  return persons.seal(person, details_context, tables::to_bytes(details));
+}
+
+PersonalDetails details_of(const hsm::PersonKeys& persons, const Customer& customer) {
+  return persons.open<PersonalDetails>(customer.person, details_context, customer.details);
 }
 
 base::Result<CustomerId> create_customer(Tables& tables, const NewCustomer& customer,
@@ -89,8 +94,14 @@ base::Result<CustomerId> create_customer(Tables& tables, const NewCustomer& cust
       check_reference(tables.customers_by_reference, customer.tenant, customer.reference, step);
   if (!free) return base::fail(free);
   const CustomerId id = step.next_id(tables.customers);
-  step.put(tables.customers, Customer{id, customer.tenant, customer.reference, customer.details,
-                                      step.now(), customer.level});
+  step.put(tables.customers, Customer{id,
+                                      customer.tenant,
+                                      customer.reference,
+                                      customer.details,
+                                      step.now(),
+                                      customer.level,
+                                      {},
+                                      customer.person});
   if (!customer.reference.empty()) {
     step.put(tables.customers_by_reference,
              CustomerByReference{{customer.tenant, std::string_view(customer.reference)}, id});
@@ -123,7 +134,9 @@ base::Result<WalletId> open_wallet(Tables& tables, const NewWallet& wallet, tabl
                                   step.now(),
                                   {},
                                   wallet.name,
-                                  wallet.cap});
+                                  wallet.cap,
+                                  {},
+                                  wallet.is_merchants});
   if (wallet.role != ledger::Role::wallet)
     step.put(tables.system_wallets, SystemWallet{{{wallet.tenant, id}}});
   if (wallet.type) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/result.hpp"
+#include "hsm/person_keys.hpp"
 #include "tables/findings.hpp"
 #include "tables/step.hpp"
 #include "wallets/tables.hpp"
@@ -23,15 +24,19 @@ inline constexpr std::size_t max_name_bytes = 200;
                                                          std::string_view name, tables::Step& step);
 [[nodiscard]] const Tenant* find_tenant(const Tables& tables, std::string_view slug);
 
+/// For a customer with no key of its own.
 [[nodiscard]] hsm::Sealed seal(const hsm::Keyring& keys, const PersonalDetails& details);
-[[nodiscard]] base::Result<PersonalDetails> details_of(const hsm::Keyring& keys,
-                                                       const Customer& customer);
+[[nodiscard]] hsm::Sealed seal(const hsm::PersonKeys& persons, hsm::PersonKey person,
+                               const PersonalDetails& details);
+/// Empty once erased. Throws tables::Damaged.
+[[nodiscard]] PersonalDetails details_of(const hsm::PersonKeys& persons, const Customer& customer);
 
 struct NewCustomer {
   base::TenantId tenant;
   std::string reference;  ///< Optional, and unique within the tenant.
   hsm::Sealed details;
   VerificationLevel level = 0;
+  hsm::PersonKey person;
 };
 [[nodiscard]] base::Result<CustomerId> create_customer(Tables& tables, const NewCustomer& customer,
                                                        tables::Step& step);
@@ -48,6 +53,7 @@ struct NewWallet {
   ledger::Role role = ledger::Role::wallet;
   std::string name;
   std::int64_t cap = 0;
+  bool is_merchants = false;
 };
 /// If the type or the opening balance is refused, the caller must undo the step.
 [[nodiscard]] base::Result<WalletId> open_wallet(Tables& tables, const NewWallet& wallet,
@@ -59,9 +65,13 @@ inline constexpr std::size_t max_typed_wallets = 50;  ///< For each customer.
 [[nodiscard]] base::Result<> set_wallet_type(Tables& tables, WalletId id, WalletTypeId type,
                                              tables::Step& step);
 
-/// A `conflict` at `field` if the wallet is blocked or closed, or its customer is blocked.
+/// A `conflict` at `field` if the wallet is blocked or closed, or its customer is stopped.
 [[nodiscard]] base::Result<> check_open(const Tables& tables, const Wallet& wallet,
                                         std::string_view field);
+
+/// Two things stop a customer, and neither lifts the other. An empty `reason` lifts a block.
+void block_customer(Tables& tables, CustomerId id, std::string_view reason, tables::Step& step);
+void set_customer_active(Tables& tables, CustomerId id, bool is_active, tables::Step& step);
 
 /// Closing needs a balance of zero and no hold, and is final.
 [[nodiscard]] base::Result<> set_wallet_state(Tables& tables, WalletId id,

@@ -162,9 +162,13 @@ base::Result<void, Refusal> check_pending(const Approval& approval, base::Instan
 
 base::Result<void, Refusal> check_second_operator(const Change& change, const Approval& approval) {
   if (auto pending = check_pending(approval, change.step.now()); !pending) return pending;
+  return check_other_operator(change, approval.requester);
+}
+
+base::Result<void, Refusal> check_other_operator(const Change& change, TokenId first) {
   const auto& tokens = change.services.tables.tokens;
   for (TokenId token = change.caller.token; token; token = tokens.at(token).created_by) {
-    if (token != approval.requester) continue;
+    if (token != first) continue;
     return refuse(403, "SAME_OPERATOR", "",
                   "it needs another operator than the one who asked, or a token that one made");
   }
@@ -189,7 +193,7 @@ base::Result<Command, Refusal> prepare_approval(const View& view, const Approval
   // Its place is fixed, since the command may refer to the caller and the request.
   const auto rerun = std::make_shared<Rerun>();
   rerun->approval = approval.id;
-  rerun->requester = {token.id, token.role, token.tenant};
+  rerun->requester = token.caller();
   rerun->request = request_of(view.services, approval);
   rerun->request.peer = approving.peer;
   rerun->entry = draft_entry(*route, rerun->requester, rerun->request, view.services.ids);

@@ -22,6 +22,7 @@ namespace admin_api {
 /// Refuses unless it is pending and the caller is neither its requester nor made by that token.
 [[nodiscard]] base::Result<void, Refusal> check_second_operator(const Change& change,
                                                                 const Approval& approval);
+[[nodiscard]] base::Result<void, Refusal> check_other_operator(const Change& change, TokenId first);
 [[nodiscard]] base::Result<void, Refusal> check_pending(const Approval& approval,
                                                         base::Instant now);
 

@@ -1,39 +1,11 @@
-#include <openssl/evp.h>
-
 #include "admin-api/clearing/dispute_json.hpp"
 #include "clearing/disputes/cases.hpp"
+#include "net/base64.hpp"
 
 namespace admin_api {
 namespace {
 
 namespace disputes = clearing::disputes;
-
-/// OpenSSL's block functions, which write at most `room` bytes. Empty for bad input.
-std::string through_base64(decltype(&EVP_EncodeBlock) convert, std::string_view in,
-                           std::size_t room) {
-  std::string out(room, '\0');
-  const int size =
-      convert(reinterpret_cast<unsigned char*>(out.data()),
-              reinterpret_cast<const unsigned char*>(in.data()), static_cast<int>(in.size()));
-  out.resize(static_cast<std::size_t>(std::max(size, 0)));
-  return out;
-}
-
-std::string document_to_base64(std::string_view bytes) {
-  return through_base64(EVP_EncodeBlock, bytes, (bytes.size() + 2) / 3 * 4 + 1);
-}
-
-/// OpenSSL reads padding as zeros wherever it is, so the result is checked by encoding it again.
-std::string read_document(const Field& content) {
-  std::string text = content.text(max_evidence_body_bytes);
-  std::erase(text, ' ');
-  text.append((4 - text.size() % 4) % 4, '=');
-  std::string bytes = through_base64(EVP_DecodeBlock, text, text.size());
-  const std::size_t padding = text.size() - (text.find_last_not_of('=') + 1);
-  bytes.resize(bytes.size() - std::min(bytes.size(), padding));
-  if (document_to_base64(bytes) != text) content.refuse("must be base64", "INVALID_FORMAT");
-  return bytes;
-}
 
 base::Result<JsonObject> evidence_json(const Context& context, const disputes::Evidence& piece) {
   return caption_of(context.services.keys, piece).map([&](const std::string& caption) {
@@ -89,7 +61,7 @@ Query get_dispute_evidence(Call& call) {
     if (piece->medium != disputes::Medium::note) {
       const auto content = content_of(view.services.keys, *piece);
       if (!content) return base::fail(content);
-      (*shown)["content"] = document_to_base64(*content);
+      (*shown)["content"] = net::to_base64(*content);
     }
     return ok(*std::move(shown));
   };
@@ -104,7 +76,7 @@ std::vector<disputes::ClearEvidence> read_evidence(const Field& list) {
       pieces.push_back({note.text(disputes::max_note_bytes)});
     } else {
       pieces.push_back({item.required("name").text(disputes::max_document_name_bytes),
-                        read_document(item.required("content"))});
+                        item.required("content").base64(max_evidence_body_bytes)});
     }
   }
   return pieces;

@@ -27,6 +27,7 @@ JsonObject to_json(const View& view, const AuditEntry& entry) {
   return {{"id", view.show(entry.id)},
           {"at", Context::show(entry.at)},
           {"token_id", view.show(entry.token)},
+          {"account_id", view.show(entry.account)},
           {"token_name", token ? Json(token->name) : Json()},
           {"role", token ? Json(name_of(token->role)) : Json()},
           {"tenant_id", view.show(entry.tenant)},

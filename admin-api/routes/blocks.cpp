@@ -55,11 +55,7 @@ Handler<Command> set_customer_standing(ledger::AccountState state) {
             reason = read_block_reason(call)](Change& change) -> Outcome {
       wallets::Tables& tables = change.services.issuing.wallets;
       if (change.find(tables.customers, id) == nullptr) return not_found("customer");
-      if (state == ledger::AccountState::blocked) {
-        change.step.put(tables.blocked_customers, wallets::BlockedCustomer{{id}, reason});
-      } else if (tables.blocked_customers.find({id}) != nullptr) {
-        change.step.erase(tables.blocked_customers, wallets::BlockedCustomer::Key{id});
-      }
+      block_customer(tables, id, state == ledger::AccountState::blocked ? reason : "", change.step);
       change.reason = reason;
       return standing_of(change, change.show(id), change.subject(), state);
     };

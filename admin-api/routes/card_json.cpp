@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "onboarding/outside/office.hpp"
 #include "wallets/wallets.hpp"
 
 namespace admin_api {
@@ -148,10 +149,7 @@ base::Result<issuing::ProgramId, Refusal> program_for(const issuing::Program* na
 
 wallets::PersonalDetails holder_details(const View& view, wallets::CustomerId customer) {
   if (!customer) return {};
-  auto details =
-      wallets::details_of(view.services.keys, view.stored.at<wallets::Customer>(customer));
-  if (!details) throw tables::Damaged(details.error().text());
-  return *std::move(details);
+  return details_of(view.services.office.persons, view.stored.at<wallets::Customer>(customer));
 }
 
 base::Result<bool> passed(hsm::Verdict verdict) {

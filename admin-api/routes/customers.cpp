@@ -1,6 +1,7 @@
 #include "admin-api/page.hpp"
 #include "admin-api/routes/routes.hpp"
 #include "issuing/tables.hpp"
+#include "onboarding/outside/office.hpp"
 #include "wallets/wallets.hpp"
 
 namespace admin_api {
@@ -13,16 +14,20 @@ constexpr std::size_t max_email_bytes = 254;
 
 JsonObject to_json(const Context& context, const Customer& customer,
                    const wallets::BlockedCustomer* block) {
-  const auto details = wallets::details_of(context.services.keys, customer);
-  if (!details) throw tables::Damaged(details.error().text());
+  const auto details = wallets::details_of(context.services.office.persons, customer);
+  const bool is_blocked = block != nullptr && !block->reason.empty();
+  const char* const status = customer.erased != base::Instant{} ? "erased"
+                             : is_blocked                       ? "blocked"
+                             : block != nullptr                 ? "inactive"
+                                                                : "open";
   return {{"id", context.show(customer.id)},
           {"tenant_id", context.show(customer.tenant)},
           {"reference", Context::show(customer.reference)},
-          {"name", Context::show(details->name)},
-          {"phone", Context::show(details->phone)},
-          {"email", Context::show(details->email)},
+          {"name", Context::show(details.name)},
+          {"phone", Context::show(details.phone)},
+          {"email", Context::show(details.email)},
           {"verification_level", customer.level},
-          {"status", block != nullptr ? "blocked" : "open"},
+          {"status", status},
           {"status_reason", block != nullptr ? Context::show(block->reason) : Json()},
           {"created_at", Context::show(customer.created)}};
 }
@@ -34,7 +39,9 @@ JsonObject to_json(const View& view, const Customer& customer) {
 
 JsonObject to_json(const Change& change, wallets::CustomerId id) {
   wallets::Tables& tables = change.services.issuing.wallets;
-  return to_json(change, change.step.at(tables.customers, id), tables.blocked_customers.find({id}));
+  const Customer& customer = change.step.at(tables.customers, id);
+  change.person = customer.person;
+  return to_json(change, customer, tables.blocked_customers.find({id}));
 }
 
 wallets::PersonalDetails read_details(const Field& body) {
@@ -56,12 +63,14 @@ wallets::PersonalDetails read_details(const Field& body) {
 Command create_customer(Call& call) {
   return [tenant_slug = call.body.optional("tenant_id").slug(),
           reference = call.body.optional("reference").label(wallets::Reference::capacity),
-          details = wallets::seal(call.services.keys, read_details(call.body))](
-             Change& change) -> Outcome {
+          details = read_details(call.body)](Change& change) -> Outcome {
     wallets::Tables& tables = change.services.issuing.wallets;
     const auto tenant = change.tenant_or_default(tenant_slug);
     if (!tenant) return base::fail(tenant);
-    const auto id = wallets::create_customer(tables, {*tenant, reference, details}, change.step);
+    const hsm::PersonKeys& persons = change.services.office.persons;
+    const hsm::PersonKey person = persons.add(change.services.key_tables, change.step);
+    const auto id = wallets::create_customer(
+        tables, {*tenant, reference, seal(persons, person, details), 0, person}, change.step);
     if (!id) return base::fail(id);
     return created(to_json(change, *id));
   };
@@ -106,7 +115,7 @@ Query get_customer(Call& call) {
 void add_customer_routes(Router& router) {
   router.command("POST", "/v1/customers", Permission::manage_customers, create_customer);
   router.query("GET", "/v1/customers", Permission::read, list_customers);
-  router.query("GET", "/v1/customers/{id}", Permission::read, get_customer);
+  router.query("GET", "/v1/customers/{id}", Permission::read_customer, get_customer);
   router.command("PATCH", "/v1/customers/{id}", Permission::manage_products,
                  set_verification_level);
 }

@@ -11,7 +11,7 @@ Query list_feed_events(Call& call) {
           since = call.query.optional("since").instant()](const View& view) -> Outcome {
     const auto tenant = view.tenant(paging.tenant);
     if (!tenant) return base::fail(tenant);
-    EventFilter filter{*tenant};
+    EventFilter filter{*tenant, {}, view.caller.customer};
     if (!type.empty()) filter.types.push_back(type);
     FeedPage page =
         read_feed(view, paging.bookmarks.empty() ? seek_feed(view.stored, since) : paging.bookmarks,
@@ -26,7 +26,7 @@ Query list_feed_events(Call& call) {
 
 Query get_feed_event(Call& call) {
   return [id = call.path()](const View& view) -> Outcome {
-    auto event = find_event(view, id, view.caller.tenant);
+    auto event = find_event(view, id, {view.caller.tenant, {}, view.caller.customer});
     if (!event) return not_found("event");
     return ok(*std::move(event));
   };
@@ -41,9 +41,9 @@ Response list_event_types(Call& call) {
 }  // namespace
 
 void add_event_routes(Router& router) {
-  router.query("GET", "/v1/events", Permission::read_audit, list_feed_events);
-  router.query("GET", "/v1/events/{id}", Permission::read_audit, get_feed_event);
-  router.at_once("/v1/event-types", Permission::read, list_event_types);
+  router.query("GET", "/v1/events", Permission::read_events, list_feed_events);
+  router.query("GET", "/v1/events/{id}", Permission::read_events, get_feed_event);
+  router.at_once("/v1/event-types", Permission::read_customer, list_event_types);
 }
 
 }  // namespace admin_api

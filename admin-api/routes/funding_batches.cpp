@@ -47,14 +47,15 @@ JsonObject funding_batch_json(Change& change, treasury::FundingBatchId batch) {
 /// From a body or a query.
 treasury::NewFundingBatch read_funding_head(const Field& head) {
   using wallets::Flow;
-  return {head.required("flow")
-              .one_of({Flow::retail_cash_in, Flow::card_funding, Flow::qr_funding})
-              .value_or(Flow::retail_cash_in),
-          head.required("currency").currency(),
-          head.required("reference").label(wallets::Reference::capacity),
-          head.optional("total").amount(),
-          head.optional("channel_id").id<wallets::ChannelId>(),
-          head.optional("channel_name").text(wallets::max_name_bytes)};
+  return {
+      head.required("flow")
+          .one_of({Flow::retail_cash_in, Flow::card_funding, Flow::qr_funding, Flow::direct_debit})
+          .value_or(Flow::retail_cash_in),
+      head.required("currency").currency(),
+      head.required("reference").label(wallets::Reference::capacity),
+      head.optional("total").amount(),
+      head.optional("channel_id").id<wallets::ChannelId>(),
+      head.optional("channel_name").text(wallets::max_name_bytes)};
 }
 
 treasury::FundingLine read_funding_line(const Field& item, wallets::Flow flow, std::size_t place) {

@@ -15,6 +15,8 @@ JsonObject to_json(const Context& context, const Token& token) {
           {"name", token.name},
           {"role", name_of(token.role)},
           {"tenant_id", context.show(token.tenant)},
+          {"account_id", context.show(token.account)},
+          {"oidc", token.is_oidc},
           {"channel_ids", std::move(channels)},
           {"created_at", Context::show(token.created)},
           {"created_by", context.show(token.created_by)},
@@ -57,7 +59,7 @@ Command create_token(Call& call) {
                     .name = call.body.required("name").label(wallets::max_name_bytes),
                     .role = call.body.required("role")
                                 .one_of({owner, admin, finance, support, viewer, metrics,
-                                         cardholder_app, partner})
+                                         cardholder_app, partner, reviewer, agent})
                                 .value_or(none),
                     .created_by = call.caller.token,
                     .expires = expiry.instant(),
@@ -102,7 +104,9 @@ Query get_me(Call& /*call*/) {
   return [](const View& view) {
     JsonArray permissions;
     for (const Permission held : view.caller.permissions()) permissions.emplace_back(name_of(held));
-    return ok({{"token", to_json(view, view.stored.at<Token>(view.caller.token))},
+    return ok({{"token", view.caller.token ? to_json(view, view.stored.at<Token>(view.caller.token))
+                                           : Json()},
+               {"account_id", view.show(view.caller.account)},
                {"permissions", std::move(permissions)}});
   };
 }

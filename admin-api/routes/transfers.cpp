@@ -1,3 +1,4 @@
+#include "admin-api/onboarding/routes.hpp"
 #include "admin-api/page.hpp"
 #include "admin-api/routes/partner_bank.hpp"
 #include "admin-api/routes/routes.hpp"
@@ -15,15 +16,16 @@ struct AskedTransfer {
   WalletId to;
   base::Money amount;
   std::string description;
+  onboarding::ChallengeId approval;
 };
 
 /// Only the system moves a system wallet's money.
-base::Result<const wallets::Wallet*, Refusal> customers_wallet(const Change& change, WalletId id,
+base::Result<const wallets::Wallet*, Refusal> customers_wallet(const Change& change,
+                                                               const wallets::Wallet* wallet,
                                                                std::string_view field) {
   wallets::Tables& tables = change.services.issuing.wallets;
-  const wallets::Wallet* wallet = change.find(tables.wallets, id);
   if (wallet == nullptr) return not_found("wallet", field);
-  if (tables.ledger.accounts.at(account_of(id)).role == ledger::Role::wallet) return wallet;
+  if (tables.ledger.accounts.at(account_of(wallet->id)).role == ledger::Role::wallet) return wallet;
   return refuse(422, "INVALID_VALUE", field, "it is a system wallet");
 }
 
@@ -31,9 +33,13 @@ Outcome transfer_between_wallets(Change& change, const AskedTransfer& asked) {
   wallets::Tables& tables = change.services.issuing.wallets;
   const std::array both{asked.from, asked.to};
   change.step.load(tables.wallets, std::span<const WalletId>(both));
-  const auto from = customers_wallet(change, asked.from, "from.wallet_id");
+  const auto from =
+      customers_wallet(change, change.find(tables.wallets, asked.from), "from.wallet_id");
   if (!from) return base::fail(from);
-  const auto to = customers_wallet(change, asked.to, "to.wallet_id");
+  // An account may pay any wallet of its tenant's, though it sees only its own.
+  const wallets::Wallet* payee = change.step.find(tables.wallets, asked.to);
+  if (payee != nullptr && !change.caller.sees(payee->tenant)) payee = nullptr;
+  const auto to = customers_wallet(change, payee, "to.wallet_id");
   if (!to) return base::fail(to);
   if (tables.ledger.accounts.at(account_of(asked.from)).currency != asked.amount.currency) {
     return refuse(422, "INVALID_VALUE", "currency", "is not that of the wallet that pays");
@@ -44,13 +50,19 @@ Outcome transfer_between_wallets(Change& change, const AskedTransfer& asked) {
   const bool is_anothers =
       (*from)->customer && (*to)->customer && (*from)->customer != (*to)->customer;
   const bool is_load = is_card(*to) && !is_card(*from) && !is_anothers;
+  if (asked.approval) {
+    const auto used =
+        use_biometric_approval(change, asked.approval, (*from)->customer, asked.amount, asked.to);
+    if (!used) return base::fail(used);
+  }
   const auto id =
       wallets::make_transfer(tables,
                              {.flow = is_load ? wallets::Flow::card_load : wallets::Flow::transfer,
                               .from = account_of(asked.from),
                               .to = account_of(asked.to),
                               .amount = asked.amount.minor_units,
-                              .description = asked.description},
+                              .description = asked.description,
+                              .is_approved = static_cast<bool>(asked.approval)},
                              change.step);
   if (!id) return base::fail(id);
   return created(transfer_json(change, *id));
@@ -63,8 +75,12 @@ Command create_transfer(Call& call) {
       .from = read_wallet_name(call.body.required("from")),
       .to = is_to_bank ? WalletId{} : read_wallet_name(to),
       .amount = {call.body.required("amount").amount(), call.body.required("currency").currency()},
-      .description = call.body.optional("description").label(wallets::max_description_bytes)};
-  if (is_to_bank) return transfer_to_bank(call, asked.from, asked.amount, asked.description);
+      .description = call.body.optional("description").label(wallets::max_description_bytes),
+      .approval = call.body.optional("biometric_approval_id").id<onboarding::ChallengeId>()};
+  if (is_to_bank) {
+    return unless_a_merchants(asked.from, "to.bank_account",
+                              transfer_to_bank(call, asked.from, asked.amount, asked.description));
+  }
   return [asked](Change& change) { return transfer_between_wallets(change, asked); };
 }
 
@@ -98,7 +114,7 @@ Query get_transfer(Call& call) {
 }  // namespace
 
 void add_transfer_routes(Router& router) {
-  router.command("POST", "/v1/transfers", Permission::move_money, create_transfer).needs_key = true;
+  router.command("POST", "/v1/transfers", Permission::pay, create_transfer).needs_key = true;
   router.query("GET", "/v1/transfers", Permission::read, list_transfers);
   router.query("GET", "/v1/transfers/{id}", Permission::read, get_transfer);
 }

@@ -17,7 +17,8 @@ JsonObject wallet_type_json(const Context& context, const WalletType& type) {
                                 {"balance", limit(limits.balance)},
                                 {"per_transaction", limit(limits.per_transaction)},
                                 {"daily", limit(limits.daily)},
-                                {"yearly", limit(limits.yearly)}});
+                                {"yearly", limit(limits.yearly)},
+                                {"high_value", limit(limits.high_value)}});
   }
   return {{"id", context.show(type.id)},
           {"tenant_id", context.show(type.tenant)},
@@ -34,7 +35,8 @@ std::vector<Limits> read_level_limits(const Field& list) {
     levels.push_back({static_cast<wallets::VerificationLevel>(
                           item.required("level").integer(0, wallets::max_verification_level)),
                       item.optional("balance").amount(), item.optional("per_transaction").amount(),
-                      item.optional("daily").amount(), item.optional("yearly").amount()});
+                      item.optional("daily").amount(), item.optional("yearly").amount(),
+                      item.optional("high_value").amount()});
   }
   return levels;
 }

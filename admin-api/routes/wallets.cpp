@@ -106,9 +106,9 @@ Query get_statement(Call& call) {
 void add_wallet_routes(Router& router) {
   router.command("POST", "/v1/wallets", Permission::manage_customers, create_wallet);
   router.query("GET", "/v1/wallets", Permission::read, list_wallets);
-  router.query("GET", "/v1/wallets/{id}", Permission::read, get_wallet);
+  router.query("GET", "/v1/wallets/{id}", Permission::read_customer, get_wallet);
   router.command("PATCH", "/v1/wallets/{id}", Permission::manage_products, patch_wallet);
-  router.query("GET", "/v1/wallets/{id}/statement", Permission::read, get_statement);
+  router.query("GET", "/v1/wallets/{id}/statement", Permission::read_customer, get_statement);
 }
 
 }  // namespace admin_api

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "admin-api/onboarding/integrations.hpp"
 #include "admin-api/page.hpp"
 #include "admin-api/routes/routes.hpp"
 #include "admin-api/tables.hpp"
@@ -24,6 +25,7 @@ JsonObject endpoint_json(const Context& context, const WebhookEndpoint& endpoint
   }
   return {{"id", context.show(endpoint.id)},
           {"tenant_id", context.show(endpoint.tenant)},
+          {"customer_id", context.show(endpoint.customer)},
           {"url", endpoint.url},
           {"types", JsonArray(endpoint.types.begin(), endpoint.types.end())},
           {"status", name_of(endpoint.status)},
@@ -72,7 +74,8 @@ std::optional<WebhookEndpoint> find_endpoint(const View& view, EndpointId id) {
   return endpoint;
 }
 
-Outcome add_endpoint(Change& change, WebhookEndpoint endpoint, std::string_view secret) {
+base::Result<void, Refusal> count_endpoint(Change& change, const WebhookEndpoint& endpoint) {
+  if (endpoint.customer) return add_integration(change, endpoint.customer, endpoint.id);
   Tables& tables = change.services.tables;
   const EndpointCount* counted = tables.endpoint_counts.find(endpoint.tenant);
   const std::uint32_t count = counted != nullptr ? counted->count : 0;
@@ -82,7 +85,18 @@ Outcome add_endpoint(Change& change, WebhookEndpoint endpoint, std::string_view 
         fmt::format("a tenant has at most {} endpoints", WebhookEndpoint::max_for_tenant));
   }
   change.step.put(tables.endpoint_counts, EndpointCount{endpoint.tenant, count + 1});
-  endpoint.id = change.step.next_id(tables.endpoints);
+  return {};
+}
+
+void discount_endpoint(Change& change, const WebhookEndpoint& endpoint) {
+  if (endpoint.customer) return remove_integration(change, endpoint.customer, endpoint.id);
+  auto& counts = change.services.tables.endpoint_counts;
+  change.step.put(counts, EndpointCount{endpoint.tenant, counts.at(endpoint.tenant).count - 1});
+}
+
+Outcome add_endpoint(Change& change, WebhookEndpoint endpoint, std::string_view secret) {
+  endpoint.id = change.step.next_id(change.services.tables.endpoints);
+  if (const auto counted = count_endpoint(change, endpoint); !counted) return base::fail(counted);
   endpoint.created = change.step.now();
   return created(put_endpoint(change, std::move(endpoint), secret));
 }
@@ -96,6 +110,7 @@ Preparation create_endpoint(Call& call) {
     if (!tenant) return base::fail(tenant);
     WebhookEndpoint endpoint = asked;
     endpoint.tenant = *tenant;
+    endpoint.customer = view.caller.customer;
     endpoint.position = seek_feed(view.stored, base::Instant::max());
     return Command([endpoint, secret = hsm::random_bytes(webhook_secret_bytes)](Change& change) {
       return add_endpoint(change, endpoint, secret);
@@ -117,18 +132,16 @@ Command update_endpoint(Call& call) {
 
 Handler<Command> set_endpoint_status(EndpointStatus status) {
   return [status](Call& call) {
-    return on_endpoint(
-        call.path_id<EndpointId>(), [status](Change& change, WebhookEndpoint endpoint) {
-          endpoint.status = status;
-          endpoint.start_afresh();
-          if (status == EndpointStatus::deleted) {
-            auto& counts = change.services.tables.endpoint_counts;
-            change.step.put(counts,
-                            EndpointCount{endpoint.tenant, counts.at(endpoint.tenant).count - 1});
-            endpoint.secret = endpoint.previous_secret = {};
-          }
-          return ok(put_endpoint(change, std::move(endpoint)));
-        });
+    return on_endpoint(call.path_id<EndpointId>(),
+                       [status](Change& change, WebhookEndpoint endpoint) {
+                         endpoint.status = status;
+                         endpoint.start_afresh();
+                         if (status == EndpointStatus::deleted) {
+                           discount_endpoint(change, endpoint);
+                           endpoint.secret = endpoint.previous_secret = {};
+                         }
+                         return ok(put_endpoint(change, std::move(endpoint)));
+                       });
   };
 }
 
@@ -178,7 +191,8 @@ Preparation replay_to_endpoint(Call& call) {
     const auto endpoint = find_endpoint(view, id);
     if (!endpoint) return not_found("webhook endpoint");
     if (event.empty()) return rewind_endpoint(id, seek_feed(view.stored, since));
-    if (!find_event(view, event, endpoint->tenant)) return not_found("event", "event_id");
+    if (!find_event(view, event, {endpoint->tenant, {}, endpoint->customer}))
+      return not_found("event", "event_id");
     return replay_event(id, event);
   };
 }
@@ -188,7 +202,9 @@ Query list_endpoints(Call& call) {
     const auto show = [&](const WebhookEndpoint& endpoint) {
       return endpoint.status == EndpointStatus::deleted ? Json() : endpoint_json(view, endpoint);
     };
-    return Listing<WebhookEndpoint>(view, paging, show).all();
+    const Listing<WebhookEndpoint> listing(view, paging, show);
+    if (!view.caller.account) return listing.all();
+    return listing.among(integrations_of(view).endpoints);
   };
 }
 

@@ -1,3 +1,4 @@
+#include "admin-api/onboarding/routes.hpp"
 #include "admin-api/routes/flow_json.hpp"
 #include "admin-api/routes/routes.hpp"
 #include "treasury/flows/cash_tokens.hpp"
@@ -65,8 +66,9 @@ Command new_withdrawal(const Call& call, wallets::Flow flow, auto make, auto wit
 
 Command create_payout(Call& call) {
   const auto creditor = read_account_at_bank(call.body.required("creditor"));
-  return new_withdrawal(call, wallets::Flow::bank_payout, treasury::pay_out,
-                        treasury::seal_creditor(call.services.keys, creditor));
+  return unless_a_merchants(call.body.required("wallet_id").id<wallets::WalletId>(), "creditor",
+                            new_withdrawal(call, wallets::Flow::bank_payout, treasury::pay_out,
+                                           treasury::seal_creditor(call.services.keys, creditor)));
 }
 
 Command create_purchase(Call& call) {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "hsm/keyring.hpp"
+#include "wallets/rows.hpp"
 
 namespace admin_api {
 
@@ -58,6 +58,7 @@ struct WebhookEndpoint {
   base::Instant retry_at;
   base::Instant last_success;
   std::vector<DeliveryFailure> failures;  ///< Newest first.
+  wallets::CustomerId customer;           ///< A merchant's gets only its own events.
 
   /// Sets when to retry, or gives up.
   void note_failure(DeliveryFailure failure);
@@ -68,7 +69,8 @@ struct WebhookEndpoint {
   static auto fields(auto& self) {
     return std::tie(self.tenant, self.url, self.types, self.secret, self.previous_secret,
                     self.previous_until, self.created, self.status, self.revision, self.position,
-                    self.replays, self.attempts, self.retry_at, self.last_success, self.failures);
+                    self.replays, self.attempts, self.retry_at, self.last_success, self.failures,
+                    self.customer);
   }
 };
 

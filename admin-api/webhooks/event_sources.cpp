@@ -8,6 +8,7 @@
 #include "admin-api/routes/accounts.hpp"
 #include "admin-api/routes/transaction_json.hpp"
 #include "clearing/disputes/rows.hpp"
+#include "onboarding/rows.hpp"
 #include "tables/seek.hpp"
 #include "treasury/billing/rows.hpp"
 #include "treasury/statements/rows.hpp"
@@ -145,9 +146,36 @@ JsonObject event_data(const View& view, const chain::Notice& notice) {
   return notice_json(view, notice);
 }
 
+EventHead event_head(const onboarding::Event& event) {
+  return {event.id.number, event.at, event.tenant, std::string(name_of(event.type))};
+}
+
+JsonObject event_data(const View& view, const onboarding::Event& event) {
+  return {{"customer_id", view.show(event.customer)},
+          {"account_id", view.show(event.account)},
+          {"payment_method_id", view.show(event.method)},
+          {"payment_id", view.show(event.payment)}};
+}
+
+void scan_own_transfers(const tables::Reader& stored, wallets::CustomerId merchant,
+                        std::uint64_t from, base::FunctionRef<bool(const EventHead&)> visit) {
+  tables::each_member<wallets::MerchantTransferEvent>(
+      stored, merchant, {from}, tables::Order::ascending,
+      [&](auto id) { return visit(event_head(stored.at<wallets::TransferEvent>(id))); });
+}
+
+void scan_own_onboarding(const tables::Reader& stored, wallets::CustomerId merchant,
+                         std::uint64_t from, base::FunctionRef<bool(const EventHead&)> visit) {
+  tables::each_member<onboarding::Listed>(
+      stored, {onboarding::List::customer_events, merchant.number}, {from},
+      tables::Order::ascending,
+      [&](auto id) { return visit(event_head(stored.at<onboarding::Event>({id.number}))); });
+}
+
 /// For rows that are numbered in the order of `Time`, with an `event_head` and an `event_data`.
 template <class R, base::Instant R::* Time = &R::at>
-constexpr EventSource event_source(std::string_view prefix) {
+constexpr EventSource event_source(std::string_view prefix,
+                                   decltype(EventSource::scan_own) scan_own = nullptr) {
   using Key = tables::KeyOf<R>;
   return {prefix,
           [](const tables::Reader& stored, std::uint64_t from,
@@ -160,7 +188,8 @@ constexpr EventSource event_source(std::string_view prefix) {
           },
           [](const View& view, std::uint64_t number) {
             return event_data(view, view.stored.at<R>(Key{number}));
-          }};
+          },
+          scan_own};
 }
 
 }  // namespace
@@ -170,12 +199,13 @@ std::span<const EventSource> event_sources() {
   using treasury::statements::PostedStatement;
   static constexpr EventSource sources[] = {
       event_source<issuing::CardEvent>(issuing::EventTag::prefix),
-      event_source<wallets::TransferEvent>("tev"),
+      event_source<wallets::TransferEvent>("tev", scan_own_transfers),
       event_source<AuditEntry>(AuditTag::prefix),
       event_source<PostedStatement, &PostedStatement::created>("sev"),
       event_source<Invoice, &Invoice::created>("iev"),
       event_source<clearing::disputes::Event>(clearing::disputes::EventTag::prefix),
       event_source<chain::Notice>("fev"),
+      event_source<onboarding::Event>(onboarding::EventTag::prefix, scan_own_onboarding),
   };
   return sources;
 }
@@ -190,6 +220,8 @@ std::vector<std::string> event_types(const Router& router) {
                              event_type_of(static_cast<chain::NoticeType>(number))}) {
       if (!type.ends_with(".unknown")) types.insert(std::move(type));
     }
+    const std::string_view type = name_of(static_cast<onboarding::EventType>(number));
+    if (type != "unknown") types.emplace(type);
   }
   for (const Route& route : router.routes()) {
     if (route.is_change()) types.insert(event_type_of(action_of(route)));

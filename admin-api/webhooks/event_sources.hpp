@@ -24,6 +24,9 @@ struct EventSource {
   std::uint64_t (*seek)(const tables::Reader& stored, base::Instant since);
   /// It never changes, and holds no card number, personal detail or secret.
   JsonObject (*data)(const View& view, std::uint64_t number);
+  /// As `scan`, through an index of one merchant's events. Null if it has none for merchants.
+  void (*scan_own)(const tables::Reader& stored, wallets::CustomerId merchant, std::uint64_t from,
+                   base::FunctionRef<bool(const EventHead&)> visit) = nullptr;
 };
 
 /// Cursors hold a position for each, by its place here: so add a new one at the end.

@@ -19,16 +19,24 @@ JsonObject feed_json(const View& view, const EventSource& source, const EventHea
           {"data", source.data(view, head.number)}};
 }
 
+void scan_source(const tables::Reader& stored, const EventSource& source,
+                 wallets::CustomerId merchant, std::uint64_t from,
+                 base::FunctionRef<bool(const EventHead&)> visit) {
+  if (!merchant) return source.scan(stored, from, visit);
+  if (source.scan_own != nullptr) source.scan_own(stored, merchant, from, visit);
+}
+
 /// Reads ahead in one source.
 class SourceReader {
  public:
-  SourceReader(const tables::Reader& stored, const EventSource& source, std::uint64_t from)
-      : stored_(stored), source_(source), unread_(from) {}
+  SourceReader(const tables::Reader& stored, const EventSource& source,
+               wallets::CustomerId merchant, std::uint64_t from)
+      : stored_(stored), source_(source), merchant_(merchant), unread_(from) {}
 
   /// Null at the end.
   const EventHead* front() {
     if (ahead_.empty() && !ended_) {
-      source_.scan(stored_, unread_, [&](const EventHead& head) {
+      scan_source(stored_, source_, merchant_, unread_, [&](const EventHead& head) {
         unread_ = head.number + 1;
         ahead_.push_back(head);
         return ahead_.size() < slice;
@@ -45,6 +53,7 @@ class SourceReader {
 
   const tables::Reader& stored_;
   const EventSource& source_;
+  wallets::CustomerId merchant_;
   std::uint64_t unread_;
   std::deque<EventHead> ahead_;
   bool ended_ = false;
@@ -86,7 +95,7 @@ FeedPage read_feed(const View& view, FeedPosition from, const EventFilter& filte
   std::vector<SourceReader> readers;
   readers.reserve(sources.size());
   for (std::size_t place = 0; place < sources.size(); ++place) {
-    readers.emplace_back(view.stored, sources[place], page.next[place]);
+    readers.emplace_back(view.stored, sources[place], filter.merchant, page.next[place]);
   }
   for (std::size_t scanned = 0;; ++scanned) {
     const auto place = oldest_source(readers);
@@ -107,13 +116,14 @@ FeedPosition seek_feed(const tables::Reader& stored, base::Instant since) {
   return position;
 }
 
-std::optional<JsonObject> find_event(const View& view, std::string_view id, base::TenantId tenant) {
+std::optional<JsonObject> find_event(const View& view, std::string_view id,
+                                     const EventFilter& filter) {
   std::optional<JsonObject> found;
   for (const EventSource& source : event_sources()) {
     const std::uint64_t number = view.services.ids.parse(source.prefix, id).value_or(0);
     if (number == 0) continue;
-    source.scan(view.stored, number, [&](const EventHead& head) {
-      if (head.number == number && EventFilter{tenant}.keeps(head)) {
+    scan_source(view.stored, source, filter.merchant, number, [&](const EventHead& head) {
+      if (head.number == number && filter.keeps(head)) {
         found = feed_json(view, source, head);
       }
       return false;

@@ -9,6 +9,7 @@ namespace admin_api {
 struct EventFilter {
   base::TenantId tenant;           ///< None for all, and for the platform's own.
   std::vector<std::string> types;  ///< Each a type or such as "cards.*". Empty for all.
+  wallets::CustomerId merchant;    ///< If set, only its own.
 
   [[nodiscard]] bool keeps(const EventHead& head) const;
 };
@@ -35,8 +36,8 @@ struct FeedPage {
 /// Where the events of this time and later begin.
 [[nodiscard]] FeedPosition seek_feed(const tables::Reader& stored, base::Instant since);
 
-/// Empty also for another tenant's than `tenant`, unless that is none.
+/// Empty also for one that `filter` leaves out.
 [[nodiscard]] std::optional<JsonObject> find_event(const View& view, std::string_view id,
-                                                   base::TenantId tenant);
+                                                   const EventFilter& filter);
 
 }  // namespace admin_api

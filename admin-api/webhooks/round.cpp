@@ -5,9 +5,11 @@ namespace admin_api {
 DeliveryRound plan_round(const View& view, const WebhookEndpoint& endpoint) {
   DeliveryRound round{.endpoint = endpoint, .is_replay = !endpoint.replays.empty()};
   if (!round.is_replay) {
-    round.page = read_feed(view, endpoint.position, {endpoint.tenant, endpoint.types},
-                           endpoint.attempts > 0 ? 1 : DeliveryRound::max_events);
-  } else if (auto event = find_event(view, endpoint.replays.front(), endpoint.tenant)) {
+    round.page =
+        read_feed(view, endpoint.position, {endpoint.tenant, endpoint.types, endpoint.customer},
+                  endpoint.attempts > 0 ? 1 : DeliveryRound::max_events);
+  } else if (auto event = find_event(view, endpoint.replays.front(),
+                                     {endpoint.tenant, {}, endpoint.customer})) {
     round.page.events.push_back({*std::move(event)});
   }
   return round;

@@ -92,6 +92,10 @@ void LiveApi::start_api() {
   node->runner = must(
       chain::Runner::start(chain_settings, {*node->issuer.store, *node->chains, node->issuer.keys(),
                                             node->issuer.hsm, node->issuer.device()}));
+  node->office.reset();
+  node->office = must(onboarding::Office::start(
+      onboarding_settings,
+      {*node->issuer.store, *node->onboarding, node->issuer.keys(), node->issuer.settings.clock}));
   const Dependencies dependencies{
       .store = *node->issuer.store,
       .keys = node->issuer.keys(),
@@ -106,6 +110,7 @@ void LiveApi::start_api() {
       .clearing = *node->clearing,
       .chains = *node->chains,
       .runner = *node->runner,
+      .office = *node->office,
       .tables = node->tables,
       .links = links.get(),
       .jobs = job_runner,

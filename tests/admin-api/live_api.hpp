@@ -12,6 +12,8 @@
 #include "chain/schema.hpp"
 #include "clearing/schema.hpp"
 #include "net/http_client.hpp"
+#include "onboarding/outside/office.hpp"
+#include "onboarding/schema.hpp"
 #include "tests/issuing/live_issuer.hpp"
 #include "treasury/billing/rows.hpp"
 #include "treasury/flows/tables.hpp"
@@ -55,8 +57,11 @@ class LiveApi : public testing::Test {
         clearing::open_tables(issuer.catalog, issuer.issuing, payments);
     std::shared_ptr<chain::Tables> chains =
         chain::open_tables(issuer.catalog, issuer.issuing, payments);
+    std::shared_ptr<onboarding::Tables> onboarding =
+        onboarding::open_tables(issuer.catalog, issuer.hsm, flows);
     Tables tables{issuer.catalog};
     std::unique_ptr<chain::Runner> runner;
+    std::unique_ptr<onboarding::Office> office;
   };
 
   LiveApi();
@@ -100,6 +105,7 @@ class LiveApi : public testing::Test {
   std::optional<std::uint64_t> reserve_bytes = 0;
   ApiSettings settings{.http = {.listen = {"127.0.0.1", 0}}};
   chain::Settings chain_settings;
+  onboarding::Settings onboarding_settings;
   net::Reach webhook_reach;
   Router router = all_routes();
   std::string owner;

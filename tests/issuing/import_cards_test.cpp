@@ -197,7 +197,7 @@ TEST_F(CardImport, ASharedWalletGetsItsBalanceOnce) {
   EXPECT_EQ(balance(report.ids[1]), 7000);
   const auto customers = all<wallets::Customer>();
   ASSERT_EQ(customers.size(), 2U);
-  EXPECT_EQ(must(details_of(node->issuer.keys(), customers[0])).name, "A");
+  EXPECT_EQ(details_of({node->issuer.keys(), node->issuer.store->vault()}, customers[0]).name, "A");
   EXPECT_EQ(at<CardProfile>(report.ids[2][0]).customer, customers[0].id);
 
   restart();

@@ -52,6 +52,11 @@ base::Result<> check_top_up_wallet(const FlowTables& tables, const wallets::Chan
                     "the channel's tenant has no such wallet in this currency");
 }
 
+UsedReference::Key reference_key(const wallets::Channel& channel, const FundingReport& report) {
+  return {UsedReference::Kind::top_up, channel.flow, reference_scope(channel),
+          std::string_view(report.reference)};
+}
+
 }  // namespace
 
 const ledger::Account* customer_account(const wallets::Tables& tables, wallets::WalletId wallet) {
@@ -67,9 +72,7 @@ base::Result<ReportedTopUp> report_top_up(FlowTables& tables, const FundingRepor
                                           tables::Step& step) {
   using base::ErrorCode;
   const wallets::Channel& channel = tables.wallets.channels.at(report.channel);
-  const UsedReference::Key key{UsedReference::Kind::top_up, channel.flow, reference_scope(channel),
-                               std::string_view(report.reference)};
-  if (const UsedReference* used = step.find(tables.references, key)) {
+  if (const UsedReference* used = step.find(tables.references, reference_key(channel, report))) {
     const TopUp& first = step.at(tables.top_ups, TopUpId{used->row});
     if (first.channel == channel.id && first.wallet == report.wallet &&
         first.amount.minor_units == report.amount) {
@@ -77,22 +80,28 @@ base::Result<ReportedTopUp> report_top_up(FlowTables& tables, const FundingRepor
     }
     return base::fail(ErrorCode::conflict, "reference", "another payment has this reference");
   }
-  if (!channel.enabled ||
-      (channel.flow != wallets::Flow::card_funding && channel.flow != wallets::Flow::qr_funding)) {
+  if (!channel.enabled || !is_acquired(channel.flow)) {
     return base::fail(ErrorCode::invalid_value, "channel_id",
-                      "must be an enabled channel for card_funding or qr_funding");
+                      "must be an enabled channel for card_funding, qr_funding or direct_debit");
   }
   return check_top_up_wallet(tables, channel, report.wallet).map([&] {
-    const TopUp top_up{.tenant = channel.tenant,
-                       .channel = channel.id,
-                       .wallet = report.wallet,
-                       .amount = {report.amount, channel.currency},
-                       .reference = report.reference};
-    const TopUpId id = open_top_up(tables, top_up, step);
-    step.put(tables.references, UsedReference{key, id.number});
-    step.put(tables.lists, listing(List::unbatched_top_ups, channel.id, id));
-    return ReportedTopUp{id, true};
+    return ReportedTopUp{record_top_up(tables, report, step), true};
   });
+}
+
+TopUpId record_top_up(FlowTables& tables, const FundingReport& report, tables::Step& step) {
+  const wallets::Channel& channel = tables.wallets.channels.at(report.channel);
+  const UsedReference::Key key = reference_key(channel, report);
+  if (const UsedReference* used = step.find(tables.references, key)) return {used->row};
+  const TopUp top_up{.tenant = channel.tenant,
+                     .channel = channel.id,
+                     .wallet = report.wallet,
+                     .amount = {report.amount, channel.currency},
+                     .reference = report.reference};
+  const TopUpId id = open_top_up(tables, top_up, step);
+  step.put(tables.references, UsedReference{key, id.number});
+  step.put(tables.lists, listing(List::unbatched_top_ups, channel.id, id));
+  return id;
 }
 
 TopUpId open_top_up(FlowTables& tables, TopUp top_up, tables::Step& step) {

@@ -31,6 +31,9 @@ struct ReportedTopUp {
                                                         const FundingReport& report,
                                                         tables::Step& step);
 
+/// The same for one that Holdfast itself has asked for, and that is now too late to refuse.
+TopUpId record_top_up(FlowTables& tables, const FundingReport& report, tables::Step& step);
+
 /// Adds it, and credits it at once if its channel has a receivable with room.
 TopUpId open_top_up(FlowTables& tables, TopUp top_up, tables::Step& step);
 /// Its money is in cleared_funds: it repays its advance, or is credited, or waits.

@@ -11,8 +11,9 @@ base::Result<wallets::Order> withdrawal_transfer(const FlowTables& tables,
   return wallets::usable_channel(tables.wallets, from.tenant, order.flow, from.currency,
                                  order.channel)
       .map([&](const wallets::Channel* channel) {
-        return wallets::Order{order.flow,   from.id,     account_of(channel->destination),
-                              order.amount, channel->id, order.description};
+        return wallets::Order{order.flow,   from.id,          account_of(channel->destination),
+                              order.amount, channel->id,      order.description,
+                              false,        order.is_approved};
       });
 }
 

@@ -12,6 +12,7 @@ struct WithdrawalOrder {
   wallets::ChannelId channel;  ///< None for the tenant's only one.
   std::int64_t amount = 0;
   std::string description;
+  bool is_approved = false;  ///< See wallets::Order.
 };
 
 /// Debits the wallet at once, and orders the payment.

@@ -1,0 +1,107 @@
+#include "admin-api/onboarding/common.hpp"
+#include "onboarding/media/sticker.hpp"
+
+namespace admin_api::signup {
+namespace {
+
+enum class StickerFormat { pdf, png, json };
+
+std::string_view name_of(StickerFormat format) {
+  return format == StickerFormat::pdf ? "pdf" : format == StickerFormat::png ? "png" : "json";
+}
+
+/// The caller's own, on a route with no id.
+AccountId account_in(const Call& call) {
+  return call.caller.account && call.route.segments[1] == "account" ? call.caller.account
+                                                                    : call.path_id<AccountId>();
+}
+
+Query get_account(Call& call) {
+  return [id = account_in(call)](const View& view) -> Outcome {
+    const auto account = view.find<Account>(id);
+    if (!account) return not_found("account");
+    return ok(account_json(view, *account));
+  };
+}
+
+Query get_application(Call& call) {
+  return [id = account_in(call)](const View& view) -> Outcome {
+    const auto account = view.find<Account>(id);
+    if (!account) return not_found("account");
+    return ok(application_json(view, *account));
+  };
+}
+
+Query list_accounts(Call& call) {
+  using Kind = AccountKind;
+  using Status = AccountStatus;
+  return [paging = Paging::by_tenant(call),
+          kind = call.query.optional("kind").one_of({Kind::business, Kind::vendor, Kind::customer}),
+          status = call.query.optional("status").one_of({Status::pending, Status::pending_review,
+                                                         Status::active, Status::rejected,
+                                                         Status::suspended, Status::erased}),
+          is_queue = call.query.optional("in_review").boolean()](const View& view) {
+    const auto show = [&](const Account& account) -> Json {
+      if ((kind && account.kind != kind) || (status && account.status != status)) return {};
+      return account_json(view, account);
+    };
+    if (!is_queue && status != Status::pending_review) {
+      return Listing<Account>(view, paging, show).all();
+    }
+    return listed<Account>(view, paging, {List::accounts_in_review}, show);
+  };
+}
+
+Answer<Sticker> sticker_of(const View& view, AccountId id) {
+  constexpr const char* miscellaneous_retail = "5999";
+  const auto account = view.find<Account>(id);
+  if (!account) return not_found("account");
+  if (!account->is_merchant() || account->status != AccountStatus::active) {
+    return refuse(409, "CONFLICT", "status", "only an active merchant has a sticker");
+  }
+  const Application application = application_of(view.services.office.persons, *account);
+  const Details& company = application.approved;
+  const Identity& vendor = application.identity;
+  const auto first_of = [](std::initializer_list<std::string> texts) {
+    return *std::ranges::find_if(texts, [](const std::string& text) { return !text.empty(); });
+  };
+  return Sticker{view.stored.find<Policy>({account->tenant}).value_or(Policy{}).qr_scheme,
+                 std::to_string(account->biller_code),
+                 first_of({company[Detail::short_name], company.name(), vendor.trade_name,
+                           vendor.facts.name, "-"}),
+                 first_of({company[Detail::city], vendor.city, "Mocambique"}),
+                 first_of({company[Detail::mcc], vendor.mcc, miscellaneous_retail}),
+                 view.stored.at<ledger::Account>(account_of(account->wallet)).currency};
+}
+
+Download get_sticker(Call& call) {
+  using enum StickerFormat;
+  return [id = account_in(call),
+          format = call.query.optional("format").one_of({pdf, png, json}).value_or(pdf)](
+             const Desk& desk) -> Answer<Response> {
+    const auto sticker = desk.read([&](const View& view) { return sticker_of(view, id); });
+    if (!sticker) return base::fail(sticker);
+    auto made = format == pdf   ? sticker_pdf(*sticker)
+                : format == png ? sticker_png(*sticker)
+                                : payload_of(*sticker);
+    if (!made) return base::fail(made);
+    if (format == json) return to_response(ok({{"payload", *made}}));
+    return attachment(media_type_of(format == pdf ? FileType::pdf : FileType::png),
+                      fmt::format("sticker-{}.{}", sticker->biller_code, name_of(format)),
+                      *std::move(made));
+  };
+}
+
+}  // namespace
+
+void add_account_routes(Router& router) {
+  router.query("GET", "/v1/account", Permission::use_account, get_account);
+  router.query("GET", "/v1/account/onboarding", Permission::apply, get_application);
+  router.download("/v1/account/sticker", Permission::collect, get_sticker);
+  router.query("GET", "/v1/accounts", Permission::read, list_accounts);
+  router.query("GET", "/v1/accounts/{id}", Permission::read_customer, get_account);
+  router.query("GET", "/v1/accounts/{id}/onboarding", Permission::read_documents, get_application);
+  router.download("/v1/accounts/{id}/sticker", Permission::read_customer, get_sticker);
+}
+
+}  // namespace admin_api::signup

@@ -1,0 +1,89 @@
+#include "admin-api/onboarding/common.hpp"
+#include "onboarding/payments.hpp"
+
+namespace admin_api::signup {
+namespace {
+
+using wallets::TransferStatus;
+
+/// `transfer` is that of its withdrawal, and `top_up` its own, where it has them.
+JsonObject payment_json(const Context& context, const MethodPayment& payment,
+                        const wallets::Transfer* transfer, const treasury::TopUp* top_up) {
+  return {{"id", context.show(payment.id)},
+          {"tenant_id", context.show(payment.tenant)},
+          {"payment_method_id", context.show(payment.method)},
+          {"type", name_of(payment.direction)},
+          {"wallet_id", context.show(payment.wallet)},
+          {"channel_id", context.show(payment.channel)},
+          {"amount", payment.amount.minor_units},
+          {"currency", Context::show(payment.amount.currency)},
+          {"status", name_of(transfer != nullptr ? transfer->status : payment.status)},
+          {"cause", Context::show(transfer != nullptr ? transfer->cause : payment.cause)},
+          {"top_up_id", context.show(payment.top_up)},
+          {"top_up_status", top_up != nullptr ? Json(name_of(top_up->status)) : Json()},
+          {"withdrawal_id", context.show(payment.withdrawal)},
+          {"created_at", Context::show(payment.created)}};
+}
+
+Handler<Command> pay_through_method(Direction direction) {
+  return [direction](Call& call) -> Command {
+    const PaymentOrder order{direction, call.body.optional("wallet_id").id<wallets::WalletId>(),
+                             call.body.optional("channel_id").id<wallets::ChannelId>(),
+                             call.body.required("amount").amount(),
+                             direction == Direction::payout
+                                 ? call.body.optional("biometric_approval_id").id<ChallengeId>()
+                                 : ChallengeId{}};
+    return [path = MethodPath(call), order](Change& change) -> Outcome {
+      const Registry registry = registry_with_errands(change);
+      const auto method = path.find(change);
+      if (!method) return base::fail(method);
+      const bool waits = needs_partner(*method, order.direction);
+      if (const auto known = change.services.office.parties->check(method->partner);
+          waits && !known) {
+        return refuse(409, "CONFLICT", "partner_id", known.error().message);
+      }
+      const auto payment = order_payment(registry, *method, order);
+      if (!payment) return base::fail(payment);
+      treasury::FlowTables& flows = registry.tables.flows;
+      const wallets::Transfer* transfer =
+          payment->withdrawal
+              ? &change.step.at(flows.wallets.transfers,
+                                change.step.at(flows.withdrawals, payment->withdrawal).transfer)
+              : nullptr;
+      return Success{waits ? 202 : 201, payment_json(change, *payment, transfer, nullptr)};
+    };
+  };
+}
+
+Query list_method_payments(Call& call) {
+  return [path = MethodPath(call), paging = Paging(call)](const View& view) -> Outcome {
+    if (const auto method = path.find(view); !method) return base::fail(method);
+    return listed<MethodPayment>(
+        view, paging, {List::method_payments, path.method.number},
+        [&](const MethodPayment& payment) {
+          const auto withdrawal = view.stored.find<treasury::Withdrawal>(payment.withdrawal);
+          const auto transfer = view.stored.find<wallets::Transfer>(
+              withdrawal ? withdrawal->transfer : wallets::TransferId{});
+          const auto top_up = view.stored.find<treasury::TopUp>(payment.top_up);
+          return payment_json(view, payment, transfer ? &*transfer : nullptr,
+                              top_up ? &*top_up : nullptr);
+        });
+  };
+}
+
+}  // namespace
+
+void add_method_payment_routes(Router& router) {
+  router
+      .command("POST", "/v1/customers/{id}/payment_methods/{method_id}/top-ups", Permission::pay,
+               pay_through_method(Direction::top_up))
+      .needs_key = true;
+  router
+      .command("POST", "/v1/customers/{id}/payment_methods/{method_id}/payouts", Permission::pay,
+               pay_through_method(Direction::payout))
+      .needs_key = true;
+  router.query("GET", "/v1/customers/{id}/payment_methods/{method_id}/transactions",
+               Permission::read_customer, list_method_payments);
+}
+
+}  // namespace admin_api::signup

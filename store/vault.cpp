@@ -1,0 +1,155 @@
+#include "store/vault.hpp"
+
+#include <fcntl.h>
+#include <openssl/rand.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include <fstream>
+#include <limits>
+#include <span>
+#include <utility>
+
+#include "base/file.hpp"
+#include "base/invariant.hpp"
+#include "base/text.hpp"
+#include "store/lmdb.hpp"
+
+namespace store {
+namespace {
+
+constexpr const char* vault_name = "vault";
+constexpr const char* shares_name = "keys";
+constexpr Vault::Slot slots_at_once = 1024;
+constexpr auto any_size = std::numeric_limits<std::size_t>::max();
+
+void make_durable_folder(const std::filesystem::path& folder) {
+  create_directory(folder);
+  or_throw(base::sync_path(absolute(folder).parent_path()));
+}
+
+void random_fill(std::span<char> bytes) {
+  const int status = RAND_priv_bytes(reinterpret_cast<unsigned char*>(bytes.data()),
+                                     static_cast<int>(bytes.size()));
+  base::invariant(status == 1, "the system has no entropy");
+}
+
+/// One that has just been erased is not missed.
+void copy_vault_file(const std::filesystem::path& from, const std::filesystem::path& to) {
+  const auto bytes = base::read_file(from, any_size);
+  if (!bytes && bytes.error().code == base::ErrorCode::not_found) return;
+  or_throw(bytes.and_then([&](const auto& all) { return base::create_private_file(to, all); }));
+}
+
+}  // namespace
+
+Vault::Vault(const std::filesystem::path& folder) : folder_(folder / vault_name) {
+  if (!exists(folder_ / shares_name)) return;
+  std::ifstream file(folder_ / shares_name, std::ios::binary);
+  for (Record record; file.read(reinterpret_cast<char*>(&record), sizeof record);) {
+    records_.push_back(record);
+  }
+  if (!file.eof()) or_throw(base::file_error(folder_ / shares_name, "read it"));
+}
+
+Vault::Record Vault::record_of(Slot slot, const Share& share) {
+  Record record{share};
+  std::uint64_t hash = XXH3_64bits_withSeed(share.data(), share.size(), slot);
+  for (char& byte : record.checksum) byte = static_cast<char>(std::exchange(hash, hash >> 8U));
+  return record;
+}
+
+Vault::Found Vault::find(Slot slot) const {
+  const std::lock_guard lock(mutex_);
+  if (slot == 0 || slot > records_.size()) return {};
+  const Record& record = records_[slot - 1];
+  if (record.checksum != record_of(slot, record.share).checksum) return {};
+  return {record.share == Share{} ? State::erased : State::live, record.share};
+}
+
+bool Vault::is_prepared(Slot first_unused) const {
+  const std::lock_guard lock(mutex_);
+  return first_unused < prepared_below_;
+}
+
+// What an earlier process prepared is not trusted: a crash may have torn it, and after a restore
+// the original has given it to other people.
+void Vault::prepare(Slot first_unused) {
+  const std::lock_guard writing(writing_);
+  if (is_prepared(first_unused)) return;
+  std::vector<Record> records;
+  for (Slot slot = first_unused; slot < first_unused + slots_at_once; ++slot) {
+    Share share{};
+    random_fill(share);
+    records.push_back(record_of(slot, share));
+  }
+  write(first_unused, records);
+  const std::lock_guard lock(mutex_);
+  prepared_below_ = first_unused + slots_at_once;
+}
+
+void Vault::write(Slot first, const std::vector<Record>& records) {
+  make_durable_folder(folder_);
+  const std::filesystem::path path = folder_ / shares_name;
+  const base::Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  const std::size_t bytes = records.size() * sizeof(Record);
+  const auto offset = static_cast<off_t>((first - 1) * sizeof(Record));
+  if (!file || std::cmp_not_equal(::pwrite(file.get(), records.data(), bytes, offset), bytes) ||
+      ::fsync(file.get()) != 0) {
+    or_throw(base::file_error(path, "write it"));
+  }
+  or_throw(base::sync_path(folder_));
+  const std::lock_guard lock(mutex_);
+  records_.resize(std::max<std::size_t>(records_.size(), first - 1 + records.size()));
+  std::ranges::copy(records, records_.begin() + static_cast<std::ptrdiff_t>(first - 1));
+}
+
+std::filesystem::path Vault::files_of(Slot slot) const { return folder_ / std::to_string(slot); }
+
+base::Result<> Vault::put_file(Slot slot, const std::string& name, std::string_view bytes) {
+  return guarded([&] {
+    const std::filesystem::path folder = files_of(slot);
+    make_durable_folder(folder);
+    if (!exists(folder / name)) {
+      std::array<char, 8> mark{};
+      random_fill(mark);
+      const auto draft = folder / ("draft-" + base::to_hex({mark.data(), mark.size()}));
+      const auto written = base::create_private_file(draft, bytes);
+      written ? rename(draft, folder / name) : static_cast<void>(remove(draft));
+      or_throw(written);
+    }
+    or_throw(base::sync_path(folder));
+  });
+}
+
+base::Result<std::string> Vault::file(Slot slot, const std::string& name) const {
+  return base::read_file(files_of(slot) / name, any_size);
+}
+
+base::Result<> Vault::erase(Slot slot) {
+  return guarded([&] {
+    const std::lock_guard writing(writing_);
+    write(slot, {record_of(slot, {})});
+    remove_all(files_of(slot));
+    or_throw(base::sync_path(folder_));
+  });
+}
+
+// The shares go last. So if a file was erased before it was copied, the copy has that erasure too.
+void Vault::copy(const std::filesystem::path& folder, const std::filesystem::path& target) {
+  const std::filesystem::path from = folder / vault_name;
+  const std::filesystem::path to = target / vault_name;
+  if (!exists(from)) return;
+  make_durable_folder(to);
+  for (const auto& person : std::filesystem::directory_iterator(from)) {
+    std::error_code erased;
+    if (!person.is_directory(erased)) continue;
+    make_durable_folder(to / person.path().filename());
+    for (const auto& file : std::filesystem::directory_iterator(person, erased)) {
+      copy_vault_file(file, to / person.path().filename() / file.path().filename());
+    }
+  }
+  copy_vault_file(from / shares_name, to / shares_name);
+}
+
+}  // namespace store
