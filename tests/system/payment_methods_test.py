@@ -1,0 +1,226 @@
+"""Cards, bank accounts and mobile wallets are linked, and money moves through them."""
+
+import re
+import unittest
+
+from onboarding import MINE, NIB, Onboarding
+
+NAME, PHONE = "Júlia Macuácua", "+258841230001"
+CARD = {"number": "4111111111111111", "expiry": "12/39", "cvv": "737", "name": "J MACUACUA"}
+
+
+class Methods(Onboarding):
+    def setUp(self):
+        self.open()
+        self.customer = self.owner.post("/customers", {"name": NAME, "phone": PHONE})["id"]
+        self.wallet = self.owner.post("/wallets", MINE | {"customer_id": self.customer})["id"]
+        self.methods = f"/customers/{self.customer}/payment_methods"
+
+    def register(self, kind, fields, holder=NAME, **more):
+        return "/instruments/" + self.sandbox(
+            "POST", "/instruments", instrument=fields | {"type": kind}, holder=holder, phone=PHONE,
+            **more)["id"]
+
+    def add(self, partner, fields):
+        added = self.owner.post(self.methods, {"partner_id": partner, "fields": fields})
+        self.assertEqual(added["status"], "pending")
+        return f"{self.methods}/{added['id']}"
+
+    def reaches(self, method, stage):
+        self.eventually(lambda: self.owner.get(method)["stage"] == stage)
+        return self.owner.get(method)
+
+    def validate(self, method, **more):
+        return self.owner.post(method + "/transactions", {"type": "validata"} | more)
+
+    def confirm(self, method):
+        self.reaches(method, "awaiting_otp")
+        return self.validate(method, otp=self.last_code(PHONE))
+
+    def settled(self, method):
+        """Its newest payment, once the partner has answered."""
+        def newest():
+            return self.owner.get(method + "/transactions")["data"][0]
+
+        self.eventually(lambda: newest()["status"] != "pending")
+        return newest()
+
+    def money(self, amount):
+        return {"wallet_id": self.wallet, "amount": amount}
+
+    def balances(self):
+        wallet = self.owner.get("/wallets/" + self.wallet)
+        return wallet["posted"], wallet["held"]
+
+    def advancing(self, flow):
+        """A channel that credits at once, against a receivable."""
+        owed = self.owner.post("/system-wallets",
+                               MINE | {"role": "receivable", "name": flow, "cap": 10**6})
+        self.channel(flow, "source", receivable_wallet_id=owed["id"])
+
+    def test_a_debit_card(self):
+        partner = self.owner.get("/partners/simorede")
+        self.assertIn(partner, self.owner.get("/partners")["data"])
+        for field in partner["methods"][0]["fields"]:
+            self.assertTrue(re.fullmatch(field["pattern"], CARD[field["name"]]), field)
+        self.assertEqual(
+            self.owner.refused("POST", self.methods, {"partner_id": "simorede", "fields": {
+                "number": "4111111111111112", "expiry": "01/20", "cvv": "73", "pin": "1"}}),
+            "422 fields.cvv:INVALID_FORMAT fields.expiry:INVALID_VALUE fields.name:REQUIRED "
+            "fields.number:INVALID_FORMAT fields.pin:UNKNOWN_FIELD")
+
+        at_issuer = self.register("debit_card", CARD, balance=1_000, blocked=True)
+        self.reaches(self.add("simorede", CARD | {"cvv": "738"}), "rejected")
+        blocked = self.add("simorede", CARD)
+        self.confirm(blocked)
+        self.assertTrue(self.reaches(blocked, "rejected")["reason"])
+        self.assertEqual(self.owner.refused("POST", blocked + "/status", {"status": "active"}),
+                         "409 stage:CONFLICT")
+
+        self.register("debit_card", CARD)
+        self.behave("simorede", down=True)
+        card = self.add("simorede", CARD | {"number": "4111 1111 1111 1111", "expiry": "12/2039"})
+        self.restart()
+        self.behave("simorede")
+        self.reaches(card, "needs_cvv")
+        self.assertEqual(self.owner.refused("POST", card + "/transactions", {"type": "validata"}),
+                         "422 cvv:REQUIRED")
+        self.validate(card, cvv="737")
+        self.advancing("card_funding")
+        self.assertEqual(self.owner.refused("POST", card + "/top-ups", self.money(1)),
+                         "409 stage:CONFLICT")
+        self.confirm(card)
+        self.assertEqual(self.reaches(card, "active")["last_digits"], "1111")
+        self.assertEqual(self.owner.refused("POST", self.methods, {
+            "partner_id": "simorede", "fields": CARD}), "409 fields:CONFLICT")
+
+        self.behave("simorede", lose_answers=True)
+        self.owner.post(card + "/top-ups", self.money(600), status=(202,))
+        self.eventually(lambda: self.sandbox("GET", at_issuer)["balance"] == 400)
+        self.restart()
+        self.behave("simorede")
+        self.assertEqual(self.settled(card)["top_up_status"], "advanced")
+        self.owner.post(card + "/top-ups", self.money(401))
+        self.assertEqual(self.settled(card)["status"], "failed")
+        self.channel("instant_payout", "destination")
+        self.owner.post(card + "/payouts", self.money(100))
+        self.assertEqual(self.settled(card)["status"], "completed")
+        self.assertEqual((self.balances(), self.sandbox("GET", at_issuer)["balance"]),
+                         ((500, 0), 500))
+
+        self.owner.post(card + "/status", {"status": "inactive"})
+        for way in ("/top-ups", "/payouts"):
+            self.assertEqual(self.owner.refused("POST", card + way, self.money(1)),
+                             "409 stage:CONFLICT")
+        self.assertEqual(self.owner.post(card + "/status", {"status": "active"})["status"], "active")
+        exported = self.owner.get(f"/customers/{self.customer}/export")["payment_methods"][-1]
+        self.assertEqual(exported["fields"], {"number": "411111******1111", "expiry": "12/39",
+                                              "name": "J MACUACUA"})
+        self.expect_not_on_disk(CARD["number"], "MACUACUA")
+
+    def test_a_bank_account(self):
+        at_bank = self.register("bank_account", {"nib": NIB}, balance=900)
+        fields = {"nib": "0001.9999.99900000001.68",
+                  "proof_file_id": self.owner.upload("bank_proof", customer_id=self.customer)}
+        self.assertEqual(self.owner.refused("POST", self.methods, {
+            "partner_id": "bci", "fields": fields}), "422 fields.nib:INVALID_FORMAT")
+        first = self.add("millennium_bim", fields)
+        self.assertEqual(self.reviewer.refused("POST", first + "/approve", {}), "409 stage:CONFLICT")
+        self.assertEqual(self.confirm(first)["stage"], "in_review")
+        self.reviewer.post(first + "/reject", {"reason": "The proof is unreadable"})
+        self.eventually(lambda: "recusado" in self.texts(PHONE)[-1])
+        self.assertEqual(self.owner.get(first)["reason"], "The proof is unreadable")
+
+        account = self.add("millennium_bim", fields)
+        self.confirm(account)
+        self.pass_time(4 * 3600 - 300)
+        self.restart()
+        waiting, = self.reviewer.get("/payment-method-reviews")["data"]
+        self.assertEqual((waiting["fields"]["nib"], waiting["holder"], waiting["overdue"]),
+                         (NIB, NAME, False))
+        self.pass_time(300)
+        self.eventually(lambda: "review_overdue" in self.events("payment_methods"))
+        self.assertIn("has waited over 4 hours", self.host.log.read_text())
+        self.behave("sms", down=True)
+        self.assertEqual(self.reviewer.post(account + "/approve")["status"], "active")
+        self.restart()
+        self.behave("sms")
+        self.eventually(lambda: "activado" in self.texts(PHONE)[-1])
+        self.assertEqual(self.reviewer.get("/payment-method-reviews")["data"], [])
+        self.assertEqual(self.events("payment_methods"),
+                         ["in_review", "rejected", "in_review", "review_overdue", "activated"])
+
+        self.advancing("direct_debit")
+        self.channel("bank_payout", "destination")
+        self.owner.post(account + "/top-ups", self.money(700))
+        self.assertEqual(self.settled(account)["status"], "completed")
+        self.owner.post(account + "/payouts", self.money(250), status=(201,))
+        payment, = self.owner.get("/bank-payments")["data"]
+        self.assertEqual((payment["amount"], payment["creditor"]["iban"]), (250, "MZ59" + NIB))
+        self.assertEqual((self.balances(), self.sandbox("GET", at_bank)["balance"]), ((450, 0), 200))
+
+    def test_a_mobile_wallet(self):
+        self.assertEqual(self.owner.refused("POST", self.methods, {
+            "partner_id": "emola", "fields": {"phone": PHONE}}), "422 fields.phone:INVALID_FORMAT")
+        self.register("mobile_wallet", {"phone": PHONE}, holder="Someone Else")
+        self.reaches(self.add("mpesa", {"phone": PHONE}), "rejected")
+        at_provider = self.register("mobile_wallet", {"phone": PHONE}, "JULIA MACUACUA", balance=800)
+        self.behave("mpesa", down=True)
+        mobile = self.add("mpesa", {"phone": "84 123 0001"})
+        self.restart()
+        self.behave("mpesa")
+
+        def refused(**more):
+            return self.owner.refused("POST", mobile + "/transactions", {"type": "validata"} | more)
+
+        self.reaches(mobile, "awaiting_otp")
+        code = self.last_code(PHONE)
+        wrong = f"{(int(code) + 1) % 10**6:06d}"
+        self.assertEqual({refused(otp=wrong) for _ in range(5)}, {"422 otp:INVALID_VALUE"})
+        self.assertEqual(refused(otp=code), "422 otp:LIMIT_EXCEEDED")
+        for _ in range(4):
+            self.validate(mobile)
+            self.reaches(mobile, "awaiting_otp")
+        self.assertEqual(refused(), "422 otp:LIMIT_EXCEEDED")
+        self.pass_time(3600)
+        self.assertEqual(refused(otp=self.last_code(PHONE)), "422 otp:INVALID_VALUE")
+        self.validate(mobile)
+        self.assertEqual(self.confirm(mobile)["status"], "active")
+        self.assertEqual(refused(otp=self.last_code(PHONE)), "409 stage:CONFLICT")
+
+        self.channel("direct_debit", "source")
+        self.owner.post(mobile + "/top-ups", self.money(300))
+        self.assertEqual((self.settled(mobile)["top_up_status"], self.balances()),
+                         ("uncleared", (0, 0)))
+        self.assertEqual(self.owner.refused("POST", f"/customers/{self.customer}/erase",
+                                            {"reason": "Asked"}), "409 id:CONFLICT")
+        self.owner.post("/transfers", self.transfer(self.rich_wallet(), self.wallet, 1_000))
+        self.channel("instant_payout", "destination")
+        self.assertEqual(self.owner.refused("POST", mobile + "/payouts", self.money(1_001)),
+                         "422 amount:INSUFFICIENT_FUNDS")
+        self.behave("mpesa", down=True)
+        self.owner.post(mobile + "/payouts", self.money(400), status=(202,))
+        self.assertEqual(self.balances(), (1_000, 400))
+        self.behave("mpesa", refuse=True)
+        self.assertEqual((self.settled(mobile)["status"], self.balances()), ("failed", (1_000, 0)))
+        self.behave("mpesa", lose_answers=True)
+        self.owner.post(mobile + "/payouts", self.money(400))
+        self.eventually(lambda: self.sandbox("GET", at_provider)["balance"] == 900)
+        self.restart()
+        self.behave("mpesa")
+        self.assertEqual((self.settled(mobile)["status"], self.balances()), ("completed", (600, 0)))
+        self.assertEqual(self.sandbox("GET", at_provider)["balance"], 900)
+
+    def test_a_merchant_links_its_own(self):
+        company = self.merchant("company")
+        account = company.account
+        self.register("mobile_wallet", {"phone": PHONE}, holder=account["name"])
+        self.owner, self.methods = company, f"/customers/{account['customer_id']}/payment_methods"
+        self.assertEqual(self.confirm(self.add("mpesa", {"phone": PHONE}))["status"], "active")
+        self.assertEqual([(each["type"], each["is_payout_account"])
+                          for each in company.get(self.methods)["data"]],
+                         [("mobile_wallet", False), ("bank_account", True)])
+
+
+if __name__ == "__main__":
+    unittest.main()
