@@ -140,7 +140,7 @@ void add_server_commands(CLI::App& root, Invocation& invocation) {
   add_folder_command(root, invocation, "serve", serve, "Run the switch");
 
   const auto play = add_command(root, invocation, "sandbox", run_sandbox,
-                                "Play the partner bank and a wallet's maker");
+                                "Play the partner bank, a wallet's maker and onboarding's parties");
   play.cli.add_option("--control", play.options.control, "Where it is steered over HTTP")
       ->capture_default_str();
   play.cli.add_option("--bank", play.options.bank, "Where the bank listens for its link")

@@ -11,7 +11,7 @@
 #include "clearing/batch.hpp"
 #include "clearing/settlement/tally.hpp"
 #include "clearing/tables.hpp"
-#include "tests/admin-api/live_api.hpp"
+#include "tests/admin-api/every_route.hpp"
 #include "treasury/statements/matching.hpp"
 #include "workflow/job.hpp"
 
@@ -23,51 +23,16 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
-struct Operation {
-  std::string method;
-  std::string path;
-  std::string permission;
+/// The Ed25519 key of RFC 8410, section 10.1.
+constexpr const char* reader_key =
+    "-----BEGIN PUBLIC KEY-----\nMCowBQYDK2VwAyEAGb9ECWmEzf6FQbrBZ9w7lshQhqowtrbLDFw4rXAxZuE=\n"
+    "-----END PUBLIC KEY-----\n";
 
-  friend auto operator<=>(const Operation&, const Operation&) = default;
-  [[maybe_unused]] friend std::ostream& operator<<(std::ostream& out, const Operation& operation) {
-    return out << operation.method << ' ' << operation.path << ' ' << operation.permission;
-  }
-};
-
-class Access : public LiveApi {
+class Access : public EveryRoute {
  protected:
   ~Access() override {
     api.reset();
     node->issuer.store->stop();
-  }
-
-  std::set<Operation> described() {
-    std::set<Operation> operations;
-    const Json document = boost::json::parse(send("", "GET", "/openapi.json").body);
-    for (const auto& path : document.at("paths").as_object()) {
-      for (const auto& method : path.value().as_object()) {
-        operations.insert({base::to_upper(method.key()), path.key(),
-                           std::string(method.value().at("x-permission").as_string())});
-      }
-    }
-    return operations;
-  }
-
-  /// The example that the OpenAPI document gives, for a route that needs a body.
-  std::string least_body(const std::string& method, const std::string& path) {
-    const Json document = boost::json::parse(send("", "GET", "/openapi.json").body);
-    boost::json::error_code none;
-    const Json* example = document.at("paths")
-                              .at(path)
-                              .at(base::to_lower(method))
-                              .find_pointer("/requestBody/content/application~1json/example", none);
-    return example != nullptr ? serialize(*example) : "{}";
-  }
-
-  static std::string with_id(std::string path, std::string_view id) {
-    if (path.ends_with("{flow}")) path.replace(path.size() - 6, 6, "transfer");
-    const std::size_t start = path.find('{');
-    return start == std::string::npos ? path : path.replace(start, path.find('}') + 1 - start, id);
   }
 
   /// Reopens the store with a table of jobs.
@@ -295,91 +260,38 @@ TEST_F(Access, TheOpenApiCheckRefusesAMissingOrExtraField) {
   EXPECT_FALSE(agrees(reply));
 }
 
-TEST_F(Access, EveryRouteAgainstEveryRole) {
-  // As docs/api.md has it. A tenant's token has a permission only where "tenant" is listed.
-  const std::map<std::string, std::string> holders{
-      {"anyone", "nobody owner admin finance support viewer metrics cardholder_app partner tenant"},
-      {"any_token", "owner admin finance support viewer metrics cardholder_app partner tenant"},
-      {"read", "owner admin finance support viewer cardholder_app tenant"},
-      {"read_books", "owner admin finance viewer tenant"},
-      {"read_audit", "owner admin finance tenant"},
-      {"read_metrics", "owner admin finance support viewer metrics"},
-      {"read_links", "owner admin finance support viewer"},
-      {"watch_links", "owner admin"},
-      {"manage_customers", "owner admin support tenant"},
-      {"block_cards", "owner admin support cardholder_app tenant"},
-      {"register_cards", "owner admin tenant"},
-      {"import_data", "owner admin"},
-      {"manage_programs", "owner admin tenant"},
-      {"manage_tenants", "owner admin"},
-      {"manage_tokens", "owner tenant"},
-      {"operate", "owner admin"},
-      {"manage_keys", "owner admin"},
-      {"manage_pins", "owner admin cardholder_app tenant"},
-      {"reveal_cards", "owner cardholder_app tenant"},
-      {"manage_devices", "owner admin cardholder_app tenant"},
-      {"manage_rules", "owner admin tenant"},
-      {"move_money", "owner admin cardholder_app tenant"},
-      {"manage_products", "owner admin tenant"},
-      {"manage_fees", "owner admin finance tenant"},
-      {"manage_funds", "owner finance"},
-      {"block_wallets", "owner admin finance support tenant"},
-      {"act_as_partner", "owner finance partner"},
-      {"manage_webhooks", "owner admin tenant"}};
-  std::map<std::string, std::string> tokens{{"nobody", ""},
-                                            {"tenant", make_token("owner", "default")}};
-  for (const char* role :
-       {"owner", "admin", "finance", "support", "viewer", "metrics", "cardholder_app"}) {
-    tokens[role] = make_token(role);
-  }
-  const std::string atm =
-      create("/v1/channels", {{"name", "A"}, {"flow", "atm_cash"}, {"currency", "MZN"}});
-  tokens["partner"] =
-      post("/v1/tokens",
-           fmt::format(R"({{"name":"p","role":"partner","channel_ids":["{}"]}})", atm))["/secret"];
-  for (const Operation& operation : described()) {
-    for (const auto& [who, token] : tokens) {
-      const int status = send(token, operation.method, with_id(operation.path, "none"), "",
-                              {{"X-Forwarded-For", "192.0.2.1"}})
-                             .status;
-      const bool allowed = holders.at(operation.permission).find(who) != std::string::npos;
-      const int refusal = token.empty() ? 401 : 403;
-      EXPECT_TRUE(allowed ? status < 500 && status != 401 && status != 403 : status == refusal)
-          << who << " got " << status << " from " << operation.method << " " << operation.path;
-    }
-  }
-}
-
 TEST_F(Access, AnotherTenantsIdIsAsUnknownAsOneNeverMade) {
   auto ids = furnish();
   ids.merge(money_in_and_out(ids.at("wallets")));
   ids.merge(add_dispute());
+  auto merchants = furnish_merchant(caller_of(sign_up(Role::business, false)));
+  const std::string customer_with_method = merchants.at("customers");
+  ids.merge(merchants);
+  ids["readers"] = create("/v1/readers", {{"name", "A"}, {"public_key", reader_key}});
   create("/v1/tenants", {{"id", "other"}, {"name", "Other"}});
   const std::string stranger = make_token("owner", "other");
-  int keys = 0;
   // Backwards, so that a row is deleted last, and a request is withdrawn first.
   const std::set<Operation> operations = described();
-  for (const auto& [method, path, permission] : std::views::reverse(operations)) {
-    if (path.find('{') == std::string::npos) continue;
-    SCOPED_TRACE(fmt::format("{} {}", method, path));
-    const std::string body = least_body(method, path);
-    const auto ask = [&, verb = method](const std::string& token, const std::string& target) {
-      return send(token, verb, target, body, {{"Idempotency-Key", std::to_string(++keys)}});
-    };
-    const Answer unknown = ask(stranger, with_id(path, "none"));
-    if (unknown.status == 403) continue;  // The platform's alone.
-    const std::string collection = path.substr(4, path.find('/', 4) - 4);
-    ASSERT_TRUE(ids.contains(collection)) << "make `furnish` add one of " << collection;
-    const std::string target = with_id(path, ids.at(collection));
-    const Answer foreign = ask(stranger, target);
+  for (const Operation& operation : std::views::reverse(operations)) {
+    if (!names_a_private_row(operation)) continue;
+    SCOPED_TRACE(operation);
+    const Answer unknown = ask(stranger, operation, {});
+    if (unknown.status == 403) continue;  // The platform's alone, or an account's.
+    Ids named = ids;
+    if (operation.path.find("{method_id}") != std::string::npos) {
+      named["customers"] = customer_with_method;
+    }
+    const Answer foreign = ask(stranger, operation, named);
     EXPECT_EQ(foreign.status, 404);
     EXPECT_EQ(foreign.body, unknown.body);
-    EXPECT_THAT(ask(own, target).status, testing::AnyOf(200, 201, 202, 409, 422));
+    EXPECT_THAT(ask(own, operation, named).status, testing::AnyOf(200, 201, 202, 409, 422));
   }
 }
 
 TEST_F(Access, ATenantReachesNoOtherThroughListsFiltersOrBodies) {
   const auto ids = furnish();
+  furnish_merchant(caller_of(sign_up(Role::business, false)));
+  create("/v1/readers", {{"name", "A"}, {"public_key", reader_key}});
   create("/v1/tenants", {{"id", "other"}, {"name", "Other"}});
   const std::string token = make_token("owner", "other");
   const auto read = [&](const std::string& target) { return send(token, "GET", target); };
@@ -387,7 +299,7 @@ TEST_F(Access, ATenantReachesNoOtherThroughListsFiltersOrBodies) {
     return send(token, "POST", target, serialize(body)).refusal();
   };
   for (const std::string list : {"programs", "customers", "wallets", "cards", "transactions",
-                                 "system-accounts", "audit", "jobs", "chain-orders"}) {
+                                 "system-accounts", "audit", "jobs", "chain-orders", "accounts", "readers"}) {
     EXPECT_THAT(read("/v1/" + list).each("id"), IsEmpty()) << list;
     EXPECT_EQ(read("/v1/" + list + "?tenant_id=default").status, 404) << list;
   }
@@ -447,7 +359,8 @@ TEST_F(Access, ARevokedTokenStopsAtOnceAndAfterARestart) {
   EXPECT_EQ(me["/token/id"], made["/id"]);
   EXPECT_EQ(
       me["/permissions"],
-      R"(["read","read_metrics","read_links","manage_customers","block_cards","block_wallets"])");
+      R"(["read","read_metrics","read_links","manage_customers","block_cards","block_wallets",)"
+      R"("read_customer"])");
   EXPECT_THAT(get("/v1/tokens").body, Not(HasSubstr("hft_")));
 
   const Answer revoked = post("/v1/tokens/" + made["/id"] + "/revoke");

@@ -6,17 +6,11 @@
 #include "hsm/device.hpp"
 #include "issuing/decide.hpp"
 #include "store/store.hpp"
+#include "tests/base/must.hpp"
 #include "tests/base/temp_folder.hpp"
 #include "wallets/wallets.hpp"
 
 namespace test {
-
-/// The value of a result that a test's set-up cannot do without.
-template <class T>
-T must(base::Result<T> result) {
-  if (!result) throw std::runtime_error(result.error().text());
-  if constexpr (!std::is_void_v<T>) return *std::move(result);
-}
 
 /// A real store with keys, the default tenant and the default program, for tests of the folders
 /// above issuing/. Add any further tables to `catalog`, then call `open`. To restart, destroy it

@@ -34,6 +34,27 @@ TEST(Identifiers, AreTakenAsPeopleTypeThem) {
   }
 }
 
+TEST(Identifiers, AFormsOtherFieldsHaveOneStoredForm) {
+  EXPECT_EQ(parse_phone("21 123 456").value(), "+25821123456");
+  EXPECT_EQ(parse_phone("0027 (11) 123-4567").value(), "+27111234567");
+  EXPECT_EQ(parse_name(" Ana \u00A0 Cossa\n").value(), "Ana Cossa");
+  EXPECT_EQ(parse_birth_date("4/3/1990").value(), "1990-03-04");
+  for (const char* typed : {"03/29", "3/29", "0329", "03 / 2029"}) {
+    EXPECT_EQ(parse_card_expiry(typed).value(), "03/29");
+  }
+  EXPECT_FALSE(parse_phone("+258 84 123 456"));
+  EXPECT_FALSE(parse_name("4111 1111 1111 1111"));
+  EXPECT_FALSE(parse_birth_date("29/02/1990"));
+  EXPECT_FALSE(parse_card_expiry("13/29"));
+}
+
+TEST(Identifiers, ACardWorksToTheEndOfItsMonth) {
+  using namespace std::chrono_literals;
+  const base::Instant april = std::chrono::sys_days(2029y / 4 / 1);
+  EXPECT_FALSE(has_expired("03/29", april - 1s));
+  EXPECT_TRUE(has_expired("03/29", april));
+}
+
 TEST(Identifiers, ANearMissIsRefused) {
   EXPECT_FALSE(parse_nib("MZ58000199999990000000168"));
   EXPECT_FALSE(parse_nib("GB82WEST12345698765432"));
