@@ -132,7 +132,7 @@ Admission Dispatcher::screen(const Route& route, const Request& head) {
     return tl::unexpected(std::move(refusal));
   }
   if (const auto token = oidc_.token_in(route, head)) return screen_oidc(route, *token);
-  const auto caller = authenticate(route, head, services_);
+  const auto caller = authenticate(route, head, services_.tokens, services_.keys);
   if (!caller) return tl::unexpected(to_response(caller.error()));
   if (const auto allowed = authorize(route, *caller); !allowed) {
     AuditEntry entry = draft_entry(route, *caller, head, services_.ids);
@@ -193,7 +193,7 @@ void Dispatcher::handle(Request request, Reply reply) {
   const Reply counted(std::make_shared<RouteChannel>(std::move(reply), *route, counts_));
   if (oidc_.token_in(*route, request)) return sign_on(*route, std::move(request), counted);
   // Again, since the token may have been revoked while the body was on its way.
-  const auto caller = authenticate(*route, request, services_);
+  const auto caller = authenticate(*route, request, services_.tokens, services_.keys);
   if (!caller) return counted(to_response(caller.error()));
   dispatch({*route, *caller, std::move(request), counted});
 }

@@ -40,7 +40,7 @@ std::optional<std::string_view> bearer_token(const Request& request) {
 }
 
 base::Result<Caller, Refusal> authenticate(const Route& route, const Request& request,
-                                           const Services& services) {
+                                           const TokenDirectory& tokens, const hsm::Keyring& keys) {
   if (route.permission == Permission::anyone) return Caller{};
   if (route.open_on_loopback && is_local(request) && !request.headers.find("Authorization")) {
     return Caller{.role = Role::metrics};
@@ -51,8 +51,8 @@ base::Result<Caller, Refusal> authenticate(const Route& route, const Request& re
                   "send one header of the form `Authorization: Bearer TOKEN`");
   }
   const base::Instant now = base::wall_clock();
-  const auto caller = token->starts_with(session_prefix) ? read_session(services.keys, *token, now)
-                                                         : services.tokens.find(*token, now);
+  const auto caller = token->starts_with(session_prefix) ? read_session(keys, *token, now)
+                                                         : tokens.find(*token, now);
   if (!caller) return tl::unexpected(bad_token());
   return *caller;
 }

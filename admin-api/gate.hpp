@@ -9,7 +9,8 @@ inline constexpr std::size_t max_idempotency_key_bytes = 255;
 
 /// The caller, or 401. Where the route needs no token, a caller without one has no role.
 [[nodiscard]] base::Result<Caller, Refusal> authenticate(const Route& route, const Request& request,
-                                                         const Services& services);
+                                                         const TokenDirectory& tokens,
+                                                         const hsm::Keyring& keys);
 /// Nothing unless there is one Authorization header, of this scheme. It points into the request.
 [[nodiscard]] std::optional<std::string_view> bearer_token(const Request& request);
 [[nodiscard]] Refusal bad_token();

@@ -298,8 +298,9 @@ TEST_F(Access, ATenantReachesNoOtherThroughListsFiltersOrBodies) {
   const auto write = [&](const char* target, const JsonObject& body) {
     return send(token, "POST", target, serialize(body)).refusal();
   };
-  for (const std::string list : {"programs", "customers", "wallets", "cards", "transactions",
-                                 "system-accounts", "audit", "jobs", "chain-orders", "accounts", "readers"}) {
+  for (const std::string list :
+       {"programs", "customers", "wallets", "cards", "transactions", "system-accounts", "audit",
+        "jobs", "chain-orders", "accounts", "readers"}) {
     EXPECT_THAT(read("/v1/" + list).each("id"), IsEmpty()) << list;
     EXPECT_EQ(read("/v1/" + list + "?tenant_id=default").status, 404) << list;
   }

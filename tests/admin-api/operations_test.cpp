@@ -59,9 +59,9 @@ TEST_F(Operations, MetricsNeedATokenFromAnotherMachine) {
   using V4 = std::array<std::uint8_t, 4>;
   const TokenDirectory no_tokens;
   Request request{.method = "GET", .path = {"metrics"}, .peer = net::Address(V4{127, 0, 0, 1})};
-  EXPECT_TRUE(authenticate(*router.find(request), request, no_tokens));
+  EXPECT_TRUE(authenticate(*router.find(request), request, no_tokens, node->issuer.keys()));
   request.peer = net::Address(V4{192, 0, 2, 1});
-  EXPECT_FALSE(authenticate(*router.find(request), request, no_tokens));
+  EXPECT_FALSE(authenticate(*router.find(request), request, no_tokens, node->issuer.keys()));
 }
 
 TEST_F(Operations, WithoutASwitchThereAreNoLinks) {

@@ -151,9 +151,9 @@ TEST_F(Callers, AnAccountReachesNoOtherThroughListsOrBodies) {
                          {"to", JsonObject{{"wallet_id", own["/wallet_id"]}}},
                          {"amount", 1},
                          {"currency", "MZN"}};
-  EXPECT_EQ(send(token, "POST", "/v1/transfers", serialize(theft), {{"Idempotency-Key", "k"}})
-                .refusal(),
-            "404 from:NOT_FOUND");
+  EXPECT_EQ(
+      send(token, "POST", "/v1/transfers", serialize(theft), {{"Idempotency-Key", "k"}}).refusal(),
+      "404 from:NOT_FOUND");
 }
 
 }  // namespace

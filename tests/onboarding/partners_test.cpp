@@ -11,9 +11,9 @@ namespace {
 base::Result<Partners> with_wallet_fields(const std::string& fields, const std::string& id = "p") {
   const base::TempFolder folder;
   return Partners::load(folder.write(
-      "partners.toml",
-      "[[partner]]\nid = '" + id +
-          "'\nname = 'P'\n[[partner.method]]\ntype = 'mobile_wallet'\nfields = [" + fields + "]\n"));
+      "partners.toml", "[[partner]]\nid = '" + id +
+                           "'\nname = 'P'\n[[partner.method]]\ntype = 'mobile_wallet'\nfields = [" +
+                           fields + "]\n"));
 }
 
 constexpr const char* phone_field = "{ name = 'phone', label = 'Phone', max_length = 13 }";

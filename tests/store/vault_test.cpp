@@ -53,7 +53,8 @@ TEST_F(Vaults, ACopyGivesItsUnusedSlotsSharesOfTheirOwn) {
 
 TEST_F(Vaults, DamageIsNeverTakenForAnErasure) {
   {
-    std::fstream file(folder.path() / "vault/keys", std::ios::in | std::ios::out | std::ios::binary);
+    std::fstream file(folder.path() / "vault/keys",
+                      std::ios::in | std::ios::out | std::ios::binary);
     file << std::string(32, '\0');
   }
   const Vault reopened(folder.path());

@@ -58,7 +58,8 @@ class Company(Onboarding):
         self.assertEqual(
             company.refused("PUT", DETAILS_PATH, {
                 "business_details": {"nuit": "499990202", "legal_name": NAME},
-                "bank_details": {"nib": NIB[:-1] + "9"}, "contact": {"phone": "84", "email": "a@"}}),
+                "bank_details": {"nib": NIB[:-1] + "9"},
+                "contact": {"phone": "84", "email": "a@"}}),
             "422 bank_details.nib:INVALID_FORMAT business_details.nuit:INVALID_FORMAT "
             "contact.email:INVALID_FORMAT contact.phone:INVALID_FORMAT")
         self.assertEqual(company.refused("POST", FINISH, {}).count(":REQUIRED"), 6 + 5)
@@ -225,7 +226,8 @@ class Company(Onboarding):
                          ("suspended", "Complaints", NAME, 300))
         self.reviewer.post(own + "/reinstate")
         key.post("/transfers", self.transfer(wallet, rich, 300))
-        company.post(f"/account/api-keys/{company.get('/account/api-keys')['data'][0]['id']}/revoke")
+        listed, = company.get("/account/api-keys")["data"]
+        company.post(f"/account/api-keys/{listed['id']}/revoke")
         self.assertEqual(key.refused("GET", "/account"), "401 Authorization:UNAUTHORIZED")
 
     def test_files_are_backed_up_and_a_person_is_exported_and_erased(self):
@@ -277,7 +279,8 @@ class Company(Onboarding):
         victim.write_bytes(whole[:20] + bytes([whole[20] ^ 1]) + whole[21:])
         damaged = self.host.run("verify", check=False)
         self.assertIn("vault/2", damaged.stdout + damaged.stderr)
-        self.assertEqual(self.host.run("backup", self.host.scratch / "b2", check=False).returncode, 1)
+        second = self.host.run("backup", self.host.scratch / "second", check=False)
+        self.assertEqual(second.returncode, 1)
         victim.write_bytes(whole)
 
 

@@ -112,7 +112,8 @@ class Methods(Onboarding):
         for way in ("/top-ups", "/payouts"):
             self.assertEqual(self.owner.refused("POST", card + way, self.money(1)),
                              "409 stage:CONFLICT")
-        self.assertEqual(self.owner.post(card + "/status", {"status": "active"})["status"], "active")
+        self.assertEqual(self.owner.post(card + "/status", {"status": "active"})["status"],
+                         "active")
         exported = self.owner.get(f"/customers/{self.customer}/export")["payment_methods"][-1]
         self.assertEqual(exported["fields"], {"number": "411111******1111", "expiry": "12/39",
                                               "name": "J MACUACUA"})
@@ -125,7 +126,8 @@ class Methods(Onboarding):
         self.assertEqual(self.owner.refused("POST", self.methods, {
             "partner_id": "bci", "fields": fields}), "422 fields.nib:INVALID_FORMAT")
         first = self.add("millennium_bim", fields)
-        self.assertEqual(self.reviewer.refused("POST", first + "/approve", {}), "409 stage:CONFLICT")
+        self.assertEqual(self.reviewer.refused("POST", first + "/approve", {}),
+                         "409 stage:CONFLICT")
         self.assertEqual(self.confirm(first)["stage"], "in_review")
         self.reviewer.post(first + "/reject", {"reason": "The proof is unreadable"})
         self.eventually(lambda: "recusado" in self.texts(PHONE)[-1])
@@ -157,14 +159,16 @@ class Methods(Onboarding):
         self.owner.post(account + "/payouts", self.money(250), status=(201,))
         payment, = self.owner.get("/bank-payments")["data"]
         self.assertEqual((payment["amount"], payment["creditor"]["iban"]), (250, "MZ59" + NIB))
-        self.assertEqual((self.balances(), self.sandbox("GET", at_bank)["balance"]), ((450, 0), 200))
+        self.assertEqual((self.balances(), self.sandbox("GET", at_bank)["balance"]),
+                         ((450, 0), 200))
 
     def test_a_mobile_wallet(self):
         self.assertEqual(self.owner.refused("POST", self.methods, {
             "partner_id": "emola", "fields": {"phone": PHONE}}), "422 fields.phone:INVALID_FORMAT")
         self.register("mobile_wallet", {"phone": PHONE}, holder="Someone Else")
         self.reaches(self.add("mpesa", {"phone": PHONE}), "rejected")
-        at_provider = self.register("mobile_wallet", {"phone": PHONE}, "JULIA MACUACUA", balance=800)
+        at_provider = self.register("mobile_wallet", {"phone": PHONE}, "JULIA MACUACUA",
+                                    balance=800)
         self.behave("mpesa", down=True)
         mobile = self.add("mpesa", {"phone": "84 123 0001"})
         self.restart()

@@ -120,8 +120,8 @@ class SignIn(Onboarding):
         self.assertEqual(capture(payment), 422)
         capture({"purpose": "verification"})
         self.assertEqual(capture(payment, template="finger-2"), 422)
-        self.assertEqual(company.refused("POST", "/transfers", large | capture(payment, match=False)),
-                         unfit)
+        unmatched = capture(payment, match=False)
+        self.assertEqual(company.refused("POST", "/transfers", large | unmatched), unfit)
 
         approval = capture(payment)
         payout = f"/customers/{account['customer_id']}/payment_methods/{method}/payouts"

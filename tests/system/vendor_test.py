@@ -67,7 +67,8 @@ class Vendor(Onboarding):
 
     def expect_a_sticker(self, vendor, biller_code):
         payload = vendor.get("/account/sticker?format=json")["payload"]
-        for field in ("010211", f"0110{biller_code}", "5303943", "5915BANCA DA AMELIA", "6006CHOKWE"):
+        for field in ("010211", f"0110{biller_code}", "5303943", "5915BANCA DA AMELIA",
+                      "6006CHOKWE"):
             self.assertIn(field, payload)
         folder = self.host.scratch
         (folder / "sticker.png").write_bytes(vendor.get("/account/sticker?format=png"))
@@ -84,7 +85,8 @@ class Vendor(Onboarding):
         twin.upload("bi", self.card("bi", AMELIA, "a"))
         self.answer(twin, "a", purpose="identity")
         sent = twin.post("/account/identity", AMELIA | {"pin": PIN})
-        self.assertEqual((sent["status"], set(results(sent).values())), ("pending_review", {"pass"}))
+        self.assertEqual((sent["status"], set(results(sent).values())),
+                         ("pending_review", {"pass"}))
         own = "/accounts/" + sent["id"]
         self.assertEqual(results(self.reviewer.get(own + "/onboarding"))["unique_id"], "fail")
         self.assertEqual(self.reviewer.refused("POST", own + "/approve", {}),
@@ -94,7 +96,8 @@ class Vendor(Onboarding):
         """Level 1 holds 200,000.00 and sends 40,000.00 at once; level 2 sends 75,000.00."""
         wallet, rich = vendor.account["wallet_id"], self.rich_wallet()
         self.owner.post("/transfers", self.transfer(rich, wallet, 15_999_999))
-        self.assertEqual(self.owner.refused("POST", "/transfers", self.transfer(rich, wallet, 4_000_002)),
+        beyond = self.transfer(rich, wallet, 4_000_002)
+        self.assertEqual(self.owner.refused("POST", "/transfers", beyond),
                          "422 amount:LIMIT_EXCEEDED")
         self.assertIsNone(vendor.account["agent_verification"])
         self.owner.post("/transfers", self.transfer(rich, wallet, 1))
@@ -105,7 +108,8 @@ class Vendor(Onboarding):
 
         reader = FingerprintReader(self).enrol(self.owner)
         agent = self.user("agent", "holdfast-agent")
-        visit = "/biometric-challenges/" + vendor.post(CHALLENGES, {"purpose": "verification"})["id"]
+        challenge = vendor.post(CHALLENGES, {"purpose": "verification"})
+        visit = "/biometric-challenges/" + challenge["id"]
         shown = agent.get(visit)
         self.assertEqual(shown["name"], AMELIA["name"])
         forged = reader.result(shown["statement"], match=False) | {"match": True}
