@@ -57,6 +57,12 @@ auto work_as_caller(const Services& services, const Exchange& exchange, const Se
       .and_then([&] { return run(desk); });
 }
 
+Command refusing(Refusal refusal) {
+  return [refusal = std::move(refusal)](Change& /*change*/) -> Outcome {
+    return tl::unexpected(refusal);
+  };
+}
+
 }  // namespace
 
 Dispatcher::Dispatcher(const Dependencies& dependencies, Router router, const ApiSettings& settings)
@@ -202,8 +208,12 @@ template <class SecondHalf>
 void Dispatcher::prepare(const Shared& exchange, const Handler<SecondHalf>& handler) {
   auto second_half =
       read_call(services_, exchange->caller, exchange->route, exchange->request, handler);
-  if (!second_half) return refuse(*exchange, second_half.error());
-  run(exchange, *std::move(second_half));
+  if (second_half) return run(exchange, *std::move(second_half));
+  if (!exchange->caller.account || !exchange->route.is_change()) {
+    return refuse(*exchange, second_half.error());
+  }
+  // Only the writer knows an account's standing, whose refusal comes before its body's.
+  committer_.run(exchange, refusing(second_half.error()), {});
 }
 
 void Dispatcher::refuse(const Exchange& exchange, const Refusal& refusal) {
@@ -242,10 +252,7 @@ void Dispatcher::run(const Shared& exchange, Command command) {
 }
 
 void Dispatcher::commit(const Shared& exchange, base::Result<Command, Refusal> command) {
-  if (command) return run(exchange, *std::move(command));
-  run(exchange, Command([refusal = command.error()](Change& /*change*/) -> Outcome {
-        return tl::unexpected(refusal);
-      }));
+  run(exchange, command ? *std::move(command) : refusing(command.error()));
 }
 
 void Dispatcher::run(const Shared& exchange, Preparation preparation) {

@@ -112,7 +112,7 @@ EveryRoute::Ids EveryRoute::furnish_merchant(const std::string& business) {
     file = upload(business, kind)["/id"];
   }
   const Answer account =
-      post("/v1/accounts/" + made("/v1/account/onboarding/finish", "{}") + "/approve");
+      post("/v1/accounts/" + made("/v1/account/onboarding/finish", "{}") + "/approve", "{}");
   return {{"accounts", account["/id"]},
           {"customers", account["/customer_id"]},
           {"wallets", account["/wallet_id"]},

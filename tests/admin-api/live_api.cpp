@@ -143,13 +143,15 @@ Answer LiveApi::send(std::string_view token, std::string_view method, std::strin
                       .body = body}));
   Answer answer{reply.status, std::move(reply.headers), std::move(reply.body)};
   if (target.starts_with("/test/")) return answer;
+  const bool has_checked_body = answer.status < 300 && target != "/v1/files";
+  const bool is_pdf = answer.header("Content-Type") == "application/pdf";
   const std::lock_guard lock(mutex_);
   exchanges_ += serialize(JsonObject{{"method", method},
                                      {"target", target},
-                                     {"request", answer.status < 300 ? body : ""},
+                                     {"request", has_checked_body ? body : ""},
                                      {"status", answer.status},
                                      {"content_type", answer.header("Content-Type")},
-                                     {"reply", answer.body}});
+                                     {"reply", is_pdf ? "" : answer.body}});
   exchanges_ += '\n';
   return answer;
 }

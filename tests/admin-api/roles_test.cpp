@@ -153,7 +153,7 @@ TEST_F(Callers, AnAccountReachesNoOtherThroughListsOrBodies) {
                          {"currency", "MZN"}};
   EXPECT_EQ(
       send(token, "POST", "/v1/transfers", serialize(theft), {{"Idempotency-Key", "k"}}).refusal(),
-      "404 from:NOT_FOUND");
+      "404 from.wallet_id:NOT_FOUND");
 }
 
 }  // namespace
