@@ -78,6 +78,7 @@ Dispatcher::Dispatcher(const Dependencies& dependencies, Router router, const Ap
       key_fetches_(settings.limits.query_threads, settings.limits.consultations),
       consultations_(settings.limits.consultation_threads, settings.limits.consultations),
       examinations_(settings.limits.examination_threads, settings.limits.examinations),
+      outside_calls_(settings.limits.consultation_threads, settings.limits.consultations),
       probes_(1, settings.limits.probes),
       queries_(settings.limits.query_threads, settings.limits.queries),
       preparations_(settings.limits.query_threads, settings.limits.queries),
@@ -100,8 +101,9 @@ base::Result<> Dispatcher::open() {
 }
 
 void Dispatcher::stop() {
-  for (Workers* workers : {&key_fetches_, &sign_ons_, &examinations_, &consultations_, &watches_,
-                           &streams_, &reports_, &preparations_, &queries_, &probes_})
+  for (Workers* workers :
+       {&key_fetches_, &sign_ons_, &examinations_, &outside_calls_, &consultations_, &watches_,
+        &streams_, &reports_, &preparations_, &queries_, &probes_})
     workers->stop();
   committer_.drain();
   deliveries_.stop();
@@ -166,7 +168,7 @@ Admission Dispatcher::screen_oidc(const Route& route, std::string_view token) {
   }
   if (route.max_body_bytes <= Route::max_form_bytes) return route.max_body_bytes;
   static_cast<void>(key_fetches_.post([this, kept = std::string(token)](Workers::Leave /*leave*/) {
-    static_cast<void>(oidc_.caller_of(kept));
+    std::ignore = oidc_.caller_of(kept);
   }));
   return tl::unexpected(to_response(admin_api::refuse(503, "UNAVAILABLE", "Authorization",
                                                       "the token's key is being fetched; try again")
@@ -266,7 +268,9 @@ void Dispatcher::run(const Shared& exchange, Preparation preparation) {
 }
 
 void Dispatcher::run(const Shared& exchange, Consultation consultation) {
-  Workers& workers = exchange->route.slow ? examinations_ : consultations_;
+  Workers& workers = exchange->route.slow        ? examinations_
+                     : exchange->route.calls_out ? outside_calls_
+                                                 : consultations_;
   const bool posted =
       workers.post([this, exchange, consult = std::move(consultation)](Workers::Leave leave) {
         auto command = work_as_caller(services_, *exchange, consult);

@@ -64,6 +64,7 @@ class Dispatcher {
   Workers key_fetches_;
   Workers consultations_;
   Workers examinations_;
+  Workers outside_calls_;
   Workers probes_;
   Workers queries_;
   Workers preparations_;

@@ -106,6 +106,8 @@ struct Route {
   /// A query that is a long report, a consultation that examines pictures, or a stream with no end
   /// of its own. These have their own threads, so that they delay no other.
   bool slow = false;
+  /// A consultation that waits for an outside party. These have their own threads too.
+  bool calls_out = false;
   bool open_on_loopback = false;  ///< A caller on this machine needs no token.
 
   std::size_t number = 0;  ///< Its place in the router.

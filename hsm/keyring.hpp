@@ -45,6 +45,15 @@ struct PersonCount {
   static auto fields(auto& self) { return std::tie(self.count); }
 };
 
+/// Four bytes of the SHA-256 of a person's share, by which `verify` knows another's.
+struct PersonMark {
+  static constexpr tables::Spec spec{26, "person_marks", tables::Residency::cached};
+  tables::About<PersonKey> id;
+  std::string mark;
+
+  static auto fields(auto& self) { return std::tie(self.mark); }
+};
+
 struct Tables {
   explicit Tables(tables::Catalog& catalog);
   ~Tables();
@@ -54,6 +63,7 @@ struct Tables {
   tables::Table<KeyHistory> key_histories;
   tables::Table<KeyList> key_list;
   tables::Table<PersonCount> person_count;
+  tables::Table<PersonMark> person_marks;
 };
 
 /// Encrypted and authenticated bytes.

@@ -12,11 +12,24 @@ using ShareState = store::Vault::State;
 
 std::string file_name_of(const Digest& name) { return base::to_hex({name.data(), name.size()}); }
 
-std::string checksum_of_file(std::string_view bytes) {
+std::string sha256_of(std::string_view bytes) {
   std::string hash(SHA256_DIGEST_LENGTH, '\0');
   SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
          reinterpret_cast<unsigned char*>(hash.data()));
   return hash;
+}
+
+std::string mark_of(const store::Vault::Share& share) {
+  return sha256_of({share.data(), share.size()}).substr(0, 4);
+}
+
+base::Result<std::string> share_for_file(const store::Vault& vault, PersonKey person,
+                                         base::ErrorCode if_erased) {
+  const auto [state, share] = vault.find(person.number);
+  if (state == ShareState::live) return std::string(share.data(), share.size());
+  if (state == ShareState::erased)
+    return base::fail(if_erased, "id", "this person has been erased");
+  return base::fail(base::ErrorCode::damaged, "id", "the vault lacks this person's key");
 }
 
 /// A file is a Sealed and its SHA-256, so that `verify` and `backup` need no key to check it.
@@ -25,7 +38,7 @@ std::optional<Sealed> read_sealed_file(const store::Vault& vault, PersonKey pers
   const auto stored = vault.file(person.number, file_name_of(name));
   if (!stored || stored->size() < SHA256_DIGEST_LENGTH) return std::nullopt;
   const std::string_view bytes(stored->data(), stored->size() - SHA256_DIGEST_LENGTH);
-  if (!stored->ends_with(checksum_of_file(bytes))) return std::nullopt;
+  if (!stored->ends_with(sha256_of(bytes))) return std::nullopt;
   return tables::from_bytes<Sealed>(bytes);
 }
 
@@ -41,13 +54,14 @@ PersonKey PersonKeys::add(Tables& tables, tables::Step& step) const {
     }};
   }
   step.put(tables.person_count, PersonCount{.count = slot});
+  step.put(tables.person_marks, PersonMark{{{slot}}, mark_of(vault_.find(slot).share)});
   return {slot};
 }
 
 std::optional<std::string> PersonKeys::share_of(PersonKey person) const {
   if (!person) return std::string();
   const auto [state, share] = vault_.find(person.number);
-  if (state == ShareState::damaged) throw tables::Damaged("the vault lacks a person's key");
+  if (state == ShareState::damaged) throw store::Vault::LostShare();
   if (state == ShareState::erased) return std::nullopt;
   return std::string(share.data(), share.size());
 }
@@ -62,23 +76,24 @@ std::optional<std::string> PersonKeys::unseal(PersonKey person, std::string_view
   const auto share = share_of(person);
   if (!share) return std::nullopt;
   auto clear = keys.unseal(context, sealed, *share);
+  if (!clear && person) throw store::Vault::LostShare();
   if (!clear) throw tables::Damaged(clear.error().text());
   return *std::move(clear);
 }
 
 base::Result<Digest> PersonKeys::put_file(PersonKey person, std::string_view content) const {
-  const auto share = share_of(person);
-  if (!share) return base::fail(base::ErrorCode::conflict, "", "this person has been erased");
+  const auto share = share_for_file(vault_, person, base::ErrorCode::conflict);
+  if (!share) return base::fail(share);
   const Digest name = keys.fingerprint("file" + *share, content).digest;
   std::string bytes = tables::to_bytes(keys.seal(file_name_of(name), content, *share));
-  bytes += checksum_of_file(bytes);
+  bytes += sha256_of(bytes);
   return vault_.put_file(person.number, file_name_of(name), bytes).map([&] { return name; });
 }
 
 base::Result<std::string> PersonKeys::file(PersonKey person, const Digest& name) const {
   const auto sealed = read_sealed_file(vault_, person, name);
-  const auto share = share_of(person);
-  if (!share) return base::fail(base::ErrorCode::not_found, "id", "the file has been erased");
+  const auto share = share_for_file(vault_, person, base::ErrorCode::not_found);
+  if (!share) return base::fail(share);
   if (!sealed) return base::fail(base::ErrorCode::damaged, "id", "the vault lacks this file");
   return keys.unseal(file_name_of(name), *sealed, *share);
 }
@@ -87,11 +102,12 @@ base::Result<> PersonKeys::erase(PersonKey person) const { return vault_.erase(p
 
 void verify_shares(const tables::Reader& stored, const store::Vault& vault,
                    tables::Findings& findings) {
-  const std::uint64_t count = stored.find<PersonCount>(0).value_or(PersonCount{}).count;
-  for (std::uint64_t slot = 1; slot <= count; ++slot) {
-    findings.expect(vault.find(slot).state != ShareState::damaged,
-                    "the vault's key {} is missing or damaged", slot);
-  }
+  stored.all<PersonMark>([&](const PersonMark& row) {
+    const auto [state, share] = vault.find(row.id.subject.number);
+    findings.expect(
+        state == ShareState::erased || (state == ShareState::live && mark_of(share) == row.mark),
+        "the vault's key {} is missing or damaged", row.id.subject.number);
+  });
 }
 
 bool is_file_whole(const store::Vault& vault, PersonKey person, const Digest& name) {

@@ -11,7 +11,8 @@ namespace hsm {
 
 /// Seals each person's data under a key of their own, made from a data key and their share in the
 /// vault. Overwriting that share erases them even from the journal. With no PersonKey, the data key
-/// alone is used. Any thread may use it. Whatever meets damage throws tables::Damaged.
+/// alone is used. Any thread may use it. A damaged or wrong share throws store::Vault::LostShare,
+/// except where there is a Result to return.
 class PersonKeys {
  public:
   PersonKeys(const Keyring& shared, store::Vault& vault) : keys(shared), vault_(vault) {}

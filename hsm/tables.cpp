@@ -8,7 +8,8 @@ Tables::Tables(tables::Catalog& catalog)
       master(catalog),
       key_histories(catalog),
       key_list(catalog),
-      person_count(catalog) {}
+      person_count(catalog),
+      person_marks(catalog) {}
 
 Tables::~Tables() = default;
 

@@ -78,13 +78,15 @@ struct Application {
   Check liveness;
   FileId enrolled_selfie;         ///< As approved. A payment's approval must show this face.
   std::string enrolled_template;  ///< The readers' name for the finger or face that an agent took.
+  std::uint64_t approved_files = 0;  ///< How many of the dossier's there were at the last approval.
 
   void set_check(Check check);
 
   static auto fields(auto& self) {
     return std::tie(self.draft, self.approved, self.identity, self.checks, self.disputes,
                     self.notes, self.reason, self.suspension_reason, self.live_selfie,
-                    self.liveness, self.enrolled_selfie, self.enrolled_template);
+                    self.liveness, self.enrolled_selfie, self.enrolled_template,
+                    self.approved_files);
   }
 };
 
@@ -139,7 +141,7 @@ struct Account {
 struct Claim {
   static constexpr tables::Spec spec{111, "onboarding_claims", tables::Residency::cached};
   hsm::Digest id{};
-  AccountId account;
+  AccountId account;  ///< None if it was erased while suspended: the thing is free, but suspect.
 
   static auto fields(auto& self) { return std::tie(self.account); }
 };

@@ -43,7 +43,7 @@ void assign_biller_code(const Registry& registry, Account& account) {
     for (const char byte : drawn) number = number << 8U | static_cast<std::uint8_t>(byte);
     std::string code = std::to_string(100'000'000 + number % 900'000'000);
     code += base::luhn_check_digit(code);
-    const Claim claim{claim_of(registry.persons.keys, {"biller", code}), account.id};
+    const Claim claim{biller_claim(registry.persons.keys, code), account.id};
     if (registry.claimant(claim.id)) continue;
     // It is not among the account's own claims, so not even an erasure frees it.
     registry.step.put(registry.tables.claims, claim);
@@ -71,6 +71,10 @@ base::Result<> open_for_business(const Registry& registry, Account& account) {
 }
 
 }  // namespace
+
+hsm::Digest biller_claim(const hsm::Keyring& keys, std::string_view code) {
+  return claim_of(keys, {"biller", code});
+}
 
 Account open_account(const Registry& registry, base::TenantId tenant, AccountKind kind,
                      const hsm::Digest& login, const std::string& phone) {
@@ -122,9 +126,11 @@ base::Result<> activate(const Registry& registry, Account& account, Application&
   account.review = Review::approved;
   application.notes.clear();
   application.reason.clear();
+  const Dossier dossier = registry.dossier(account.customer);
+  application.approved_files = dossier.files.size();
   // Only a selfie that was judged may later approve a payment.
   if (verification.by != Verifier::tenant) {
-    application.enrolled_selfie = registry.dossier(account.customer).latest({FileKind::selfie}).id;
+    application.enrolled_selfie = dossier.latest({FileKind::selfie}).id;
   }
   verification.level =
       std::max(verification.level,
@@ -165,21 +171,30 @@ void ask_to_visit_agent(const Registry& registry, wallets::CustomerId customer) 
 }
 
 base::Result<> record_tenants_result(const Registry& registry, wallets::CustomerId customer,
-                                     const Verification& verification) {
-  if (const auto kept = registry.keyed_customer(customer); !kept) return base::fail(kept);
-  if (const AccountId id = registry.dossier(customer).account) {
-    Account account = registry.step.at(registry.tables.accounts, id);
-    if (account.is_merchant()) {
-      return base::fail(base::ErrorCode::conflict, "id",
-                        "this is a merchant, whom a reviewer or an agent verifies");
-    }
-    if (verification.verdict == Verdict::pass && !account.was_approved()) {
-      Application application = application_of(registry.persons, account);
-      return activate(registry, account, application, verification);
-    }
+                                     const Verification& verification, const std::string& name) {
+  const auto kept = registry.keyed_customer(customer);
+  if (!kept) return base::fail(kept);
+  const AccountId id = registry.dossier(customer).account;
+  Account account = id ? registry.step.at(registry.tables.accounts, id) : Account{};
+  if (id && account.is_merchant()) {
+    return base::fail(base::ErrorCode::conflict, "id",
+                      "this is a merchant, whom a reviewer or an agent verifies");
   }
-  registry.record(customer, verification);
-  return {};
+  wallets::PersonalDetails details = details_of(registry.persons, *kept);
+  if (!name.empty()) {
+    details.name = name;
+    registry.set_details(customer, details);
+  }
+  if (!id || verification.verdict != Verdict::pass || account.was_approved()) {
+    registry.record(customer, verification);
+    return {};
+  }
+  if (details.name.empty()) {
+    return base::fail(base::ErrorCode::required, "name",
+                      "is required, since the customer has none");
+  }
+  Application application = application_of(registry.persons, account);
+  return activate(registry, account, application, verification);
 }
 
 CollectionMethod add_collection_method(const Registry& registry, const Account& account,

@@ -5,6 +5,8 @@
 // An account's life, whatever its kind.
 namespace onboarding {
 
+[[nodiscard]] hsm::Digest biller_claim(const hsm::Keyring& keys, std::string_view code);
+
 /// The account of this login, which is made as `pending` if there is none. Its customer can neither
 /// pay nor be paid until it is active.
 [[nodiscard]] Account open_account(const Registry& registry, base::TenantId tenant,
@@ -30,7 +32,8 @@ void ask_to_visit_agent(const Registry& registry, wallets::CustomerId customer);
 /// A tenant's own result. A pass activates a customer who has signed up and is not yet approved.
 [[nodiscard]] base::Result<> record_tenants_result(const Registry& registry,
                                                    wallets::CustomerId customer,
-                                                   const Verification& verification);
+                                                   const Verification& verification,
+                                                   const std::string& name);
 
 /// Of an active merchant. It gives the one that is there, if there is one.
 [[nodiscard]] CollectionMethod add_collection_method(const Registry& registry,

@@ -76,8 +76,9 @@ base::Result<> note_capture(const Registry& registry, Challenge& challenge, Read
   Account account = registry.step.at(registry.tables.accounts, challenge.account);
   if (account.status != AccountStatus::active) return wrong_status(account);
   Application application = application_of(registry.persons, account);
-  if (challenge.purpose == Purpose::payment &&
-      capture.template_id != application.enrolled_template) {
+  const bool enrols =
+      challenge.purpose == Purpose::verification && application.enrolled_template.empty();
+  if (!enrols && capture.template_id != application.enrolled_template) {
     return base::fail(base::ErrorCode::invalid_value, "template_id",
                       "is not what this merchant enrolled at an agent");
   }

@@ -64,12 +64,22 @@ std::vector<base::Error> faults_of(const Details& details, const Dossier& dossie
   return faults;
 }
 
+std::vector<std::string> changes_to_review(const Application& application, const Dossier& dossier) {
+  std::vector<std::string> changes = application.draft.reviewed_changes_from(application.approved);
+  for (std::size_t place = application.approved_files; place < dossier.files.size(); ++place) {
+    const auto& [id, kind] = dossier.files[place];
+    if (kind != FileKind::bank_proof && dossier.latest({kind}).id == id) {
+      changes.push_back(fmt::format("documents.{}", name_of(kind)));
+    }
+  }
+  return changes;
+}
+
 base::Result<> submit_company(const Registry& registry, Account& account, bool has_tax_registry) {
   if (auto unlocked = check_unlocked(account); !unlocked) return unlocked;
   Application application = application_of(registry.persons, account);
   if (account.review == Review::approved &&
-      registry.dossier(account.customer).latest({FileKind::selfie}).id ==
-          application.enrolled_selfie) {
+      changes_to_review(application, registry.dossier(account.customer)).empty()) {
     return base::fail(base::ErrorCode::conflict, "status",
                       "nothing that needs a review has changed since the approval");
   }
@@ -80,6 +90,11 @@ base::Result<> submit_company(const Registry& registry, Account& account, bool h
                          is_shared ? "another merchant has been approved with this NUIT" : ""},
                         {std::string(tax_check_name), Verdict::not_run,
                          has_tax_registry ? "it has not answered yet" : "no provider is set up"}};
+  const FileId selfie = registry.dossier(account.customer).latest({FileKind::selfie}).id;
+  if (registry.step.at(registry.tables.files, selfie).type == FileType::pdf) {
+    application.checks.push_back({"selfie", Verdict::review,
+                                  "a PDF cannot be compared with a face that approves a payment"});
+  }
   send_to_review(registry, account, application);
   if (has_tax_registry) {
     registry.step.put(registry.tables.errands,

@@ -16,6 +16,10 @@ inline constexpr std::string_view tax_check_name = "tax_registry";
 /// All that keeps it from being sent.
 [[nodiscard]] std::vector<base::Error> faults_of(const Details& details, const Dossier& dossier);
 
+/// The reviewed fields and documents that differ from those of the last approval.
+[[nodiscard]] std::vector<std::string> changes_to_review(const Application& application,
+                                                         const Dossier& dossier);
+
 /// For one with no fault. The registry's answer comes later, and the review need not wait for it.
 [[nodiscard]] base::Result<> submit_company(const Registry& registry, Account& account,
                                             bool has_tax_registry);

@@ -7,8 +7,6 @@
 namespace onboarding {
 namespace {
 
-base::Result<std::string> as_typed(std::string_view text) { return std::string(text); }
-
 constexpr auto rules_of_details = [] {
   using enum Detail;
   constexpr std::string_view business = "business_details";
@@ -19,18 +17,18 @@ constexpr auto rules_of_details = [] {
       {country, business, "country", parse_name},
       {province, business, "province", parse_name, false},
       {city, business, "city", parse_name, false},
-      {alvara, business, "alvara", as_typed},
+      {alvara, business, "alvara", parse_words},
       {nuit, business, "nuit", parse_nuit},
-      {br, business, "br", as_typed},
-      {vat_number, business, "vat_number", as_typed},
+      {br, business, "br", parse_words},
+      {vat_number, business, "vat_number", parse_words},
       {mcc, business, "mcc", parse_mcc},
       {nuib, bank, "nuib", parse_nuib},
       {nib, bank, "nib", parse_nib},
-      {account_number, bank, "account_number", as_typed},
+      {account_number, bank, "account_number", parse_words},
       {bank_name, bank, "bank_name", parse_name},
       {account_holder, bank, "account_holder", parse_name},
       {tax_nuit, "tax_details", "nuit", parse_nuit},
-      {tax_vat_number, "tax_details", "vat_number", as_typed},
+      {tax_vat_number, "tax_details", "vat_number", parse_words},
       {first_name, "contact", "first_name", parse_name, false},
       {last_name, "contact", "last_name", parse_name, false},
       {phone, "contact", "phone", parse_phone, false},
@@ -38,8 +36,8 @@ constexpr auto rules_of_details = [] {
   });
 }();
 
-const std::string& either(const std::string& one, const std::string& other) {
-  return one.empty() ? other : one;
+const std::string& either(const Details& details, Detail one, Detail other) {
+  return details[details[one].empty() ? other : one];
 }
 
 }  // namespace
@@ -62,15 +60,13 @@ void Details::set(Detail detail, std::string value) {
 
 const std::string& Details::name() const {
   using enum Detail;
-  return either((*this)[legal_name], either((*this)[short_name], (*this)[account_holder]));
+  return either(*this, legal_name, (*this)[short_name].empty() ? account_holder : short_name);
 }
 
-const std::string& Details::nuit() const {
-  return either((*this)[Detail::nuit], (*this)[Detail::tax_nuit]);
-}
+const std::string& Details::nuit() const { return either(*this, Detail::nuit, Detail::tax_nuit); }
 
 const std::string& Details::vat_number() const {
-  return either((*this)[Detail::vat_number], (*this)[Detail::tax_vat_number]);
+  return either(*this, Detail::vat_number, Detail::tax_vat_number);
 }
 
 std::vector<std::string> Details::reviewed_changes_from(const Details& approved) const {
@@ -96,12 +92,12 @@ std::vector<base::Error> Details::faults() const {
   for (const Detail detail : {Detail::alvara, Detail::br, Detail::nib}) {
     need(detail, (*this)[detail]);
   }
-  need(Detail::phone, either((*this)[Detail::phone], (*this)[Detail::email]),
+  need(Detail::phone, either(*this, Detail::phone, Detail::email),
        "a phone or an email is required");
   for (const auto& [first, second] :
        {std::pair{Detail::nuit, Detail::tax_nuit}, {Detail::vat_number, Detail::tax_vat_number}}) {
     const std::string& repeated = (*this)[second];
-    if (repeated.empty() || either((*this)[first], repeated) == repeated) continue;
+    if (repeated.empty() || either(*this, first, second) == repeated) continue;
     found.push_back(
         {base::ErrorCode::invalid_value, field_of(second), "differs from " + field_of(first)});
   }

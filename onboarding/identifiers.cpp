@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 #include <re2/re2.h>
+#include <uninorm.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <memory>
 
 #include "base/pan.hpp"
 #include "base/text.hpp"
@@ -21,6 +24,17 @@ tl::unexpected<base::Error> misshapen(std::string why) {
 
 bool is_digits(std::string_view text, std::size_t count) {
   return text.size() == count && base::all_digits(text);
+}
+
+/// In Unicode's NFC, since some systems send each accent as a character of its own.
+std::string composed(std::string_view text) {
+  std::size_t size = 0;
+  const std::unique_ptr<std::uint8_t, void (*)(void*)> normal(
+      u8_normalize(UNINORM_NFC, reinterpret_cast<const std::uint8_t*>(text.data()), text.size(),
+                   nullptr, &size),
+      std::free);
+  return normal ? std::string(reinterpret_cast<const char*>(normal.get()), size)
+                : std::string(text);
 }
 
 }  // namespace
@@ -82,19 +96,28 @@ base::Result<std::string> parse_phone(std::string_view text) {
 }
 
 base::Result<std::string> parse_email(std::string_view text) {
-  static const RE2 address(R"([^\s@]+@[^\s@.]+(\.[^\s@.]+)+)");
-  std::string email(base::trim(text));
-  if (!RE2::FullMatch(email, address)) return misshapen("must be an email address");
+  static const RE2 address(R"(<?(?i:mailto:)?([^\s@<>:,;]+@[^\s@<>:,;.]+(?:\.[^\s@<>:,;.]+)+)>?)");
+  std::string email;
+  if (!RE2::FullMatch(parse_words(text).value_or(""), address, &email))
+    return misshapen("must be an email address");
   return email;
 }
 
+base::Result<std::string> parse_words(std::string_view text) {
+  static const RE2 unseen(
+      R"([\x{200B}\x{200E}\x{200F}\x{202A}-\x{202E}\x{2066}-\x{2069}\x{FEFF}])");
+  static const RE2 gaps(R"([\s\pZ\p{Cc}]+)");
+  std::string words = composed(text);
+  RE2::GlobalReplace(&words, unseen, "");
+  RE2::GlobalReplace(&words, gaps, " ");
+  words = std::string(base::trim(words));
+  if (words.empty()) return misshapen("must not be blank");
+  return words;
+}
+
 base::Result<std::string> parse_name(std::string_view text) {
-  static const RE2 gaps(R"([\s\pZ]+)");
-  std::string name(text);
-  RE2::GlobalReplace(&name, gaps, " ");
-  name = std::string(base::trim(name));
-  if (name.empty()) return misshapen("must not be blank");
-  if (base::has_payment_card_number(name)) return misshapen("looks like a card number");
+  auto name = parse_words(text);
+  if (name && base::has_payment_card_number(*name)) return misshapen("looks like a card number");
   return name;
 }
 

@@ -24,7 +24,9 @@ namespace onboarding {
 /// Also a fixed line, or a foreign number that starts with + or 00.
 [[nodiscard]] base::Result<std::string> parse_phone(std::string_view text);
 [[nodiscard]] base::Result<std::string> parse_email(std::string_view text);
-/// With single spaces. It must not look like a card number.
+/// On one line, with single spaces and composed accents.
+[[nodiscard]] base::Result<std::string> parse_words(std::string_view text);
+/// The same, and it must not look like a card number.
 [[nodiscard]] base::Result<std::string> parse_name(std::string_view text);
 /// As YYYY-MM-DD, also from DD/MM/YYYY, as the cards print it.
 [[nodiscard]] base::Result<std::string> parse_birth_date(std::string_view text);

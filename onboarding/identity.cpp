@@ -1,6 +1,7 @@
 #include "onboarding/identity.hpp"
 
 #include "onboarding/accounts.hpp"
+#include "onboarding/identifiers.hpp"
 
 namespace onboarding {
 namespace {
@@ -13,8 +14,10 @@ hsm::Digest identity_claim(const Registry& registry, const Account& account, std
 
 hsm::Digest number_claim(const Registry& registry, const Account& account,
                          const Identity& identity) {
-  return identity_claim(registry, account, identity.document == IdKind::bi ? "bi" : "voter",
-                        comparable_number(identity.document, identity.facts.number));
+  // By its shape, since the applicant may call a BI a voter's card.
+  const IdKind kind = parse_bi(identity.facts.number) ? IdKind::bi : IdKind::voter_card;
+  return identity_claim(registry, account, kind == IdKind::bi ? "bi" : "voter",
+                        comparable_number(kind, identity.facts.number));
 }
 
 /// It finds someone who comes back with their other card, but two people may share it.
@@ -25,11 +28,16 @@ hsm::Digest person_claim(const Registry& registry, const Account& account,
 }
 
 Check check_uniqueness(const Registry& registry, const Account& account, const Identity& identity) {
-  if (registry.claimant(number_claim(registry, account, identity))) {
-    return {"unique_id", Verdict::fail, "another account has this ID"};
-  }
-  if (registry.claimant(person_claim(registry, account, identity))) {
+  const hsm::Digest number = number_claim(registry, account, identity);
+  const hsm::Digest person = person_claim(registry, account, identity);
+  if (registry.claimant(number)) return {"unique_id", Verdict::fail, "another account has this ID"};
+  if (registry.claimant(person)) {
     return {"unique_id", Verdict::review, "another account has this name and birth date"};
+  }
+  for (const hsm::Digest& claim : {number, person}) {
+    if (registry.step.find(registry.tables.claims, claim) == nullptr) continue;
+    return {"unique_id", Verdict::review,
+            "this person's account was erased while it was suspended"};
   }
   return {"unique_id", Verdict::pass};
 }

@@ -77,11 +77,13 @@ struct Method {
   bool is_payout_account = false;  ///< It came with a company's approval.
   base::Instant created;
   base::Instant updated;
+  std::uint64_t first_approver = 0;  ///< Where two must approve.
 
   static auto fields(auto& self) {
     return std::tie(self.tenant, self.customer, self.person, self.partner, self.type,
                     self.instrument, self.stage, self.otp, self.round, self.proof, self.review_due,
-                    self.is_overdue, self.is_payout_account, self.created, self.updated);
+                    self.is_overdue, self.is_payout_account, self.created, self.updated,
+                    self.first_approver);
   }
 };
 
@@ -91,6 +93,10 @@ enum class Direction : std::uint8_t { none = 0, top_up = 1, payout = 2 };
 /// Money between a wallet and a method.
 struct MethodPayment {
   static constexpr tables::Spec spec{248, "method_payments", tables::Residency::cached};
+  static constexpr std::chrono::hours overdue_after{1};
+  static constexpr std::size_t max_pending = 10;  ///< This and the next: of one customer.
+  static constexpr std::size_t max_on_their_way = 200;
+
   MethodPaymentId id;
   base::TenantId tenant;
   wallets::CustomerId customer;
@@ -105,11 +111,13 @@ struct MethodPayment {
   treasury::TopUpId top_up;
   treasury::WithdrawalId withdrawal;
   base::Instant created;
+  bool is_sent =
+      false;  ///< The partner may have it, so only the partner or an operator can end it.
 
   static auto fields(auto& self) {
     return std::tie(self.tenant, self.customer, self.method, self.direction, self.wallet,
                     self.channel, self.amount, self.status, self.cause, self.top_up,
-                    self.withdrawal, self.created);
+                    self.withdrawal, self.created, self.is_sent);
   }
 };
 

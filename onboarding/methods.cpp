@@ -52,11 +52,18 @@ base::Result<> check_addable(const Registry& registry, const Method& method,
     return base::fail(ErrorCode::limit_exceeded, "",
                       fmt::format("a customer adds at most {} methods", Dossier::max_methods));
   }
-  const auto is_the_proof = [&](const Dossier::Filed& file) { return file.id == method.proof; };
+  if (instrument.holder.empty()) {
+    return base::fail(ErrorCode::conflict, "id",
+                      "the customer has no name; give one with a verification");
+  }
+  const auto is_the_proof = [&](const Dossier::Filed& file) {
+    return file.id == method.proof &&
+           (file.kind == FileKind::bank_proof || file.kind == FileKind::bank_statement);
+  };
   if (method.type == MethodType::bank_account &&
       std::ranges::none_of(dossier.files, is_the_proof)) {
     return base::fail(ErrorCode::invalid_value, "fields.proof_file_id",
-                      "the customer has no such file");
+                      "the customer has no such bank_proof or bank_statement");
   }
   registry.step.load(registry.tables.methods, std::span(dossier.methods));
   for (const MethodId id : dossier.methods) {
@@ -116,6 +123,13 @@ base::Result<> order_otp(const Registry& registry, Method& method, std::uint64_t
 base::Result<> take_otp_try(const Registry& registry, Method& method) {
   if (method.stage != Stage::awaiting_otp) return wrong_stage(method);
   return method.otp.take_try(registry.now()).map([&] { registry.put(method); });
+}
+
+void give_back_otp_try(const Registry& registry, const Method& tried) {
+  Method method = registry.step.at(registry.tables.methods, tried.id);
+  if (method.round != tried.round || method.otp.tries == 0) return;
+  --method.otp.tries;
+  registry.put(method);
 }
 
 base::Result<> accept_otp(const Registry& registry, Method& method, std::uint64_t round) {

@@ -25,6 +25,7 @@ struct Ruling {
 [[nodiscard]] base::Result<> order_otp(const Registry& registry, Method& method,
                                        std::uint64_t round);
 [[nodiscard]] base::Result<> take_otp_try(const Registry& registry, Method& method);
+void give_back_otp_try(const Registry& registry, const Method& tried);
 /// The partner has found the code of that round right.
 [[nodiscard]] base::Result<> accept_otp(const Registry& registry, Method& method,
                                         std::uint64_t round);

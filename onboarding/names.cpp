@@ -44,14 +44,15 @@ std::string_view name_of(Verifier verifier) {
 }
 
 std::string_view name_of(EventType type) {
-  return nth_name(type,
-                  {"none", "onboarding.submitted", "onboarding.flagged", "onboarding.approved",
-                   "onboarding.rejected", "onboarding.changes_requested", "onboarding.suspended",
-                   "onboarding.reinstated", "onboarding.agent_verification_requested",
-                   "onboarding.agent_verified", "onboarding.erased", "payment_methods.in_review",
-                   "payment_methods.review_overdue", "payment_methods.activated",
-                   "payment_methods.deactivated", "payment_methods.rejected",
-                   "payment_methods.payment_completed", "payment_methods.payment_failed"});
+  return nth_name(
+      type,
+      {"none", "onboarding.submitted", "onboarding.flagged", "onboarding.approved",
+       "onboarding.rejected", "onboarding.changes_requested", "onboarding.suspended",
+       "onboarding.reinstated", "onboarding.agent_verification_requested",
+       "onboarding.agent_verified", "onboarding.erased", "payment_methods.in_review",
+       "payment_methods.review_overdue", "payment_methods.activated", "payment_methods.deactivated",
+       "payment_methods.rejected", "payment_methods.payment_completed",
+       "payment_methods.payment_failed", "payment_methods.payment_overdue"});
 }
 
 std::string_view name_of(Purpose purpose) {

@@ -75,6 +75,7 @@ Partner read_partner(const Section& section) {
   for (const char* key : {"id", "name", "method"}) section.require(key);
   Partner partner{section.text("id").value_or(""), section.text("name").value_or("")};
   if (section.has("id") && !base::is_slug(partner.id)) section.refuse("id", base::slug_rule);
+  if (section.has("name") && partner.name.empty()) section.refuse("name", "must not be empty");
   if (partner.id == sms_party || partner.id == tax_party || partner.id == faces_party) {
     section.refuse("id", "is the name of another outside party");
   }
@@ -104,6 +105,7 @@ base::Result<Partners> Partners::load(const std::filesystem::path& file) {
                             : Section::load(file);
   if (!settings) return base::fail(settings);
   Partners partners;
+  settings->require("partner");
   for (const Section& section : settings->tables("partner")) {
     Partner partner = read_partner(section);
     if (partners.find(partner.id) != nullptr) section.refuse("id", "is that of an earlier partner");

@@ -20,9 +20,22 @@ struct PaymentOrder {
                                                         const PaymentOrder& order);
 [[nodiscard]] bool needs_partner(const Method& method, Direction direction);
 
+/// Those of a customer that are with a partner or the bank, or are not yet settled in its wallet.
+[[nodiscard]] std::vector<MethodPayment> payments_on_their_way(const Registry& registry,
+                                                               const Dossier& dossier);
+
+/// Commit it before the partner is asked, and ask only if the result is pending. One that was never
+/// sent fails here if its wallet or its method has been stopped since it was ordered.
+[[nodiscard]] base::Result<MethodPayment> begin_sending(const Registry& registry,
+                                                        MethodPaymentId id);
+void note_payment_overdue(const Registry& registry, MethodPaymentId id);
+
 /// A top-up that the partner has taken reaches the wallet as any acquirer's does: once it has
 /// cleared, or against the channel's receivable. `reference` is the id that the partner was given.
-[[nodiscard]] base::Result<> conclude_payment(const Registry& registry, MethodPaymentId id,
-                                              const std::string& reference, const Ruling& ruling);
+/// One that has ended is returned as it is.
+[[nodiscard]] base::Result<MethodPayment> conclude_payment(const Registry& registry,
+                                                           MethodPaymentId id,
+                                                           const std::string& reference,
+                                                           const Ruling& ruling);
 
 }  // namespace onboarding

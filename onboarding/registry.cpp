@@ -11,15 +11,6 @@ namespace {
 constexpr std::string_view application_context = "application";
 constexpr std::string_view instrument_context = "instrument";
 
-void set_queued(const Registry& registry, List list, std::uint64_t member, bool is_queued) {
-  const Listed row{{{{list}, {member}}}};
-  if (is_queued) {
-    registry.step.put(registry.tables.lists, row);
-  } else if (registry.step.find(registry.tables.lists, row.id) != nullptr) {
-    registry.step.erase(registry.tables.lists, row.id);
-  }
-}
-
 }  // namespace
 
 void Application::set_check(Check check) {
@@ -55,6 +46,11 @@ Dossier Registry::dossier(wallets::CustomerId customer) const {
   return found != nullptr ? *found : Dossier{{customer}};
 }
 
+bool Registry::is_merchant(wallets::CustomerId customer) const {
+  const AccountId account = dossier(customer).account;
+  return account && step.at(tables.accounts, account).is_merchant();
+}
+
 AccountId Registry::claimant(const hsm::Digest& claim) const {
   const Claim* found = step.find(tables.claims, claim);
   return found != nullptr ? found->account : AccountId{};
@@ -63,8 +59,7 @@ AccountId Registry::claimant(const hsm::Digest& claim) const {
 void Registry::put(Account& account) const {
   account.updated = now();
   step.put(tables.accounts, account);
-  set_queued(*this, List::accounts_in_review, account.id.number,
-             account.review == Review::in_review);
+  set_queued(List::accounts_in_review, account.id.number, account.review == Review::in_review);
 }
 
 void Registry::put(Account& account, const Application& application) const {
@@ -78,7 +73,7 @@ void Registry::put(Method& method) const {
   step.put(tables.methods, method);
   const std::uint64_t number = method.id.number;
   const Stage stage = method.stage;
-  set_queued(*this, List::methods_in_review, number, stage == Stage::in_review);
+  set_queued(List::methods_in_review, number, stage == Stage::in_review);
   const auto set_errand = [&](const Errand& errand, bool is_needed) {
     is_needed ? step.put(tables.errands, errand) : end_errand(errand.id);
   };
@@ -148,6 +143,15 @@ void Registry::announce(const Method& method, EventType type) const {
       {.tenant = method.tenant, .customer = method.customer, .type = type, .method = method.id});
 }
 
+void Registry::set_queued(List list, std::uint64_t member, bool is_queued) const {
+  const Listed row{{{{list}, {member}}}};
+  if (is_queued) {
+    step.put(tables.lists, row);
+  } else if (step.find(tables.lists, row.id) != nullptr) {
+    step.erase(tables.lists, row.id);
+  }
+}
+
 void Registry::end_errand(Errand::Key key) const {
   if (tables.errands.find(key) != nullptr) step.erase(tables.errands, key);
 }
@@ -178,6 +182,7 @@ std::string_view message_for(EventType type) {
     case EventType::reinstated: return "A sua conta foi reactivada.";
     case EventType::agent_verification_requested:
       return "A sua conta aproxima-se do limite. Para o aumentar, visite um agente.";
+    case EventType::agent_verified: return "A sua identidade foi verificada num agente.";
     case EventType::method_activated: return "O seu meio de pagamento foi activado.";
     case EventType::method_rejected:
       return "O seu meio de pagamento foi recusado. Veja o motivo na sua conta.";

@@ -20,6 +20,7 @@ struct Registry {
   [[nodiscard]] base::Instant now() const { return step.now(); }
   [[nodiscard]] Policy policy(base::TenantId tenant) const;
   [[nodiscard]] Dossier dossier(wallets::CustomerId customer) const;
+  [[nodiscard]] bool is_merchant(wallets::CustomerId customer) const;
   /// None if nobody has it.
   [[nodiscard]] AccountId claimant(const hsm::Digest& claim) const;
 
@@ -43,6 +44,8 @@ struct Registry {
   void announce(const Account& account, EventType type) const;
   void announce(const Method& method, EventType type) const;
 
+  /// For a list that is nobody's.
+  void set_queued(List list, std::uint64_t member, bool is_queued) const;
   /// Erases it if it is there.
   void end_errand(Errand::Key key) const;
 };

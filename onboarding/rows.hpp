@@ -82,7 +82,7 @@ struct Dossier {
   std::vector<Verification> verifications;
   Allowance examinations;  ///< Of pictures, which cost seconds or a provider's fee.
   Allowance partner_codes;
-  std::uint32_t payments_ordered = 0;
+  std::vector<MethodPaymentId> recent_payments;  ///< It has all that have not arrived.
 
   /// The newest of these kinds, which is the one that counts. Its id is none if there is none.
   [[nodiscard]] Filed latest(std::initializer_list<FileKind> kinds) const;
@@ -91,7 +91,7 @@ struct Dossier {
   static auto fields(auto& self) {
     return std::tie(self.account, self.files, self.file_bytes, self.methods,
                     self.collection_methods, self.verifications, self.examinations,
-                    self.partner_codes, self.payments_ordered);
+                    self.partner_codes, self.recent_payments);
   }
 };
 
@@ -125,6 +125,7 @@ enum class EventType : std::uint8_t {
   method_rejected = 15,
   payment_completed = 16,
   payment_failed = 17,
+  payment_overdue = 18,
 };
 /// Such as "onboarding.approved".
 [[nodiscard]] std::string_view name_of(EventType type);
@@ -154,6 +155,7 @@ enum class ErrandKind : std::uint8_t {
   message = 4,       ///< About an event.
   review_clock = 5,  ///< Of a method.
   erasure = 6,       ///< Of a person's key.
+  payment_clock = 7,
 };
 
 /// Work that is committed, and stays until it is done.
@@ -177,10 +179,11 @@ struct Errand {
 
 enum class List : std::uint8_t {
   none = 0,
-  accounts_in_review = 1,  ///< This and the next are nobody's.
+  accounts_in_review = 1,  ///< This and the next two are nobody's.
   methods_in_review = 2,
-  customer_events = 3,
-  method_payments = 4,
+  pending_payments = 3,
+  customer_events = 4,
+  method_payments = 5,
 };
 
 struct ListOwner {

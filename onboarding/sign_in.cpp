@@ -18,6 +18,13 @@ SignInCode code_row(const Registry& registry, const PhoneLogin& login) {
   return code_row(registry, login.claim(registry.persons.keys));
 }
 
+/// Phones with an account have a budget of their own, which strangers cannot use up.
+SignInCode budget_for(const Registry& registry, const PhoneLogin& login) {
+  const bool is_known = static_cast<bool>(registry.claimant(login.claim(registry.persons.keys)));
+  return code_row(registry,
+                  PhoneLogin{login.tenant, AccountKind::none, is_known ? "known" : "new"});
+}
+
 hsm::Digest hash_of_code(const Registry& registry, const PhoneLogin& login, std::string_view code) {
   return claim_of(registry.persons.keys, {"code", login.phone, code});
 }
@@ -37,7 +44,7 @@ base::Result<base::Instant> issue_code(const Registry& registry, const PhoneLogi
                                        std::string_view code) {
   SignInCode row = code_row(registry, login);
   if (const auto ordered = row.otp.order(registry.now()); !ordered) return base::fail(ordered);
-  SignInCode all = code_row(registry, PhoneLogin{login.tenant});
+  SignInCode all = budget_for(registry, login);
   if (!all.otp.sends.take(registry.policy(login.tenant).codes_per_hour, std::chrono::hours(1),
                           registry.now())) {
     return base::fail(base::ErrorCode::unavailable, "",
@@ -56,7 +63,10 @@ void withdraw_code(const Registry& registry, const PhoneLogin& login, std::strin
   if (row.code != hash_of_code(registry, login, code) || row.otp.tries > 0) return;
   row.otp.expires = {};
   row.otp.sends.give_back();
+  SignInCode all = budget_for(registry, login);
+  all.otp.sends.give_back();
   registry.step.put(registry.tables.codes, row);
+  registry.step.put(registry.tables.codes, all);
 }
 
 base::Result<base::Result<>> try_code(const Registry& registry, const PhoneLogin& login,

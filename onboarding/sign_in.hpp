@@ -20,7 +20,7 @@ struct PhoneLogin {
 [[nodiscard]] base::Result<base::Instant> issue_code(const Registry& registry,
                                                      const PhoneLogin& login,
                                                      std::string_view code);
-/// For a code whose SMS failed: that send is not held against the phone.
+/// For a code whose SMS failed: that send is not held against the phone or the tenant.
 void withdraw_code(const Registry& registry, const PhoneLogin& login, std::string_view code);
 /// A wrong code is the inner error, since the try must be kept.
 [[nodiscard]] base::Result<base::Result<>> try_code(const Registry& registry,

@@ -13,7 +13,7 @@ build_packages=(
   prometheus-cpp-dev:prometheus/text_serializer.h libhowardhinnant-date-dev:date/tz.h tzdata:
   libsecp256k1-dev:secp256k1_recovery.h libcrypto++-dev:cryptopp/keccak.h
   libargon2-dev:argon2.h libre2-dev:re2/re2.h libqrencode-dev:qrencode.h libcairo2-dev:cairo/cairo.h
-  fonts-dejavu-core: tesseract-ocr:tesseract tesseract-ocr-por: tesseract-ocr-osd:
+  libunistring-dev:uninorm.h fonts-dejavu-core: tesseract-ocr:tesseract tesseract-ocr-por: tesseract-ocr-osd:
 )
 test_packages=(
   libgtest-dev:gtest/gtest.h libgmock-dev:gmock/gmock.h libbenchmark-dev:benchmark/benchmark.h

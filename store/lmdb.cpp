@@ -10,6 +10,8 @@
 #include <csignal>
 
 #include "base/file.hpp"
+#include "store/vault.hpp"
+#include "store/work.hpp"
 
 namespace store {
 
@@ -31,6 +33,8 @@ base::Result<> guarded(base::FunctionRef<void()> action) {
     return tl::unexpected(failure.error);
   } catch (const tables::Damaged& damage) {
     return base::fail(ErrorCode::damaged, "", damage.what());
+  } catch (const Vault::LostShare&) {
+    return to_result(Fate::unreadable);
   } catch (const std::filesystem::filesystem_error& error) {
     return base::fail(ErrorCode::io, error.path1().string(), error.code().message());
   }

@@ -24,7 +24,7 @@ struct Failure {
 
 [[noreturn]] void throw_damaged(const std::filesystem::path& file, std::string what);
 void or_throw(const base::Result<>& result);
-/// Catches Failure, tables::Damaged and file system errors.
+/// Catches Failure, tables::Damaged, Vault::LostShare and file system errors.
 [[nodiscard]] base::Result<> guarded(base::FunctionRef<void()> action);
 
 namespace lmdb {

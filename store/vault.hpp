@@ -24,6 +24,10 @@ class Vault {
     Share share{};
   };
 
+  /// Thrown in a step or a read that needs a damaged share. Only that work fails, so one person's
+  /// loss does not stop the store.
+  struct LostShare : std::exception {};
+
   /// Reads every share into memory. `folder` is the store's. Throws Failure.
   explicit Vault(const std::filesystem::path& folder);
 

@@ -43,6 +43,9 @@ base::Result<> to_result(Fate fate) {
                         "the disk is nearly full, so nothing was changed");
     case Fate::too_large:
       return base::fail(ErrorCode::limit_exceeded, "", "the change is too large for one commit");
+    case Fate::unreadable:
+      return base::fail(ErrorCode::unavailable, "",
+                        "a person's key is damaged in the vault; `holdfast verify` names it");
     case Fate::stopped: break;
   }
   return base::fail(ErrorCode::unavailable, "", "the server stopped, and the outcome is unknown");

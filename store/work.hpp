@@ -16,11 +16,12 @@ enum class Priority {
 };
 
 enum class Fate {
-  durable,    ///< Its changes, and all that it read, are on disk.
-  disk_full,  ///< Undone: free space is below the reserve. Work that changes nothing still runs.
-  too_large,  ///< Undone: it changed more than Step::max_bytes.
-  stopped,    ///< The store stopped or failed first. Whether it took effect is unknown: send no
-              ///< reply.
+  durable,     ///< Its changes, and all that it read, are on disk.
+  disk_full,   ///< Undone: free space is below the reserve. Work that changes nothing still runs.
+  too_large,   ///< Undone: it changed more than Step::max_bytes.
+  unreadable,  ///< Undone: it needed a key that the vault has lost.
+  stopped,     ///< The store stopped or failed first. Whether it took effect is unknown: send no
+               ///< reply.
 };
 
 /// Nothing for Fate::durable, and otherwise the reason in words.

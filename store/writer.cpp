@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "store/vault.hpp"
+
 namespace store {
 
 Writer::Writer(const tables::Catalog& catalog, const Start& start)
@@ -77,12 +79,15 @@ void Writer::decide_first(std::deque<Queued>& queue, tables::Step& step, bool di
     const auto lane = held_lanes_.find(work.lane);
     if (lane != held_lanes_.end()) return lane->second.push_back(std::move(queued));
   }
+  bool is_unreadable = false;
   try {
     work.decide(step);
   } catch (tables::Miss& miss) {
     step.undo();
     work.errand = nullptr;
     return defer(std::move(queued), std::move(miss));
+  } catch (const Vault::LostShare&) {
+    is_unreadable = true;
   }
   stop_waiting(queued);
   if (work.errand != nullptr) {
@@ -91,7 +96,8 @@ void Writer::decide_first(std::deque<Queued>& queue, tables::Step& step, bool di
     ++on_errands_;
     return errands_.push_back(std::move(queued.work));
   }
-  work.fate = step.changed() && disk_full              ? Fate::disk_full
+  work.fate = is_unreadable                            ? Fate::unreadable
+              : step.changed() && disk_full            ? Fate::disk_full
               : step.bytes() > tables::Step::max_bytes ? Fate::too_large
                                                        : Fate::durable;
   work.fate == Fate::durable ? step.keep() : step.undo();

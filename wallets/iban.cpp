@@ -22,19 +22,26 @@ int mod_97(std::string_view text) {
   return rest;
 }
 
+/// The size of the separator that it starts with. Text that is pasted from a document or a phone's
+/// contacts brings typographic spaces and dashes, and marks of direction: U+2000 to U+207F.
+std::size_t gap_bytes(std::string_view text) {
+  if (text.starts_with("\xE2\x80") || text.starts_with("\xE2\x81")) return 3;
+  if (text.starts_with("\u00A0")) return 2;
+  return std::string_view(" \t.-").find(text[0]) != std::string_view::npos ? 1 : 0;
+}
+
 }  // namespace
 
 std::string compact_account(std::string_view text) {
-  constexpr std::string_view no_break_space = "\xC2\xA0";
   std::string bare;
   while (!text.empty()) {
-    const bool is_wide_gap = text.starts_with(no_break_space);
-    if (!is_wide_gap && std::string_view(" \t.-").find(text[0]) == std::string_view::npos) {
-      bare += text[0];
-    }
-    text.remove_prefix(is_wide_gap ? no_break_space.size() : 1);
+    const std::size_t gap = gap_bytes(text);
+    if (gap == 0) bare += text[0];
+    text.remove_prefix(std::clamp<std::size_t>(gap, 1, text.size()));
   }
-  return base::to_upper(bare);
+  bare = base::to_upper(bare);
+  if (bare.starts_with("IBAN")) bare.erase(0, bare.starts_with("IBAN:") ? 5 : 4);
+  return bare;
 }
 
 base::Result<std::string> parse_iban(std::string_view text) {

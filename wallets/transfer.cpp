@@ -14,6 +14,8 @@ using ledger::Role;
 struct Plan {
   Transfer transfer;
   std::optional<Usage> usage;
+  const Wallet* payer = nullptr;  ///< These two are null unless they are held to their limits.
+  const Wallet* payee = nullptr;
 };
 
 bool is_customers(const Account& account) { return account.role == Role::wallet; }
@@ -106,20 +108,39 @@ base::Result<> check_wallets(Tables& tables, Plan& plan, tables::Step& step) {
       from->type && to->type) {
     return {};
   }
-  if (to != nullptr) {
-    const std::int64_t gain =
-        order.amount - (transfer.payer == order.to ? transfer.charge.total() : 0);
-    if (auto room = check_room(tables, *to, gain, step); !room) return room;
-  }
+  plan.payer = from;
+  plan.payee = to;
   if (from == nullptr) return {};
   const auto usage =
       usage_after(tables, *from, order.flow, {order.amount, transfer.currency}, step);
   if (!usage) return base::fail(usage);
   plan.usage = *usage;
   transfer.uses_limits = usage->has_value();
-  if (order.is_approved || !is_high_value(tables, *from, order.amount, step)) return {};
+  return {};
+}
+
+base::Result<> check_payers_approval(Tables& tables, const Plan& plan, tables::Step& step) {
+  const Order& order = plan.transfer.order;
+  if (plan.payer == nullptr || order.is_approved ||
+      !is_high_value(tables, *plan.payer, order.amount, step)) {
+    return {};
+  }
+  if (order.flow != Flow::transfer && order.flow != Flow::card_load &&
+      order.flow != Flow::bank_payout && order.flow != Flow::instant_payout) {
+    return base::fail(
+        base::ErrorCode::limit_exceeded, "amount",
+        "so high a value goes only by a transfer or a payout that its payer approves");
+  }
   return base::fail(base::ErrorCode::required, "biometric_approval_id",
                     "so high a value needs its payer's biometric approval");
+}
+
+/// It comes last, or refusals that cost nothing would tell a payer the payee's balance.
+base::Result<> check_payees_room(Tables& tables, const Plan& plan, tables::Step& step) {
+  if (plan.payee == nullptr) return {};
+  const Transfer& transfer = plan.transfer;
+  const std::int64_t fee = transfer.payer == transfer.order.to ? transfer.charge.total() : 0;
+  return check_room(tables, *plan.payee, transfer.order.amount - fee, step);
 }
 
 /// So that no later part of a step can fail. Fee accounts hold a part of what these have held.
@@ -145,6 +166,8 @@ base::Result<Plan> plan_transfer(Tables& tables, const Order& order, tables::Ste
         return is_priced ? check_wallets(tables, plan, step) : base::Result<>();
       })
       .and_then([&] { return check_transfer_funds(tables, plan.transfer, step); })
+      .and_then([&] { return check_payers_approval(tables, plan, step); })
+      .and_then([&] { return check_payees_room(tables, plan, step); })
       .map([&] { return std::move(plan); });
 }
 

@@ -28,7 +28,7 @@ inline constexpr std::size_t max_name_bytes = 200;
 [[nodiscard]] hsm::Sealed seal(const hsm::Keyring& keys, const PersonalDetails& details);
 [[nodiscard]] hsm::Sealed seal(const hsm::PersonKeys& persons, hsm::PersonKey person,
                                const PersonalDetails& details);
-/// Empty once erased. Throws tables::Damaged.
+/// Empty once erased. It throws as PersonKeys does.
 [[nodiscard]] PersonalDetails details_of(const hsm::PersonKeys& persons, const Customer& customer);
 
 struct NewCustomer {

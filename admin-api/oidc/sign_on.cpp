@@ -70,7 +70,8 @@ base::Result<Caller, Refusal> SignOn::business(const hsm::Digest& login) const {
   const Desk desk(services_, nobody);
   auto known = desk.read([&](const View& view) -> base::Result<Caller, Refusal> {
     const auto claim = view.stored.find<onboarding::Claim>(login);
-    return claim ? caller_for(view.stored.at<onboarding::Account>(claim->account)) : nobody;
+    return claim && claim->account ? caller_for(view.stored.at<onboarding::Account>(claim->account))
+                                   : nobody;
   });
   if (!known || known->account) return known;
   return desk.change([&](Change& change) {

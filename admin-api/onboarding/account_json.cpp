@@ -80,8 +80,8 @@ JsonObject with_application(JsonObject json, const Context& context, const Accou
     }
   }
   const bool has_approved = is_company && account.was_approved();
-  const auto changes = has_approved ? application.draft.reviewed_changes_from(application.approved)
-                                    : std::vector<std::string>();
+  const auto changes =
+      has_approved ? changes_to_review(application, dossier) : std::vector<std::string>();
   json["submission"] = account.submission;
   json["first_approved_by"] =
       context.show(TokenId{context.caller.account ? 0 : account.first_approver});

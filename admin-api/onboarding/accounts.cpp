@@ -1,5 +1,9 @@
+#include "onboarding/accounts.hpp"
+
 #include "admin-api/onboarding/common.hpp"
 #include "onboarding/media/sticker.hpp"
+#include "onboarding/sign_in.hpp"
+#include "wallets/iban.hpp"
 
 namespace admin_api::signup {
 namespace {
@@ -52,6 +56,29 @@ Query list_accounts(Call& call) {
   };
 }
 
+/// By POST, so that no phone number is in a URL.
+Query find_accounts(Call& call) {
+  const Field phone = call.body.optional("phone");
+  const Field code = call.body.optional("biller_code");
+  if (!phone == !code) phone.refuse("give either phone or biller_code");
+  return [mobile = phone.parsed(max_field_bytes, parse_mobile),
+          biller = wallets::compact_account(code.text(max_field_bytes)),
+          slug = call.body.optional("tenant_id").slug()](const View& view) -> Outcome {
+    const auto tenant = view.tenant_or_default(slug);
+    if (!tenant) return base::fail(tenant);
+    const hsm::Keyring& keys = view.services.keys;
+    JsonArray found;
+    for (const hsm::Digest& claim :
+         {biller_claim(keys, biller), PhoneLogin{*tenant, AccountKind::vendor, mobile}.claim(keys),
+          PhoneLogin{*tenant, AccountKind::customer, mobile}.claim(keys)}) {
+      const auto account =
+          view.find<Account>(view.stored.find<Claim>(claim).value_or(Claim{}).account);
+      if (account) found.push_back(account_json(view, *account));
+    }
+    return ok({{"data", std::move(found)}, {"next", nullptr}, {"has_more", false}});
+  };
+}
+
 Answer<Sticker> sticker_of(const View& view, AccountId id) {
   constexpr const char* miscellaneous_retail = "5999";
   const auto account = view.find<Account>(id);
@@ -99,6 +126,7 @@ void add_account_routes(Router& router) {
   router.query("GET", "/v1/account/onboarding", Permission::apply, get_application);
   router.download("/v1/account/sticker", Permission::collect, get_sticker);
   router.query("GET", "/v1/accounts", Permission::read, list_accounts);
+  router.query("POST", "/v1/accounts/find", Permission::read, find_accounts);
   router.query("GET", "/v1/accounts/{id}", Permission::read_customer, get_account);
   router.query("GET", "/v1/accounts/{id}/onboarding", Permission::read_documents, get_application);
   router.download("/v1/accounts/{id}/sticker", Permission::read_customer, get_sticker);

@@ -109,6 +109,11 @@ Answer<Sitting> begin_sitting(Change& change, ChallengeId id) {
       (challenge->purpose == Purpose::payment && !enrolled)) {
     return refuse(409, "CONFLICT", "purpose", "only an agent's reader answers this challenge");
   }
+  if (challenge->purpose == Purpose::payment &&
+      registry.step.at(registry.tables.files, enrolled).type == FileType::pdf) {
+    return refuse(409, "CONFLICT", "documents.selfie",
+                  "the approved one is a PDF; have a photo reviewed, or go to an agent");
+  }
   return take_answer(registry, *challenge).map([&] { return Sitting{*challenge, enrolled}; });
 }
 
@@ -161,15 +166,34 @@ Consultation answer_with_frames(Call& call) {
   };
 }
 
+/// An agent learns whom to expect only while that is of use.
+bool awaits_agent(const Challenge& challenge, base::Instant now) {
+  return challenge.purpose != Purpose::identity &&
+         challenge.status_at(now) == ChallengeStatus::open;
+}
+
+Download get_selfie_for_agent(Call& call) {
+  return [id = call.path_id<ChallengeId>()](const Desk& desk) {
+    const auto selfie = desk.read([&](const View& view) -> Answer<FileId> {
+      const auto challenge = view.find<Challenge>(id);
+      if (!challenge) return not_found("challenge");
+      if (!awaits_agent(*challenge, base::wall_clock())) {
+        return refuse(409, "CONFLICT", "status", "the challenge does not wait for an agent");
+      }
+      const auto account = view.stored.at<Account>(challenge->account);
+      return application_of(view.services.office.persons, account).enrolled_selfie;
+    });
+    return selfie.and_then([&](FileId file) { return download_file(desk, file); });
+  };
+}
+
 Query get_challenge_for_agent(Call& call) {
   return [id = call.path_id<ChallengeId>()](const View& view) -> Outcome {
     const auto challenge = view.find<Challenge>(id);
     if (!challenge) return not_found("challenge");
     const base::Instant now = base::wall_clock();
     JsonObject json = challenge_json(view, *challenge, now);
-    // An agent learns whom to expect only while that is of use.
-    const bool is_for_agent = challenge->purpose != Purpose::identity &&
-                              challenge->status_at(now) == ChallengeStatus::open;
+    const bool is_for_agent = awaits_agent(*challenge, now);
     const Application application =
         is_for_agent ? application_of(view.services.office.persons,
                                       view.stored.at<Account>(challenge->account))
@@ -229,6 +253,7 @@ void add_biometric_routes(Router& router) {
   frames.max_body_bytes = Route::max_form_bytes;
   constexpr Permission agent = Permission::act_as_agent;
   router.query("GET", "/v1/biometric-challenges/{id}", agent, get_challenge_for_agent);
+  router.download("/v1/biometric-challenges/{id}/selfie", agent, get_selfie_for_agent);
   router.command("POST", "/v1/biometric-challenges/{id}/result", agent, answer_with_capture);
 }
 

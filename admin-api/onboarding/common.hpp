@@ -35,10 +35,17 @@ inline constexpr std::size_t max_reason_bytes = 1'000;
 [[nodiscard]] Account own_account(const View& view);
 [[nodiscard]] Dossier dossier_of(const View& view, wallets::CustomerId customer);
 
+/// A reviewer's words to an applicant. Several lines become one.
+[[nodiscard]] std::string read_reason(const Field& field);
+/// Whether the caller's approval is the last that the tenant asks for. If not, it is noted.
+[[nodiscard]] Answer<bool> count_approval(const Change& change, base::TenantId tenant,
+                                          std::uint64_t& first_approver);
+
 [[nodiscard]] Answer<std::vector<FormPart>> read_form(const Request& request);
 /// Checks it, and writes it to the vault. The command must then `add_file` what this returns.
 [[nodiscard]] Answer<File> store_file(const Desk& desk, File file, std::string_view content);
 [[nodiscard]] Answer<std::string> load_file(const Desk& desk, FileId id);
+[[nodiscard]] Answer<Response> download_file(const Desk& desk, FileId id);
 [[nodiscard]] Response attachment(std::string_view media_type, std::string_view name,
                                   std::string content);
 

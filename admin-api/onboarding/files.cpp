@@ -75,15 +75,7 @@ Answer<File> find_file(const Desk& desk, FileId id) {
 }
 
 Download get_file_content(Call& call) {
-  return [id = call.path_id<FileId>()](const Desk& desk) -> Answer<Response> {
-    const auto file = find_file(desk, id);
-    if (!file) return base::fail(file);
-    auto content = desk.services.office.persons.file(file->person, file->name);
-    if (!content) return base::fail(content);
-    return attachment(media_type_of(file->type),
-                      fmt::format("{}.{}", name_of(file->kind), extension_of(file->type)),
-                      *std::move(content));
-  };
+  return [id = call.path_id<FileId>()](const Desk& desk) { return download_file(desk, id); };
 }
 
 }  // namespace
@@ -128,6 +120,16 @@ Answer<std::string> load_file(const Desk& desk, FileId id) {
   return find_file(desk, id).and_then([&](const File& file) -> Answer<std::string> {
     return desk.services.office.persons.file(file.person, file.name);
   });
+}
+
+Answer<Response> download_file(const Desk& desk, FileId id) {
+  const auto file = find_file(desk, id);
+  if (!file) return base::fail(file);
+  auto content = desk.services.office.persons.file(file->person, file->name);
+  if (!content) return base::fail(content);
+  return attachment(media_type_of(file->type),
+                    fmt::format("{}.{}", name_of(file->kind), extension_of(file->type)),
+                    *std::move(content));
 }
 
 JsonObject file_json(const Context& context, const File& file) {

@@ -31,11 +31,11 @@ Answer<Pictures> begin_examination(
   });
 }
 
-base::Result<std::string> read_card(const Desk& desk, const std::string& picture) {
+base::Result<std::string> read_card(const Desk& desk, IdKind kind, const std::string& picture) {
   if (identify_file(picture) == FileType::pdf) {
     return base::fail(base::ErrorCode::invalid_value, "", "a PDF cannot be read; take a photo");
   }
-  return read_text(desk.services.office.tesseract, picture);
+  return read_card_text(desk.services.office.tesseract, kind, picture);
 }
 
 /// A card that cannot be read is no refusal: its holder types the facts, and goes to review.
@@ -49,13 +49,16 @@ Consultation read_identity(Call& /*call*/) {
     if (!pictures) return base::fail(pictures);
     const auto picture = load_file(desk, pictures->document);
     if (!picture) return base::fail(picture);
-    const auto text = read_card(desk, *picture);
+    const auto text = read_card(desk, pictures->kind, *picture);
     const IdFacts facts = find_id_facts(pictures->kind, text.value_or(""));
+    const bool is_whole = !facts.name.empty() && !facts.birth_date.empty() && !facts.number.empty();
+    const std::string advice =
+        is_whole ? "" : "not all could be read; send another photo of the front, straight and near";
     const JsonObject found{{"document", pictures->kind == IdKind::bi ? "bi" : "voter_card"},
                            {"name", Context::show(facts.name)},
                            {"birth_date", Context::show(facts.birth_date)},
                            {"number", Context::show(facts.number)},
-                           {"comment", Context::show(text ? "" : text.error().message)}};
+                           {"comment", Context::show(text ? advice : text.error().message)}};
     return Command([found](Change& change) {
       change.person = own_account(change).person;
       return ok(found);
@@ -94,7 +97,7 @@ Answer<Examined> examine(const Desk& desk, Identity identity, bool has_pin) {
   const auto selfie = card ? load_file(desk, pictures->selfie) : card;
   if (!selfie) return base::fail(selfie);
   return Examined{identity, pictures->document, pictures->selfie,
-                  check_reading(read_card(desk, *card), identity),
+                  check_reading(read_card(desk, pictures->kind, *card), identity),
                   desk.services.office.parties->match_faces(*card, *selfie)};
 }
 

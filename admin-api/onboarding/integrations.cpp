@@ -129,13 +129,12 @@ Query list_collection_methods(Call& call) {
 }  // namespace
 
 void add_integration_routes(Router& router) {
-  constexpr Permission keys = Permission::manage_api_keys;
-  router.command("POST", "/v1/account/api-keys", keys, create_api_key);
-  router.query("GET", "/v1/account/api-keys", keys, list_api_keys);
+  router.command("POST", "/v1/account/api-keys", Permission::manage_api_keys, create_api_key);
   // Also while suspended, so that a key which has leaked does not come back with the account.
+  router.query("GET", "/v1/account/api-keys", Permission::apply, list_api_keys);
   router.command("POST", "/v1/account/api-keys/{id}/revoke", Permission::apply, revoke_api_key);
   router.command("POST", "/v1/collection-methods", Permission::collect, create_collection_method);
-  router.query("GET", "/v1/collection-methods", Permission::collect, list_collection_methods);
+  router.query("GET", "/v1/collection-methods", Permission::use_account, list_collection_methods);
 }
 
 }  // namespace signup

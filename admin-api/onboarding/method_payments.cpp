@@ -11,6 +11,7 @@ JsonObject payment_json(const Context& context, const MethodPayment& payment,
                         const wallets::Transfer* transfer, const treasury::TopUp* top_up) {
   return {{"id", context.show(payment.id)},
           {"tenant_id", context.show(payment.tenant)},
+          {"customer_id", context.show(payment.customer)},
           {"payment_method_id", context.show(payment.method)},
           {"type", name_of(payment.direction)},
           {"wallet_id", context.show(payment.wallet)},
@@ -23,6 +24,25 @@ JsonObject payment_json(const Context& context, const MethodPayment& payment,
           {"top_up_status", top_up != nullptr ? Json(name_of(top_up->status)) : Json()},
           {"withdrawal_id", context.show(payment.withdrawal)},
           {"created_at", Context::show(payment.created)}};
+}
+
+JsonObject payment_json(const View& view, const MethodPayment& payment) {
+  const auto withdrawal = view.stored.find<treasury::Withdrawal>(payment.withdrawal);
+  const auto transfer = view.stored.find<wallets::Transfer>(withdrawal ? withdrawal->transfer
+                                                                       : wallets::TransferId{});
+  const auto top_up = view.stored.find<treasury::TopUp>(payment.top_up);
+  return payment_json(view, payment, transfer ? &*transfer : nullptr, top_up ? &*top_up : nullptr);
+}
+
+JsonObject payment_json(const Change& change, const MethodPayment& payment) {
+  treasury::FlowTables& flows = change.services.flows;
+  tables::Step& step = change.step;
+  const wallets::Transfer* transfer =
+      payment.withdrawal ? &step.at(flows.wallets.transfers,
+                                    step.at(flows.withdrawals, payment.withdrawal).transfer)
+                         : nullptr;
+  return payment_json(change, payment, transfer,
+                      payment.top_up ? &step.at(flows.top_ups, payment.top_up) : nullptr);
 }
 
 Handler<Command> pay_through_method(Direction direction) {
@@ -44,13 +64,7 @@ Handler<Command> pay_through_method(Direction direction) {
       }
       const auto payment = order_payment(registry, *method, order);
       if (!payment) return base::fail(payment);
-      treasury::FlowTables& flows = registry.tables.flows;
-      const wallets::Transfer* transfer =
-          payment->withdrawal
-              ? &change.step.at(flows.wallets.transfers,
-                                change.step.at(flows.withdrawals, payment->withdrawal).transfer)
-              : nullptr;
-      return Success{waits ? 202 : 201, payment_json(change, *payment, transfer, nullptr)};
+      return Success{waits ? 202 : 201, payment_json(change, *payment)};
     };
   };
 }
@@ -58,16 +72,35 @@ Handler<Command> pay_through_method(Direction direction) {
 Query list_method_payments(Call& call) {
   return [path = MethodPath(call), paging = Paging(call)](const View& view) -> Outcome {
     if (const auto method = path.find(view); !method) return base::fail(method);
-    return listed<MethodPayment>(
-        view, paging, {List::method_payments, path.method.number},
-        [&](const MethodPayment& payment) {
-          const auto withdrawal = view.stored.find<treasury::Withdrawal>(payment.withdrawal);
-          const auto transfer = view.stored.find<wallets::Transfer>(
-              withdrawal ? withdrawal->transfer : wallets::TransferId{});
-          const auto top_up = view.stored.find<treasury::TopUp>(payment.top_up);
-          return payment_json(view, payment, transfer ? &*transfer : nullptr,
-                              top_up ? &*top_up : nullptr);
-        });
+    const auto show = [&](const MethodPayment& payment) { return payment_json(view, payment); };
+    return listed<MethodPayment>(view, paging, {List::method_payments, path.method.number}, show);
+  };
+}
+
+Query list_pending_payments(Call& call) {
+  return [paging = Paging::by_tenant(call)](const View& view) {
+    const auto show = [&](const MethodPayment& payment) { return payment_json(view, payment); };
+    return listed<MethodPayment>(view, paging, {List::pending_payments}, show);
+  };
+}
+
+/// For one whose fate an operator has learnt from the partner by other means.
+Command resolve_payment(Call& call) {
+  using enum TransferStatus;
+  const Ruling ruling{call.body.required("status").one_of({completed, failed}) == completed,
+                      call.body.required("reason").label(wallets::max_description_bytes)};
+  return [id = call.path_id<MethodPaymentId>(), ruling](Change& change) -> Outcome {
+    const Registry registry = registry_with_errands(change);
+    const MethodPayment* found = change.find(registry.tables.payments, id);
+    if (found == nullptr) return not_found("payment");
+    if (found->status != pending) return refuse(409, "CONFLICT", "status", "it is not pending");
+    if (ruling.is_approved && !found->is_sent) {
+      return refuse(409, "CONFLICT", "status", "the partner has never been asked for it");
+    }
+    const auto payment = conclude_payment(registry, id, change.services.ids.format(id), ruling);
+    if (!payment) return base::fail(payment);
+    change.reason = ruling.reason;
+    return ok(payment_json(change, *payment));
   };
 }
 
@@ -84,6 +117,11 @@ void add_method_payment_routes(Router& router) {
       .needs_key = true;
   router.query("GET", "/v1/customers/{id}/payment_methods/{method_id}/transactions",
                Permission::read_customer, list_method_payments);
+  router.query("GET", "/v1/pending-method-payments", Permission::read_books, list_pending_payments);
+  router
+      .command("POST", "/v1/pending-method-payments/{id}/resolve", Permission::manage_funds,
+               resolve_payment)
+      .needs_second_operator = true;
 }
 
 }  // namespace admin_api::signup

@@ -129,7 +129,12 @@ Answer<Command> check_partners_otp(const Desk& desk, const MethodPath& path,
   if (!tried) return base::fail(tried);
   const auto ruling = office.parties->ask_partner(
       tried->partner, "otp-checks", {{"id", office.errands->otp_id(*tried)}, {"otp", otp}});
-  if (!ruling) return base::fail(ruling);
+  if (!ruling) {
+    // Its caller has learnt nothing of the code, so it was no guess.
+    std::ignore = office.errands->commit(
+        [&](const Registry& registry) { give_back_otp_try(registry, *tried); });
+    return base::fail(ruling);
+  }
   if (!ruling->is_approved) return tl::unexpected(Refusal(tried->otp.wrong_code()));
   return on_method(path, [round = tried->round](Change& change, Method& method) {
     return answer_of(accept_otp(registry_with_errands(change), method, round));
@@ -161,15 +166,32 @@ Query list_method_reviews(Call& call) {
   };
 }
 
-Handler<Command> rule_on_method(bool approves) {
-  return [approves](Call& call) {
-    const Ruling ruling{
-        approves,
-        approves ? "" : call.body.required("reason").parsed(max_reason_bytes, parse_name)};
-    return on_method(MethodPath(call), [ruling](Change& change, Method& method) {
-      return answer_of(review_method(registry_with_errands(change), method, ruling));
-    });
+/// A merchant's bank account needs as many reviewers as its application. The first of two gets 202.
+Command approve_method(Call& call) {
+  return [path = MethodPath(call)](Change& change) -> Outcome {
+    auto method = path.find(change);
+    if (!method) return base::fail(method);
+    const Registry registry = registry_with_errands(change);
+    const bool is_guarded =
+        method->stage == Stage::in_review && registry.is_merchant(method->customer);
+    const auto is_last =
+        is_guarded ? count_approval(change, method->tenant, method->first_approver) : true;
+    if (!is_last) return base::fail(is_last);
+    if (!*is_last) {
+      registry.put(*method);
+      return Success{202, method_json(change, *method)};
+    }
+    if (const auto ruled = review_method(registry, *method, {true}); !ruled)
+      return base::fail(ruled);
+    return ok(method_json(change, *method));
   };
+}
+
+Command reject_method(Call& call) {
+  const Ruling ruling{false, read_reason(call.body.required("reason"))};
+  return on_method(MethodPath(call), [ruling](Change& change, Method& method) {
+    return answer_of(review_method(registry_with_errands(change), method, ruling));
+  });
 }
 
 }  // namespace
@@ -215,15 +237,15 @@ void add_method_routes(Router& router) {
   router.query("GET", "/v1/customers/{id}/payment_methods/{method_id}", read, get_method);
   router.command("POST", "/v1/customers/{id}/payment_methods/{method_id}/status", manage,
                  set_method_status);
-  router
-      .consulted("POST", "/v1/customers/{id}/payment_methods/{method_id}/transactions", manage,
-                 validate_method)
-      .carries_secrets = true;
+  Route& validate =
+      router.consulted("POST", "/v1/customers/{id}/payment_methods/{method_id}/transactions",
+                       manage, validate_method);
+  validate.carries_secrets = validate.calls_out = true;
   router.query("GET", "/v1/payment-method-reviews", review, list_method_reviews);
   router.command("POST", "/v1/customers/{id}/payment_methods/{method_id}/approve", review,
-                 rule_on_method(true));
+                 approve_method);
   router.command("POST", "/v1/customers/{id}/payment_methods/{method_id}/reject", review,
-                 rule_on_method(false));
+                 reject_method);
 }
 
 }  // namespace admin_api::signup

@@ -35,6 +35,7 @@ Command record_verification(Call& call) {
       static_cast<wallets::VerificationLevel>(level.integer(0, wallets::max_verification_level)),
       call.body.optional("reference").label(wallets::Reference::capacity)};
   return [id = call.path_id<CustomerId>(), asked,
+          name = call.body.optional("name").parsed(wallets::max_name_bytes, parse_name),
           has_level = static_cast<bool>(level)](Change& change) -> Outcome {
     const Registry registry = registry_with_errands(change);
     const wallets::Customer* customer = change.find(registry.tables.wallets.customers, id);
@@ -43,7 +44,7 @@ Command record_verification(Call& call) {
     if (asked.verdict != Verdict::pass) {
       verification.level = has_level ? std::min(asked.level, customer->level) : customer->level;
     }
-    const auto recorded = record_tenants_result(registry, id, verification);
+    const auto recorded = record_tenants_result(registry, id, verification, name);
     if (!recorded) return base::fail(recorded);
     return created(verification_json(registry.dossier(id).verifications.back()));
   };
@@ -106,10 +107,9 @@ Preparation erase_person(Call& call) {
           reason = call.body.required("reason").label(wallets::max_description_bytes)](
              const View& view) -> Answer<Command> {
     if (!view.find<wallets::Customer>(id)) return not_found("customer");
-    const Holdings holdings = holdings_of(view.stored, id, wallets_of(view, id));
-    return Command([id, reason, holdings](Change& change) -> Outcome {
+    return Command([id, reason, held = wallets_of(view, id)](Change& change) -> Outcome {
       const Registry registry = registry_with_errands(change);
-      const auto erased = erase_customer(registry, id, holdings);
+      const auto erased = erase_customer(registry, id, held);
       if (!erased) return base::fail(erased);
       change.reason = reason;
       const wallets::Customer* customer = change.find(registry.tables.wallets.customers, id);

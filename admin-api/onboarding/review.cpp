@@ -9,8 +9,6 @@
 namespace admin_api::signup {
 namespace {
 
-std::string read_reason(const Field& field) { return field.parsed(max_reason_bytes, parse_name); }
-
 Command on_application(const Call& call, std::function<Outcome(Change&, Account&)> decide) {
   const auto submission = static_cast<std::uint32_t>(
       call.body.optional("submission").integer(1, std::numeric_limits<std::uint32_t>::max()));
@@ -36,14 +34,11 @@ Command approve_account(Call& call) {
           application.set_check({"approval", Verdict::pass, note});
           registry.put(account, application);
         }
-        if (registry.policy(account.tenant).reviewers > 1 && !acts_alone(change.caller)) {
-          if (account.first_approver == 0) {
-            account.first_approver = change.caller.token.number;
-            registry.put(account);
-            return Success{202, application_json(change, account)};
-          }
-          const auto other = check_other_operator(change, {account.first_approver});
-          if (!other) return base::fail(other);
+        const auto is_last = count_approval(change, account.tenant, account.first_approver);
+        if (!is_last) return base::fail(is_last);
+        if (!*is_last) {
+          registry.put(account);
+          return Success{202, application_json(change, account)};
         }
         const auto approved = approve(registry, *change.services.office.partners, account);
         if (!approved) return base::fail(approved);
@@ -102,7 +97,40 @@ Command reinstate_account(Call& call) {
   };
 }
 
+/// For a lost finger or a new administrator. The next visit to an agent enrols another.
+Command reset_biometrics(Call& call) {
+  return [id = call.path_id<AccountId>(),
+          reason = call.body.required("reason").label(wallets::max_description_bytes)](
+             Change& change) -> Outcome {
+    auto account = find_account(change, id);
+    if (!account) return base::fail(account);
+    const Registry registry = registry_of(change);
+    Application application = application_of(registry.persons, *account);
+    application.enrolled_template.clear();
+    account->agent_verified = {};
+    registry.put(*account, application);
+    change.reason = reason;
+    return ok(account_json(change, *account));
+  };
+}
+
 }  // namespace
+
+std::string read_reason(const Field& field) {
+  const std::string typed = field.lines(max_reason_bytes);
+  auto reason = parse_name(typed);
+  if (field && !reason) field.refuse(reason.error().message, "INVALID_FORMAT");
+  return std::move(reason).value_or("");
+}
+
+Answer<bool> count_approval(const Change& change, base::TenantId tenant,
+                            std::uint64_t& first_approver) {
+  if (registry_of(change).policy(tenant).reviewers < 2 || acts_alone(change.caller)) return true;
+  if (first_approver != 0)
+    return check_other_operator(change, {first_approver}).map([] { return true; });
+  first_approver = change.caller.token.number;
+  return false;
+}
 
 void add_review_routes(Router& router) {
   constexpr Permission review = Permission::review;
@@ -111,6 +139,7 @@ void add_review_routes(Router& router) {
   router.command("POST", "/v1/accounts/{id}/request-changes", review, request_changes);
   router.command("POST", "/v1/accounts/{id}/suspend", review, suspend_account);
   router.command("POST", "/v1/accounts/{id}/reinstate", review, reinstate_account);
+  router.command("POST", "/v1/accounts/{id}/reset-biometrics", review, reset_biometrics);
 }
 
 }  // namespace admin_api::signup

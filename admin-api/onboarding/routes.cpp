@@ -22,15 +22,12 @@ base::Result<> use_biometric_approval(const Change& change, onboarding::Challeng
   return use_approval(signup::registry_of(change), id, payer, {amount, to});
 }
 
-Command unless_a_merchants(wallets::WalletId from, std::string field, Command command) {
+Command unless_an_accounts(wallets::WalletId from, std::string field, Command command) {
   return [from, field = std::move(field), command = std::move(command)](Change& change) -> Outcome {
     const onboarding::Registry registry = signup::registry_of(change);
     const wallets::Wallet* wallet = change.find(registry.tables.wallets.wallets, from);
-    const onboarding::AccountId holder = wallet != nullptr && wallet->customer
-                                             ? registry.dossier(wallet->customer).account
-                                             : onboarding::AccountId{};
     if (change.caller.account ||
-        (holder && change.step.at(registry.tables.accounts, holder).is_merchant())) {
+        (wallet != nullptr && wallet->customer && registry.dossier(wallet->customer).account)) {
       return refuse(422, "INVALID_VALUE", field,
                     "this wallet pays out only to a verified payment method");
     }

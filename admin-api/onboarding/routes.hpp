@@ -14,9 +14,9 @@ void add_onboarding_routes(Router& router);
                                                     wallets::CustomerId payer, base::Money amount,
                                                     wallets::WalletId to);
 
-/// For a command that pays an account which the caller types. A merchant's money, whoever asks, and
-/// whatever an account sends itself, leaves only for a verified payment method.
-[[nodiscard]] Command unless_a_merchants(wallets::WalletId from, std::string field,
+/// For a command that pays an account which the caller types. The money of someone who has
+/// onboarded leaves only for a verified payment method, whoever asks.
+[[nodiscard]] Command unless_an_accounts(wallets::WalletId from, std::string field,
                                          Command command);
 
 }  // namespace admin_api

@@ -43,8 +43,8 @@ Consultation send_sign_in_code(Call& call) {
         "otp-" + base::to_lower(base::to_hex(hsm::random_bytes(12))), login.phone,
         fmt::format("{} e o seu codigo para entrar. Nao o partilhe com ninguem.", code));
     if (!sent) {
-      static_cast<void>(desk.services.office.errands->commit(
-          [&](const Registry& registry) { withdraw_code(registry, login, code); }));
+      std::ignore = desk.services.office.errands->commit(
+          [&](const Registry& registry) { withdraw_code(registry, login, code); });
       return base::fail(sent);
     }
     return Command([at = *expires](Change& /*change*/) -> Outcome {
@@ -193,9 +193,10 @@ Command reset_pin(Call& call) {
 }  // namespace
 
 void add_sign_in_routes(Router& router) {
+  Route& send = router.consulted("POST", "/v1/sign-in/otp", Permission::anyone, send_sign_in_code);
+  send.calls_out = true;
   for (Route* route :
-       {&router.consulted("POST", "/v1/sign-in/otp", Permission::anyone, send_sign_in_code),
-        &router.consulted("POST", "/v1/sign-in", Permission::anyone, sign_in),
+       {&send, &router.consulted("POST", "/v1/sign-in", Permission::anyone, sign_in),
         &router.consulted("PUT", "/v1/account/pin", Permission::use_phone, change_pin)}) {
     route->carries_secrets = true;
   }

@@ -170,7 +170,7 @@ void add_tariff_routes(Router& router) {
   router.command("PUT", "/v1/tenants/{id}/fees/{flow}", Permission::manage_fees, put_tariff)
       .needs_second_operator = true;
   router.query("GET", "/v1/tenants/{id}/fees", Permission::read, list_tariffs);
-  router.query("POST", "/v1/quotes", Permission::read, quote_fee);
+  router.query("POST", "/v1/quotes", Permission::read_customer, quote_fee);
 }
 
 }  // namespace admin_api

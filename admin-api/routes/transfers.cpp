@@ -78,7 +78,7 @@ Command create_transfer(Call& call) {
       .description = call.body.optional("description").label(wallets::max_description_bytes),
       .approval = call.body.optional("biometric_approval_id").id<onboarding::ChallengeId>()};
   if (is_to_bank) {
-    return unless_a_merchants(asked.from, "to.bank_account",
+    return unless_an_accounts(asked.from, "to.bank_account",
                               transfer_to_bank(call, asked.from, asked.amount, asked.description));
   }
   return [asked](Change& change) { return transfer_between_wallets(change, asked); };
@@ -105,8 +105,14 @@ Query list_transfers(Call& call) {
 
 Query get_transfer(Call& call) {
   return [id = call.path_id<wallets::TransferId>()](const View& view) -> Outcome {
-    const auto transfer = view.find<Transfer>(id);
-    if (!transfer) return not_found("transfer");
+    const auto transfer = view.stored.find<Transfer>(id);
+    const auto is_own = [&](ledger::AccountId side) {
+      return view.find<wallets::Wallet>({side.number}).has_value();
+    };
+    if (!transfer || !view.caller.sees(transfer->tenant) ||
+        (view.caller.account && !is_own(transfer->order.from) && !is_own(transfer->order.to))) {
+      return not_found("transfer");
+    }
     return ok(transfer_json(view, *transfer));
   };
 }
@@ -116,7 +122,7 @@ Query get_transfer(Call& call) {
 void add_transfer_routes(Router& router) {
   router.command("POST", "/v1/transfers", Permission::pay, create_transfer).needs_key = true;
   router.query("GET", "/v1/transfers", Permission::read, list_transfers);
-  router.query("GET", "/v1/transfers/{id}", Permission::read, get_transfer);
+  router.query("GET", "/v1/transfers/{id}", Permission::read_customer, get_transfer);
 }
 
 }  // namespace admin_api

@@ -9,6 +9,7 @@
 #include "admin-api/webhooks/round.hpp"
 #include "admin-api/webhooks/secrets.hpp"
 #include "admin-api/webhooks/signature.hpp"
+#include "admin-api/webhooks/watch.hpp"
 #include "base/log.hpp"
 #include "net/http_pool.hpp"
 #include "store/store.hpp"
@@ -71,6 +72,7 @@ class Deliveries::Courier {
     for (bool stopping = false; !stopping;) {
       const Mail mail = take_mail();
       stopping = mail.stopping;
+      if (mail.woken) watch_ = {};
       for (const auto& [id, reply] : mail.replies) note_reply(rounds_.at(id), reply, stopping);
       if (!stopping && (mail.woken || is_behind_ || has_news())) begin_rounds();
       end_rounds(stopping);
@@ -100,17 +102,17 @@ class Deliveries::Courier {
   std::vector<WebhookEndpoint> find_due(const tables::Reader& stored) {
     std::vector<WebhookEndpoint> due;
     const base::Instant now = base::wall_clock();
-    any_enabled_ = false;
     next_retry_ = base::Instant::max();
-    stored.all<WebhookEndpoint>([&](const WebhookEndpoint& endpoint) {
-      if (endpoint.status != EndpointStatus::enabled) return;
-      any_enabled_ = true;
+    for (const EndpointId id : watch_.update(stored)) {
+      const auto endpoint = stored.at<WebhookEndpoint>(id);
+      if (endpoint.status != EndpointStatus::enabled) continue;
       if (endpoint.retry_at > now) {
         next_retry_ = std::min(next_retry_, endpoint.retry_at);
       } else if (!rounds_.contains(endpoint.id)) {
         due.push_back(endpoint);
       }
-    });
+    }
+    any_enabled_ = !watch_.is_empty();
     return due;
   }
 
@@ -119,7 +121,8 @@ class Deliveries::Courier {
     const auto read = services_.store.read([&](const tables::Reader& stored) {
       round = plan_round(View(services_, Caller{.tenant = endpoint.tenant}, stored), endpoint);
     });
-    if (!read || (!round.is_replay && round.page.next == endpoint.position)) return;
+    if (!read) return;
+    if (!round.is_replay && round.page.next == endpoint.position) return watch_.rest(endpoint);
     const auto begun = rounds_.emplace(endpoint.id, std::move(round)).first;
     begun->second.is_complete() ? over_.push_back(endpoint.id) : send_next(begun->second);
   }
@@ -184,6 +187,7 @@ class Deliveries::Courier {
   // The thread's own.
   std::map<EndpointId, DeliveryRound> rounds_;
   std::vector<EndpointId> over_;
+  EndpointWatch watch_;
   bool any_enabled_ = false;
   bool is_behind_ = false;
   std::uint64_t seen_sequence_ = 0;

@@ -172,10 +172,22 @@ void scan_own_onboarding(const tables::Reader& stored, wallets::CustomerId merch
       [&](auto id) { return visit(event_head(stored.at<onboarding::Event>({id.number}))); });
 }
 
+std::vector<wallets::CustomerId> merchants_of_transfer(const tables::Reader& stored,
+                                                       std::uint64_t number) {
+  return stored.at<wallets::Transfer>(stored.at<wallets::TransferEvent>({number}).transfer)
+      .merchants;
+}
+
+std::vector<wallets::CustomerId> merchants_of_onboarding(const tables::Reader& stored,
+                                                         std::uint64_t number) {
+  return {stored.at<onboarding::Event>({number}).customer};
+}
+
 /// For rows that are numbered in the order of `Time`, with an `event_head` and an `event_data`.
 template <class R, base::Instant R::* Time = &R::at>
 constexpr EventSource event_source(std::string_view prefix,
-                                   decltype(EventSource::scan_own) scan_own = nullptr) {
+                                   decltype(EventSource::scan_own) scan_own = nullptr,
+                                   decltype(EventSource::merchants) merchants = nullptr) {
   using Key = tables::KeyOf<R>;
   return {prefix,
           [](const tables::Reader& stored, std::uint64_t from,
@@ -189,7 +201,8 @@ constexpr EventSource event_source(std::string_view prefix,
           [](const View& view, std::uint64_t number) {
             return event_data(view, view.stored.at<R>(Key{number}));
           },
-          scan_own};
+          scan_own,
+          merchants};
 }
 
 }  // namespace
@@ -199,13 +212,14 @@ std::span<const EventSource> event_sources() {
   using treasury::statements::PostedStatement;
   static constexpr EventSource sources[] = {
       event_source<issuing::CardEvent>(issuing::EventTag::prefix),
-      event_source<wallets::TransferEvent>("tev", scan_own_transfers),
+      event_source<wallets::TransferEvent>("tev", scan_own_transfers, merchants_of_transfer),
       event_source<AuditEntry>(AuditTag::prefix),
       event_source<PostedStatement, &PostedStatement::created>("sev"),
       event_source<Invoice, &Invoice::created>("iev"),
       event_source<clearing::disputes::Event>(clearing::disputes::EventTag::prefix),
       event_source<chain::Notice>("fev"),
-      event_source<onboarding::Event>(onboarding::EventTag::prefix, scan_own_onboarding),
+      event_source<onboarding::Event>(onboarding::EventTag::prefix, scan_own_onboarding,
+                                      merchants_of_onboarding),
   };
   return sources;
 }

@@ -27,6 +27,9 @@ struct EventSource {
   /// As `scan`, through an index of one merchant's events. Null if it has none for merchants.
   void (*scan_own)(const tables::Reader& stored, wallets::CustomerId merchant, std::uint64_t from,
                    base::FunctionRef<bool(const EventHead&)> visit) = nullptr;
+  /// Those whose index has this event. Null if `scan_own` is.
+  std::vector<wallets::CustomerId> (*merchants)(const tables::Reader& stored,
+                                                std::uint64_t number) = nullptr;
 };
 
 /// Cursors hold a position for each, by its place here: so add a new one at the end.

@@ -1,6 +1,7 @@
 #include "onboarding/media/id_reader.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "base/text.hpp"
@@ -50,6 +51,18 @@ IdFacts find_id_facts(IdKind kind, std::string_view text) {
   return facts;
 }
 
+base::Result<std::string> read_card_text(const std::string& tesseract_program, IdKind kind,
+                                         std::string_view image) {
+  const auto missing_in = [&](std::string_view text) {
+    const IdFacts facts = find_id_facts(kind, text);
+    return std::ranges::count(std::array{facts.name, facts.birth_date, facts.number}, "");
+  };
+  auto first = read_text(tesseract_program, image);
+  if (!first || missing_in(*first) == 0) return first;
+  auto second = read_text(tesseract_program, image, Layout::one_block);
+  return second && missing_in(*second) < missing_in(*first) ? second : first;
+}
+
 std::vector<std::string_view> unconfirmed_facts(IdKind kind, std::string_view text,
                                                 const IdFacts& confirmed) {
   const card_text::Lines lines = card_text::split(text);
@@ -69,7 +82,7 @@ std::vector<std::string_view> unconfirmed_facts(IdKind kind, std::string_view te
   return facts;
 }
 
-std::string comparable_name(std::string_view name) { return base::to_upper(without_accents(name)); }
+std::string comparable_name(std::string_view name) { return shape_of_typed(name); }
 
 std::string comparable_number(IdKind kind, std::string_view number) {
   const std::string shape = shape_of_typed(number);

@@ -21,11 +21,20 @@ struct IdFacts {
   friend bool operator==(const IdFacts&, const IdFacts&) = default;
 };
 
-/// Runs Tesseract on a PNG or JPEG, whichever way up, in a child process with limited memory and
+enum class Layout : std::uint8_t {
+  any_way_up,
+  one_block,  ///< Upright, but it keeps the lines of a tilted card together.
+};
+
+/// Runs Tesseract on a PNG or JPEG, in a child process with limited memory and
 /// time. Blocks for up to a minute. `unavailable` if the program or its Portuguese data is not
 /// installed, `invalid_value` if it could not read this image. A picture with no words is no error.
 [[nodiscard]] base::Result<std::string> read_text(const std::string& tesseract_program,
-                                                  std::string_view image);
+                                                  std::string_view image,
+                                                  Layout layout = Layout::any_way_up);
+/// Reads it again as one block if a fact is not found, and gives the text that has more of them.
+[[nodiscard]] base::Result<std::string> read_card_text(const std::string& tesseract_program,
+                                                       IdKind kind, std::string_view image);
 
 /// A fact that is not found is empty.
 [[nodiscard]] IdFacts find_id_facts(IdKind kind, std::string_view text);
@@ -35,7 +44,7 @@ struct IdFacts {
 [[nodiscard]] std::vector<std::string_view> unconfirmed_facts(IdKind kind, std::string_view text,
                                                               const IdFacts& confirmed);
 
-/// In upper case, with no accents and single spaces.
+/// Equal for any two spellings of a name that a card's text cannot tell apart.
 [[nodiscard]] std::string comparable_name(std::string_view name);
 
 /// Equal for any two numbers that one card's text bears out. For a BI it is the 12 digits alone,

@@ -116,9 +116,10 @@ std::optional<std::string> run_reader(std::vector<std::string> command, std::str
   return output;
 }
 
-std::vector<std::string> reading_command(const std::string& program) {
+std::vector<std::string> reading_command(const std::string& program, Layout layout) {
   // Mode 1 finds which way is up from the letters, so it needs no EXIF.
-  std::vector<std::string> command = {program, "stdin", "stdout", "-l", "por", "--psm", "1"};
+  std::vector<std::string> command = {
+      program, "stdin", "stdout", "-l", "por", "--psm", layout == Layout::any_way_up ? "1" : "6"};
   for (const char* setting : {
            "min_characters_to_try=20",  // A card has few letters to tell that from,
            "min_orientation_margin=1",  // and capitals leave more doubt than prose.
@@ -132,14 +133,15 @@ std::vector<std::string> reading_command(const std::string& program) {
 
 }  // namespace
 
-base::Result<std::string> read_text(const std::string& tesseract_program, std::string_view image) {
+base::Result<std::string> read_text(const std::string& tesseract_program, std::string_view image,
+                                    Layout layout) {
   // Tesseract takes any input that is not an image for a list of files and URLs to open.
   const FileType type = identify_file(image).value_or(FileType::none);
   if (type != FileType::png && type != FileType::jpeg) {
     return base::fail(base::ErrorCode::invalid_value, "file", "must be a whole PNG or JPEG");
   }
-  auto text =
-      run_reader(reading_command(tesseract_program), image, ReaderClock::now() + reader_patience);
+  auto text = run_reader(reading_command(tesseract_program, layout), image,
+                         ReaderClock::now() + reader_patience);
   if (text) return std::move(*text);
   const auto languages =
       run_reader({tesseract_program, "--list-langs"}, "", ReaderClock::now() + reader_patience / 6);

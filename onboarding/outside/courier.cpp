@@ -69,26 +69,30 @@ void Courier::look_for_work() {
 
 void Courier::run_round(Lane& lane, const std::vector<Errand>& due) {
   constexpr int failures_of_an_outage = 3;
+  Setbacks setbacks;  // Without those of errands that have ended.
+  std::vector<std::pair<Setback*, const Errand*>> ready;
+  for (const Errand& errand : due) {
+    const std::pair key{errand.id.kind, errand.id.number};
+    Setback& setback = setbacks[key] = lane.setbacks[key];
+    if (setback.until <= Steady::now()) ready.emplace_back(&setback, &errand);
+  }
+  std::ranges::stable_sort(ready, {}, [](const auto& each) { return each.first->until; });
   int failures = 0;
   bool any_done = false;
-  const std::size_t first = lane.first;
-  for (std::size_t i = 0; i < due.size() && failures < failures_of_an_outage && !is_stopping_;
-       ++i) {
-    base::Result<> done;
-    try {
-      done = errands_.run(due[(first + i) % due.size()]);
-    } catch (const tables::Damaged& damage) {
-      done = base::fail(base::ErrorCode::damaged, "", damage.what());
+  for (const auto& [setback, errand] : ready) {
+    if (failures == failures_of_an_outage || is_stopping_) break;
+    if (const auto done = errands_.run(*errand)) {
+      any_done = true;
+      *setback = {};
+    } else {
+      base::log::warning("an errand will be tried again: {}", done.error().text());
+      ++failures;
+      setback->pause = std::clamp(2 * setback->pause, 1s, 30s);
+      setback->until = Steady::now() + setback->pause;
     }
-    any_done = any_done || done;
-    if (done) continue;
-    base::log::warning("an errand will be tried again: {}", done.error().text());
-    ++failures;
-    lane.first = first + i + 1;
   }
-  if (failures == 0) lane.first = 0;
-  lane.pause = any_done ? 0s : std::clamp(2 * lane.pause, 1s, 16s);
-  lane.resumes = Steady::now() + lane.pause;
+  lane.setbacks = std::move(setbacks);
+  lane.resumes = Steady::now() + (failures == failures_of_an_outage ? 1s : 0s);
   lane.is_busy = false;
   if (any_done) wake();
 }

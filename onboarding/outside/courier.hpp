@@ -23,12 +23,17 @@ class Courier {
  private:
   using Steady = std::chrono::steady_clock;
 
+  struct Setback {
+    std::chrono::seconds pause{};
+    Steady::time_point until;
+  };
+  using Setbacks = std::map<std::pair<ErrandKind, std::uint64_t>, Setback>;
+
   struct Lane {
     std::future<void> round;
     std::atomic<bool> is_busy = false;
-    std::chrono::seconds pause{};  ///< This and the rest belong to the round while it is busy.
-    Steady::time_point resumes;
-    std::size_t first = 0;  ///< Moves past a failure, so that one bad errand holds up no other.
+    Steady::time_point resumes;  ///< This and the next belong to the round while it is busy.
+    Setbacks setbacks;           ///< Of the errands that have failed, which go after the others.
   };
 
   void serve();

@@ -4,6 +4,7 @@
 #include "onboarding/company.hpp"
 #include "onboarding/identifiers.hpp"
 #include "onboarding/payments.hpp"
+#include "store/vault.hpp"
 
 namespace onboarding {
 namespace {
@@ -34,6 +35,16 @@ base::Result<> Errands::end(const Errand& errand) const {
 }
 
 base::Result<> Errands::run(const Errand& errand) {
+  try {
+    return carry_out(errand);
+  } catch (const store::Vault::LostShare&) {
+    return to_result(store::Fate::unreadable);
+  } catch (const tables::Damaged& damage) {
+    return base::fail(base::ErrorCode::damaged, "", damage.what());
+  }
+}
+
+base::Result<> Errands::carry_out(const Errand& errand) {
   const std::uint64_t number = errand.id.number;
   switch (errand.id.kind) {
     case ErrandKind::tax_check: return check_tax(errand);
@@ -44,6 +55,10 @@ base::Result<> Errands::run(const Errand& errand) {
       base::log::error("payment method {} has waited over {} hours for its review",
                        ids_.format(MethodId{number}), Method::review_time.count());
       return commit([&](const Registry& registry) { note_review_overdue(registry, {number}); });
+    case ErrandKind::payment_clock:
+      base::log::error("payment {} has waited over an hour for its partner",
+                       ids_.format(MethodPaymentId{number}));
+      return commit([&](const Registry& registry) { note_payment_overdue(registry, {number}); });
     case ErrandKind::erasure: return persons_.erase({number}).and_then([&] { return end(errand); });
     case ErrandKind::none: break;
   }
@@ -108,8 +123,11 @@ base::Result<> Errands::validate(const Errand& errand) {
 }
 
 base::Result<> Errands::pay(const Errand& errand) const {
-  const auto payment = load<MethodPayment>(errand.id.number);
+  const auto payment = store_.attempt([&](tables::Step& step) {
+    return begin_sending({tables_, persons_, step}, {errand.id.number});
+  });
   if (!payment) return base::fail(payment);
+  if (payment->status != wallets::TransferStatus::pending) return {};
   const auto method = load<Method>(payment->method.number);
   if (!method) return base::fail(method);
   const std::string id = ids_.format(payment->id);
@@ -120,9 +138,15 @@ base::Result<> Errands::pay(const Errand& errand) const {
        {"amount", payment->amount.minor_units},
        {"currency", base::currency_code(payment->amount.currency)}});
   if (!ruling) return base::fail(ruling);
-  return store_.attempt([&](tables::Step& step) {
+  const auto ended = store_.attempt([&](tables::Step& step) {
     return conclude_payment({tables_, persons_, step}, payment->id, id, *ruling);
   });
+  if (!ended) return base::fail(ended);
+  if ((ended->status == wallets::TransferStatus::completed) != ruling->is_approved) {
+    base::log::error("payment {} was resolved as {}, but {} has now said otherwise", id,
+                     name_of(ended->status), method->partner);
+  }
+  return {};
 }
 
 base::Result<> Errands::tell(const Errand& errand) const {

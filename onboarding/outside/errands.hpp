@@ -40,6 +40,7 @@ class Errands {
 
   template <tables::NumberedRow R>
   [[nodiscard]] base::Result<R> load(std::uint64_t number) const;
+  [[nodiscard]] base::Result<> carry_out(const Errand& errand);
   [[nodiscard]] base::Result<> check_tax(const Errand& errand) const;
   [[nodiscard]] base::Result<> validate(const Errand& errand);
   [[nodiscard]] base::Result<std::optional<Ruling>> ask_about(const Method& method);

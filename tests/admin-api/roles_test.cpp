@@ -70,6 +70,14 @@ class Callers : public EveryRoute {
     start_api();
   }
 
+  Answer transfer(const std::string& token, const std::string& from, const std::string& to) {
+    const JsonObject body{{"from", JsonObject{{"wallet_id", from}}},
+                          {"to", JsonObject{{"wallet_id", to}}},
+                          {"amount", 1},
+                          {"currency", "MZN"}};
+    return send(token, "POST", "/v1/transfers", serialize(body), {{"Idempotency-Key", "k"}});
+  }
+
   std::string key_of(const Holder& merchant) {
     return send(caller_of(merchant), "POST", "/v1/account/api-keys", R"({"name":"k"})")["/secret"];
   }
@@ -110,7 +118,9 @@ TEST_F(Callers, EveryRouteAgainstEveryRole) {
 
 TEST_F(Callers, AnotherAccountsIdIsAsUnknownAsOneNeverMade) {
   const std::string own = caller_of(sign_up(Role::business, false));
-  const Ids ids = furnish_merchant(own);
+  Ids ids = furnish_merchant(own);
+  const issuing::Card card = node->issuer.add_card(test_pan, {1, base::Currency::mzn});
+  ids["transfers"] = transfer(owner, show(card.wallet), ids.at("wallets"))["/id"];
   const std::string neighbour = caller_of(sign_up(Role::business, false));
   Ids mixed = ids;
   mixed["customers"] = furnish_merchant(neighbour).at("customers");
@@ -147,13 +157,8 @@ TEST_F(Callers, AnAccountReachesNoOtherThroughListsOrBodies) {
               testing::ElementsAre("onboarding.approved"));
   EXPECT_EQ(upload(token, "bank_proof", ids.at("customers")).refusal(),
             "404 customer_id:NOT_FOUND");
-  const JsonObject theft{{"from", JsonObject{{"wallet_id", ids.at("wallets")}}},
-                         {"to", JsonObject{{"wallet_id", own["/wallet_id"]}}},
-                         {"amount", 1},
-                         {"currency", "MZN"}};
-  EXPECT_EQ(
-      send(token, "POST", "/v1/transfers", serialize(theft), {{"Idempotency-Key", "k"}}).refusal(),
-      "404 from.wallet_id:NOT_FOUND");
+  EXPECT_EQ(transfer(token, ids.at("wallets"), own["/wallet_id"]).refusal(),
+            "404 from.wallet_id:NOT_FOUND");
 }
 
 }  // namespace

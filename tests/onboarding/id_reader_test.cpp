@@ -33,7 +33,7 @@ std::string card_photo(int degrees) {
   return pillow_file(
       "draw_card('bi', 'Inácio Cossa', datetime.date(1975, 11, 23), '990104567891B', "
       "Image.new('L', (9, 9), 120)).rotate(" +
-          std::to_string(degrees) + ", expand=True)",
+          std::to_string(degrees) + ", Image.BICUBIC, expand=True, fillcolor='white')",
       "'JPEG', quality=90");
 }
 
@@ -107,15 +107,17 @@ TEST(IdReader, ACardBearsOutOneNumber) {
   }
 }
 
-TEST(IdReader, ComparesNamesWithoutAccents) {
+TEST(IdReader, ComparesNamesAsACardBearsThemOut) {
   EXPECT_EQ(comparable_name(" Conceição\u00A0 d’Araújo\tN\u0303guyễn "),
-            "CONCEICAO D'ARAUJO NGUYEN");
+            comparable_name("C0NCEICAO DARAUJONGUYEN"));
+  EXPECT_NE(comparable_name("Ana Cossa"), comparable_name("Ana Costa"));
 }
 
 TEST(IdReader, ReadsACardAnyWayUpFromManyThreads) {
   std::vector<std::future<base::Result<std::string>>> readings;
-  for (const int degrees : {0, 90, 180, 270}) {
-    readings.push_back(std::async(std::launch::async, read_text, "tesseract", card_photo(degrees)));
+  for (const int degrees : {0, 90, 180, 270, 8, -8}) {
+    readings.push_back(std::async(std::launch::async, read_card_text, "tesseract", IdKind::bi,
+                                  card_photo(degrees)));
   }
   for (auto& reading : readings) {
     const std::string text = reading.get().value();

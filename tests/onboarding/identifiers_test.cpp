@@ -48,6 +48,18 @@ TEST(Identifiers, AFormsOtherFieldsHaveOneStoredForm) {
   EXPECT_FALSE(parse_card_expiry("13/29"));
 }
 
+TEST(Identifiers, AreTakenAsPeoplePasteThem) {
+  EXPECT_EQ(parse_mobile("\xE2\x80\xAA+258 84\u2011123\u202F4567\xE2\x80\xAC").value(),
+            "+258841234567");
+  EXPECT_EQ(parse_nib("IBAN: MZ59 0001\u20139999\u201399900000001\u201368").value(),
+            "000199999990000000168");
+  EXPECT_EQ(parse_name("Conceic\u0327a\u0303o").value(), "Concei\u00E7\u00E3o");
+  EXPECT_EQ(parse_email("<a@b.co.mz>").value(), "a@b.co.mz");
+  EXPECT_EQ(parse_email("mailto:a@b.mz").value(), "a@b.mz");
+  EXPECT_FALSE(parse_email("a@b.mz,c@d.mz"));
+  EXPECT_FALSE(parse_words("\u00A0"));
+}
+
 TEST(Identifiers, ACardWorksToTheEndOfItsMonth) {
   using namespace std::chrono_literals;
   const base::Instant april = std::chrono::sys_days(2029y / 4 / 1);

@@ -35,9 +35,10 @@ TEST(PartnersFile, DrivesValidationAndCountsCharacters) {
 
 TEST(PartnersFile, NamesEachMistake) {
   const std::string phone = phone_field;
+  const std::string twice = phone + ", " + phone;
   for (const auto& [fields, cause] : std::vector<std::pair<std::string, const char*>>{
            {"", "needs a required field named phone"},
-           {phone + ", " + phone, "is that of an earlier field"},
+           {twice, "is that of an earlier field"},
            {"{ name = 'phone', label = 'A', max_length = 9, pattern = '(' }", "is not valid"},
            {"{ name = 'phone', label = 'A', max_length = 9, min_length = 10 }", "above max_length"},
            {"{ name = 'phone', label = 'A', max_length = 9, patern = '.' }", "patern"}}) {

@@ -4,11 +4,12 @@ import json
 import queue
 import shutil
 import threading
+import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-from onboarding import DETAILS, DOCUMENTS, NIB, NUIT, OTHER_NIB, Client, Onboarding, png
+from onboarding import DETAILS, DOCUMENTS, NIB, NUIT, OTHER_NIB, ROOT, Client, Onboarding, png
 
 DETAILS_PATH, FINISH = "/account/onboarding/details", "/account/onboarding/finish"
 NAME = DETAILS["business_details"]["legal_name"]
@@ -104,7 +105,7 @@ class Company(Onboarding):
                          png("private selfie"))
         self.assertEqual(company.refused("POST", own + "/approve", {}), "403 :FORBIDDEN")
         self.assertEqual(self.reviewer.refused("POST", own + "/reject", {}), "422 reason:REQUIRED")
-        self.reviewer.post(own + "/reject", {"reason": "Not the registry's name"})
+        self.reviewer.post(own + "/reject", {"reason": "Not the\r\nregistry's name"})
         seen = company.get("/account/onboarding")
         self.assertEqual((seen["status"], seen["reason"]), ("rejected", "Not the registry's name"))
         self.assertEqual(self.reviewer.refused("POST", own + "/approve", {}), "409 status:CONFLICT")
@@ -163,9 +164,11 @@ class Company(Onboarding):
         company.call("PUT", DETAILS_PATH, {"contact": {"email": "loja@example.com"}})
         self.assertEqual(company.refused("POST", FINISH, {}), "409 status:CONFLICT")
         company.call("PUT", DETAILS_PATH, {"bank_details": {"nib": OTHER_NIB}})
+        company.upload("selfie", (ROOT / "tests/fuzz/onboarding/file_type/pdf").read_bytes())
         sent = company.post(FINISH)
         self.assertEqual((sent["status"], sent["review"], sent["changes"]),
-                         ("active", "in_review", ["bank_details.nib"]))
+                         ("active", "in_review", ["bank_details.nib", "documents.selfie"]))
+        self.assertIn(("selfie", "review"), [(c["name"], c["result"]) for c in sent["checks"]])
         self.assertEqual(paid_to()["iban"], "MZ59" + NIB)
         self.assertEqual(self.reviewer.post(own + "/reject", {"reason": "No"})["status"], "active")
         self.assertEqual(paid_to()["iban"], "MZ59" + NIB)
@@ -177,6 +180,9 @@ class Company(Onboarding):
         self.assertEqual(company.refused("POST", payout_of(account["payout_method_id"]),
                                          {"amount": 1}), "409 stage:CONFLICT")
         self.assertEqual(company.available(), 600)
+        company.post(payout_of(company.account["payout_method_id"]), {"amount": 600})
+        self.assertEqual(self.owner.refused("POST", f"/customers/{account['customer_id']}/erase",
+                                            {"reason": "Leaving"}), "409 id:CONFLICT")
 
     def listen(self):
         received = queue.Queue()
@@ -206,8 +212,15 @@ class Company(Onboarding):
         other = self.merchant("neighbour").account["wallet_id"]
         self.owner.post("/transfers", self.transfer(rich, other, 999))
         self.owner.post("/transfers", self.transfer(rich, wallet, 500))
+        self.assertEqual(received.get(timeout=60)["data"]["amount"], 500)
+        time.sleep(1)  # The endpoint comes to rest, and the next event must wake it.
         key.post("/transfers", self.transfer(wallet, other, 200))
-        self.assertEqual([received.get(timeout=60)["data"]["amount"] for _ in range(2)], [500, 200])
+        self.assertEqual(received.get(timeout=60)["data"]["amount"], 200)
+        # Whether so much would fit in the payee's wallet is not told to one who cannot pay it.
+        self.assertEqual(self.owner.refused("POST", "/transfers", self.transfer(
+            rich, other, 300_000_000)), "422 amount:LIMIT_EXCEEDED")
+        self.assertEqual(key.refused("POST", "/transfers", self.transfer(
+            wallet, other, 299_999_000)), "422 amount:INSUFFICIENT_FUNDS")
 
         self.reviewer.post(own + "/suspend", {"reason": "Complaints"})
         self.owner.post(f"/customers/{account['customer_id']}/unblock", {"reason": "No effect"})
@@ -282,6 +295,31 @@ class Company(Onboarding):
         second = self.host.run("backup", self.host.scratch / "second", check=False)
         self.assertEqual(second.returncode, 1)
         victim.write_bytes(whole)
+
+    def test_a_damaged_key_fails_only_its_persons_requests(self):
+        self.open()
+        company, other = self.merchant("company"), self.merchant("other")
+        keys = self.host.dir / "vault/keys"
+        whole = keys.read_bytes()
+        self.stop()
+        keys.write_bytes(bytes([whole[0] ^ 1]) + whole[1:])
+        self.host.start(self.faults.environment)
+        self.assertEqual(company.refused("GET", "/account"), "503 :UNAVAILABLE")
+        self.assertEqual(company.refused("PUT", DETAILS_PATH, DETAILS), "503 :UNAVAILABLE")
+        self.assertEqual(other.account["name"], NAME)
+        damaged = self.host.run("verify", check=False)
+        self.assertIn("the vault's key 1 ", damaged.stdout + damaged.stderr)
+
+        # A restart draws the unused shares anew, so an older file has another third share.
+        self.user("newcomer").upload("alvara")
+        self.stop()
+        later = keys.read_bytes()
+        keys.write_bytes(whole)
+        damaged = self.host.run("verify", check=False)
+        self.assertIn("the vault's key 3 ", damaged.stdout + damaged.stderr)
+        keys.write_bytes(whole[:32] + later[32:])
+        self.host.start(self.faults.environment)
+        self.assertEqual(company.account["name"], NAME)
 
 
 if __name__ == "__main__":

@@ -110,6 +110,7 @@ class Onboarding(SystemTest):
         options = ["--control", f"127.0.0.1:{self.control}", "--bank", "127.0.0.1:0"]
         if parties:
             settings += f'[parties]\nurl = "http://127.0.0.1:{self.control}/parties"\n'
+            settings += 'timeout = "120s"\n'
         if faces:
             address = f"127.0.0.1:{free_port()}"
             options += ["--faces", ROOT / "faces", "--faces-listen", address]

@@ -1,9 +1,10 @@
 """Cards, bank accounts and mobile wallets are linked, and money moves through them."""
 
 import re
+import time
 import unittest
 
-from onboarding import MINE, NIB, Onboarding
+from onboarding import MINE, NIB, OTHER_NIB, Onboarding
 
 NAME, PHONE = "Júlia Macuácua", "+258841230001"
 CARD = {"number": "4111111111111111", "expiry": "12/39", "cvv": "737", "name": "J MACUACUA"}
@@ -119,6 +120,17 @@ class Methods(Onboarding):
                                               "name": "J MACUACUA"})
         self.expect_not_on_disk(CARD["number"], "MACUACUA")
 
+    def test_an_expired_card_moves_no_money(self):
+        this_month = CARD | {"expiry": time.strftime("%m/%y", time.gmtime(time.time() + 3600))}
+        self.register("debit_card", this_month, balance=1)
+        card = self.add("simorede", this_month)
+        self.confirm(card)
+        self.reaches(card, "active")
+        self.advancing("card_funding")
+        self.pass_time(32 * 86_400)
+        self.assertEqual(self.owner.refused("POST", card + "/top-ups", self.money(1)),
+                         "409 expiry:CONFLICT")
+
     def test_a_bank_account(self):
         at_bank = self.register("bank_account", {"nib": NIB}, balance=900)
         fields = {"nib": "0001.9999.99900000001.68",
@@ -180,6 +192,9 @@ class Methods(Onboarding):
         self.reaches(mobile, "awaiting_otp")
         code = self.last_code(PHONE)
         wrong = f"{(int(code) + 1) % 10**6:06d}"
+        self.behave("mpesa", down=True)
+        self.assertEqual({refused(otp=code) for _ in range(6)}, {"503 :UNAVAILABLE"})
+        self.behave("mpesa")
         self.assertEqual({refused(otp=wrong) for _ in range(5)}, {"422 otp:INVALID_VALUE"})
         self.assertEqual(refused(otp=code), "422 otp:LIMIT_EXCEEDED")
         for _ in range(4):
@@ -215,15 +230,80 @@ class Methods(Onboarding):
         self.assertEqual((self.settled(mobile)["status"], self.balances()), ("completed", (600, 0)))
         self.assertEqual(self.sandbox("GET", at_provider)["balance"], 900)
 
-    def test_a_merchant_links_its_own(self):
+    def link_a_merchants_mobile(self):
         company = self.merchant("company")
         account = company.account
-        self.register("mobile_wallet", {"phone": PHONE}, holder=account["name"])
-        self.owner, self.methods = company, f"/customers/{account['customer_id']}/payment_methods"
-        self.assertEqual(self.confirm(self.add("mpesa", {"phone": PHONE}))["status"], "active")
-        self.assertEqual([(each["type"], each["is_payout_account"])
+        self.wallet = account["wallet_id"]
+        self.methods = f"/customers/{account['customer_id']}/payment_methods"
+        self.at_provider = self.register("mobile_wallet", {"phone": PHONE}, account["name"],
+                                         balance=10**9)
+        added = company.post(self.methods, {"partner_id": "mpesa", "fields": {"phone": PHONE}})
+        mobile = f"{self.methods}/{added['id']}"
+        self.confirm(mobile)
+        return company, mobile
+
+    def test_a_merchants_bank_account_needs_as_many_reviewers_as_its_application(self):
+        company, _ = self.link_a_merchants_mobile()
+        self.assertEqual([(each["type"], each["status"], each["is_payout_account"])
                           for each in company.get(self.methods)["data"]],
-                         [("mobile_wallet", False), ("bank_account", True)])
+                         [("mobile_wallet", "active", False), ("bank_account", "active", True)])
+        self.owner.call("PATCH", "/tenants/default/onboarding", {"reviewers": 2})
+        self.register("bank_account", {"nib": OTHER_NIB})
+        self.assertEqual(company.refused("POST", self.methods, {"partner_id": "bci", "fields": {
+            "nib": OTHER_NIB, "proof_file_id": company.upload("selfie")}}),
+            "422 fields.proof_file_id:INVALID_VALUE")
+        account = self.add("bci", {"nib": OTHER_NIB, "proof_file_id": company.upload("bank_proof")})
+        self.confirm(account)
+        self.assertEqual(self.reviewer.post(account + "/approve", status=(202,))["stage"],
+                         "in_review")
+        self.assertEqual(self.reviewer.refused("POST", account + "/approve", {}),
+                         "403 :SAME_OPERATOR")
+        second = self.user("second reviewer", "holdfast-reviewer")
+        self.assertEqual(second.post(account + "/approve")["stage"], "active")
+
+    def test_no_money_is_taken_that_could_not_be_credited(self):
+        """A company holds at most 3,000,000.00."""
+        company, mobile = self.link_a_merchants_mobile()
+        self.channel("direct_debit", "source")
+        self.owner.call("PUT", "/tenants/default/fees/direct_debit",
+                        {"currency": "MZN", "commission": {"fixed": 500}})
+        quote = company.post("/quotes", {"flow": "direct_debit", "amount": 600, "currency": "MZN"})
+        self.assertEqual(quote["fee"]["commission"], 500)
+        self.assertEqual(company.refused("POST", mobile + "/top-ups", {"amount": 100}),
+                         "422 amount:INSUFFICIENT_FUNDS")
+        company.post(mobile + "/top-ups", {"amount": 200_000_000})
+        self.assertEqual(self.settled(mobile)["top_up_status"], "uncleared")
+        self.assertEqual(company.refused("POST", mobile + "/top-ups", {"amount": 100_000_001}),
+                         "422 amount:LIMIT_EXCEEDED")
+        company.post(mobile + "/top-ups", {"amount": 100_000_000})
+
+    def test_payments_that_wait_are_limited_stopped_and_resolved(self):
+        company, mobile = self.link_a_merchants_mobile()
+        self.channel("instant_payout", "destination")
+        self.owner.post("/transfers", self.transfer(self.rich_wallet(), self.wallet, 1_000))
+        self.behave("mpesa", lose_answers=True)
+        first = company.post(mobile + "/payouts", {"amount": 100})["id"]
+        self.eventually(lambda: self.sandbox("GET", self.at_provider)["balance"] == 10**9 + 100)
+        self.behave("mpesa", delay_ms=600_000)
+        self.add("mpesa", {"phone": "841230002"})  # The payouts wait behind its check.
+        waiting = [company.post(mobile + "/payouts", {"amount": 1})["id"] for _ in range(9)]
+        self.assertEqual(company.refused("POST", mobile + "/payouts", {"amount": 1}),
+                         "422 :LIMIT_EXCEEDED")
+        self.reviewer.post(f"/accounts/{company.account['id']}/suspend", {"reason": "Fraud"})
+        resolved = {"status": "completed", "reason": "In the partner's report"}
+        self.assertEqual(self.owner.refused(
+            "POST", f"/pending-method-payments/{waiting[0]}/resolve", resolved),
+            "409 status:CONFLICT")
+        self.behave("mpesa", down=True)
+        self.restart()
+        self.eventually(lambda: [each["id"] for each in
+                                 self.owner.get("/pending-method-payments")["data"]] == [first])
+        self.assertEqual(self.balances(), (1_000, 100))
+        self.pass_time(3600)
+        self.eventually(lambda: "payment_overdue" in self.events("payment_methods"))
+        self.owner.post(f"/pending-method-payments/{first}/resolve", resolved)
+        self.assertEqual((self.balances(), self.sandbox("GET", self.at_provider)["balance"]),
+                         ((900, 0), 10**9 + 100))
 
 
 if __name__ == "__main__":

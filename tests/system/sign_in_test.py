@@ -3,7 +3,7 @@
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
-from onboarding import Client, FingerprintReader, Onboarding
+from onboarding import Client, FingerprintReader, Onboarding, png
 
 PHONE, PIN = "+258841230001", "7391"
 WRONG_CODE, WRONG_PIN = "422 otp:INVALID_VALUE", "422 pin:INVALID_VALUE"
@@ -48,13 +48,30 @@ class SignIn(Onboarding):
         self.pass_time(3600)
         self.assertEqual(self.sign_in(PHONE, "customer").account["status"], "pending")
 
+    def test_neither_an_outage_nor_strangers_use_up_the_holders_codes(self):
+        self.open()
+        self.owner.call("PATCH", "/tenants/default/onboarding", {"codes_per_hour": 2})
+        self.behave("sms", down=True)
+        for _ in range(3):
+            self.nobody.refused("POST", "/sign-in/otp", {"phone": PHONE, "kind": "vendor"})
+        self.behave("sms")
+        self.sign_in(PHONE, "vendor")
+        self.login("+258841230002", "vendor")
+        self.assertEqual(self.nobody.refused("POST", "/sign-in/otp", {
+            "phone": "+258841230003", "kind": "vendor"}), "503 :UNAVAILABLE")
+        self.sign_in(PHONE, "vendor")
+
     def test_a_pin_locks_and_support_resets_it(self):
         self.open()
         self.assertEqual(self.refused(self.login(PHONE, "customer") | {"pin": "1234"}), WRONG_PIN)
         customer = self.sign_in(PHONE, "customer", pin=PIN)
         account = customer.account
-        self.owner.post(f"/customers/{account['customer_id']}/verifications",
-                        {"result": "pass", "level": 2, "reference": "branch-17"})
+        verifications = f"/customers/{account['customer_id']}/verifications"
+        result = {"result": "pass", "level": 2, "reference": "branch-17"}
+        self.assertEqual(self.owner.refused("POST", verifications, result), "422 name:REQUIRED")
+        self.owner.post(verifications, result | {"name": "Ana Sitoe"})
+        found, = self.owner.post("/accounts/find", {"phone": "84 123 0001"})["data"]
+        self.assertEqual((found["id"], found["name"]), (account["id"], "Ana Sitoe"))
         self.assertEqual((customer.account["status"], customer.account["verification_level"]),
                          ("active", 2))
         self.assertEqual(self.refused(self.login(PHONE, "customer")), "422 pin:REQUIRED")
@@ -106,8 +123,10 @@ class SignIn(Onboarding):
         def capture(asked, **result):
             challenge = company.post("/account/biometric-challenges", asked)["id"]
             path = "/biometric-challenges/" + challenge
+            self.assertEqual(agent.get(path + "/selfie"), png("selfie"))
             status, _ = agent.send("POST", path + "/result",
                                    reader.result(agent.get(path)["statement"], **result))
+            self.assertEqual(agent.send("GET", path + "/selfie")[0], 409 if status == 200 else 200)
             return {"biometric_approval_id": challenge} if status == 200 else status
 
         payment = {"purpose": "payment", "amount": 5_000_000, "currency": "MZN",
@@ -119,7 +138,11 @@ class SignIn(Onboarding):
                          "422 biometric_approval_id:REQUIRED")
         self.assertEqual(capture(payment), 422)
         capture({"purpose": "verification"})
-        self.assertEqual(capture(payment, template="finger-2"), 422)
+        for asked in (payment, {"purpose": "verification"}):
+            self.assertEqual(capture(asked, template="finger-2"), 422)
+        self.reviewer.post(f"/accounts/{account['id']}/reset-biometrics", {"reason": "A new one"})
+        self.assertEqual(capture(payment), 422)
+        capture({"purpose": "verification"})
         unmatched = capture(payment, match=False)
         self.assertEqual(company.refused("POST", "/transfers", large | unmatched), unfit)
 
@@ -137,6 +160,10 @@ class SignIn(Onboarding):
                          "422 biometric_approval_id:REQUIRED")
         company.post(payout, capture(payment | {"to": {"payment_method_id": method}})
                      | {"amount": 5_000_000})
+        self.channel("atm_cash", "destination")
+        self.assertEqual(self.owner.refused("POST", "/cash-tokens", {
+            "wallet_id": wallet, "flow": "atm_cash", "amount": 5_000_000}),
+            "422 amount:LIMIT_EXCEEDED")
         stale = capture(payment)
         self.pass_time(301)
         self.assertEqual(company.refused("POST", "/transfers", large | stale), unfit)

@@ -44,9 +44,11 @@ class Vendor(Onboarding):
 
     def test_a_vendor_is_active_at_once_and_grows(self):
         self.open(faces=True)
-        vendor = self.sign_in(PHONE, "vendor")
+        vendor, self.rich = self.sign_in(PHONE, "vendor"), self.rich_wallet()
         self.assertEqual(vendor.refused("POST", "/account/identity", AMELIA),
                          "422 documents.bi:REQUIRED documents.selfie:REQUIRED pin:REQUIRED")
+        vendor.upload("bi", self.picture("a", "front"))
+        self.assertIn("another photo", vendor.post("/account/identity/read")["comment"])
         vendor.upload("bi", self.card("bi", AMELIA, "a"))
         read = vendor.post("/account/identity/read")
         self.assertEqual((read["name"].upper(), read["birth_date"], read["number"]),
@@ -63,6 +65,7 @@ class Vendor(Onboarding):
         self.expect_a_sticker(vendor, done["biller_code"])
         self.expect_one_merchant_for_the_id()
         self.grow(self.sign_in(PHONE, "vendor", pin=PIN))
+        self.expect_a_review_after_an_erasure_in_suspension(done["id"])
         self.expect_not_on_disk("Cossa", "COSSA", "110100234567", PHONE[4:], "1990-03-14")
 
     def expect_a_sticker(self, vendor, biller_code):
@@ -80,11 +83,25 @@ class Vendor(Onboarding):
             self.assertEqual(scanned.stdout.strip(), payload)
             (folder / name).unlink()
 
-    def expect_one_merchant_for_the_id(self):
-        twin = self.sign_in("+258841230002", "vendor")
-        twin.upload("bi", self.card("bi", AMELIA, "a"))
+    def come_again(self, phone, kind, **typed):
+        """With Amélia's BI, sent as this kind of card."""
+        twin = self.sign_in(phone, "vendor")
+        twin.upload(kind, self.card("bi", AMELIA, "a"))
         self.answer(twin, "a", purpose="identity")
-        sent = twin.post("/account/identity", AMELIA | {"pin": PIN})
+        return twin.post("/account/identity", AMELIA | {"pin": PIN} | typed)
+
+    def expect_a_review_after_an_erasure_in_suspension(self, account):
+        suspended = self.reviewer.post(f"/accounts/{account}/suspend", {"reason": "Fraud"})
+        self.owner.post("/manual-postings", {
+            "from": {"wallet_id": suspended["wallet_id"]}, "to": {"wallet_id": self.rich},
+            "amount": 11_000_000, "currency": "MZN", "reason": "Seized"})
+        self.owner.post(f"/customers/{suspended['customer_id']}/erase", {"reason": "Asked"})
+        sent = self.come_again(PHONE, "bi")
+        self.assertEqual(sent["status"], "pending_review")
+        self.assertEqual(self.reviewer.post(f"/accounts/{sent['id']}/approve")["status"], "active")
+
+    def expect_one_merchant_for_the_id(self):
+        sent = self.come_again("+258841230002", "voter_card", name="Amélia RosaCossa")
         self.assertEqual((sent["status"], set(results(sent).values())),
                          ("pending_review", {"pass"}))
         own = "/accounts/" + sent["id"]
@@ -94,7 +111,7 @@ class Vendor(Onboarding):
 
     def grow(self, vendor):
         """Level 1 holds 200,000.00 and sends 40,000.00 at once; level 2 sends 75,000.00."""
-        wallet, rich = vendor.account["wallet_id"], self.rich_wallet()
+        wallet, rich = vendor.account["wallet_id"], self.rich
         self.owner.post("/transfers", self.transfer(rich, wallet, 15_999_999))
         beyond = self.transfer(rich, wallet, 4_000_002)
         self.assertEqual(self.owner.refused("POST", "/transfers", beyond),
