@@ -16,6 +16,16 @@ hsm::Digest nuit_claim(const Registry& registry, const Account& account, const D
                   {"nuit", std::to_string(account.tenant.number), details.nuit()});
 }
 
+Check check_nuit(const Registry& registry, const Account& account, const Details& details) {
+  const hsm::Digest claim = nuit_claim(registry, account, details);
+  if (const AccountId other = registry.claimant(claim); other && other != account.id) {
+    return {"unique_nuit", Verdict::review, "another merchant has been approved with this NUIT"};
+  }
+  if (!registry.is_tainted(claim)) return {"unique_nuit", Verdict::pass};
+  return {"unique_nuit", Verdict::review,
+          "a merchant with this NUIT was erased while it was suspended"};
+}
+
 const std::string& payee_name(const Details& details) {
   return details[Detail::account_holder].empty() ? details.name() : details[Detail::account_holder];
 }
@@ -83,11 +93,8 @@ base::Result<> submit_company(const Registry& registry, Account& account, bool h
     return base::fail(base::ErrorCode::conflict, "status",
                       "nothing that needs a review has changed since the approval");
   }
-  const AccountId other = registry.claimant(nuit_claim(registry, account, application.draft));
-  const bool is_shared = other && other != account.id;
   application.disputes.clear();
-  application.checks = {{"unique_nuit", is_shared ? Verdict::review : Verdict::pass,
-                         is_shared ? "another merchant has been approved with this NUIT" : ""},
+  application.checks = {check_nuit(registry, account, application.draft),
                         {std::string(tax_check_name), Verdict::not_run,
                          has_tax_registry ? "it has not answered yet" : "no provider is set up"}};
   const FileId selfie = registry.dossier(account.customer).latest({FileKind::selfie}).id;

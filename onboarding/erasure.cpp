@@ -22,8 +22,10 @@ base::Result<> check_settled(const Registry& registry, const Dossier& dossier,
 
 void erase_account(const Registry& registry, AccountId id) {
   Account account = registry.step.at(registry.tables.accounts, id);
-  for (const hsm::Digest& claim : std::exchange(account.claims, {})) {
-    account.status == AccountStatus::suspended
+  const std::vector<hsm::Digest> claims = std::exchange(account.claims, {});
+  for (const hsm::Digest& claim : claims) {
+    const bool is_login = claim == claims.front();
+    account.status == AccountStatus::suspended && !is_login
         ? registry.step.put(registry.tables.claims, Claim{claim})
         : registry.step.erase(registry.tables.claims, claim);
   }

@@ -34,8 +34,7 @@ Check check_uniqueness(const Registry& registry, const Account& account, const I
   if (registry.claimant(person)) {
     return {"unique_id", Verdict::review, "another account has this name and birth date"};
   }
-  for (const hsm::Digest& claim : {number, person}) {
-    if (registry.step.find(registry.tables.claims, claim) == nullptr) continue;
+  if (registry.is_tainted(number) || registry.is_tainted(person)) {
     return {"unique_id", Verdict::review,
             "this person's account was erased while it was suspended"};
   }

@@ -90,6 +90,15 @@ struct Method {
 enum class Direction : std::uint8_t { none = 0, top_up = 1, payout = 2 };
 [[nodiscard]] std::string_view name_of(Direction direction);
 
+/// How far a pending payment has gone. From `sent` on, the partner may have moved the money.
+enum class Sending : std::uint8_t {
+  unsent = 0,
+  sent = 1,
+  stopping = 2,  ///< It will not be sent again, but a call may be on its way.
+  stopped = 3,
+};
+[[nodiscard]] std::string_view name_of(Sending sending);
+
 /// Money between a wallet and a method.
 struct MethodPayment {
   static constexpr tables::Spec spec{248, "method_payments", tables::Residency::cached};
@@ -111,13 +120,12 @@ struct MethodPayment {
   treasury::TopUpId top_up;
   treasury::WithdrawalId withdrawal;
   base::Instant created;
-  bool is_sent =
-      false;  ///< The partner may have it, so only the partner or an operator can end it.
+  Sending sending{};
 
   static auto fields(auto& self) {
     return std::tie(self.tenant, self.customer, self.method, self.direction, self.wallet,
                     self.channel, self.amount, self.status, self.cause, self.top_up,
-                    self.withdrawal, self.created, self.is_sent);
+                    self.withdrawal, self.created, self.sending);
   }
 };
 

@@ -127,8 +127,8 @@ base::Result<> take_otp_try(const Registry& registry, Method& method) {
 
 void give_back_otp_try(const Registry& registry, const Method& tried) {
   Method method = registry.step.at(registry.tables.methods, tried.id);
-  if (method.round != tried.round || method.otp.tries == 0) return;
-  --method.otp.tries;
+  if (method.round != tried.round) return;
+  method.otp.excuse_try();
   registry.put(method);
 }
 

@@ -77,4 +77,8 @@ std::string_view name_of(Direction direction) {
   return nth_name(direction, {"none", "top_up", "payout"});
 }
 
+std::string_view name_of(Sending sending) {
+  return nth_name(sending, {"unsent", "sent", "stopping", "stopped"});
+}
+
 }  // namespace onboarding

@@ -25,7 +25,7 @@ base::Result<> Otp::order(base::Instant now) {
                       fmt::format("at most {} codes are sent in an hour", sends_per_hour));
   }
   expires = {};
-  tries = 0;
+  tries = excused = 0;
   return {};
 }
 
@@ -37,6 +37,12 @@ base::Result<> Otp::take_try(base::Instant now) {
   }
   ++tries;
   return {};
+}
+
+void Otp::excuse_try() {
+  if (tries == 0 || excused == max_excused) return;
+  --tries;
+  ++excused;
 }
 
 base::Result<> Otp::use() {

@@ -94,6 +94,10 @@ base::Result<> check_top_up(const Registry& registry, const wallets::Wallet& wal
   });
 }
 
+bool is_surely_unsent(const Registry& registry, const MethodPayment& payment) {
+  return payment.sending == Sending::unsent && !registry.step.was_restored(payment);
+}
+
 void put_payment(const Registry& registry, const MethodPayment& payment) {
   registry.step.put(registry.tables.payments, payment);
   registry.set_queued(List::pending_payments, payment.id.number,
@@ -208,13 +212,26 @@ std::vector<MethodPayment> payments_on_their_way(const Registry& registry, const
 
 base::Result<MethodPayment> begin_sending(const Registry& registry, MethodPaymentId id) {
   MethodPayment payment = registry.step.at(registry.tables.payments, id);
-  if (payment.status != TransferStatus::pending || payment.is_sent) return payment;
-  const Method method = registry.step.at(registry.tables.methods, payment.method);
-  const auto wallet = check_usable(registry, method).and_then([&] {
-    return wallet_for(registry, method, payment.wallet);
-  });
-  if (!wallet) return conclude_payment(registry, id, "", {false, wallet.error().message});
-  payment.is_sent = true;
+  if (payment.status != TransferStatus::pending || payment.sending == Sending::sent) return payment;
+  if (is_surely_unsent(registry, payment)) {
+    const Method method = registry.step.at(registry.tables.methods, payment.method);
+    const auto wallet = check_usable(registry, method).and_then([&] {
+      return wallet_for(registry, method, payment.wallet);
+    });
+    if (!wallet) return conclude_payment(registry, id, "", {false, wallet.error().message});
+  }
+  payment.sending = payment.sending == Sending::unsent ? Sending::sent : Sending::stopped;
+  if (payment.sending == Sending::stopped) registry.end_errand({ErrandKind::payment, id.number});
+  put_payment(registry, payment);
+  return payment;
+}
+
+base::Result<MethodPayment> stop_sending(const Registry& registry, MethodPaymentId id) {
+  MethodPayment payment = registry.step.at(registry.tables.payments, id);
+  if (is_surely_unsent(registry, payment)) {
+    return conclude_payment(registry, id, "", {false, "it was stopped before it was sent"});
+  }
+  payment.sending = std::max(payment.sending, Sending::stopping);
   put_payment(registry, payment);
   return payment;
 }

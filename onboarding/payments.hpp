@@ -24,10 +24,14 @@ struct PaymentOrder {
 [[nodiscard]] std::vector<MethodPayment> payments_on_their_way(const Registry& registry,
                                                                const Dossier& dossier);
 
-/// Commit it before the partner is asked, and ask only if the result is pending. One that was never
-/// sent fails here if its wallet or its method has been stopped since it was ordered.
+/// Commit it before each call to the partner, once the call before has ended, and call only if the
+/// result is pending and `sent`. One that was never sent fails here if its wallet or its method has
+/// been stopped since it was ordered.
 [[nodiscard]] base::Result<MethodPayment> begin_sending(const Registry& registry,
                                                         MethodPaymentId id);
+/// One that was never sent fails at once. Any other is `stopped` by the next `begin_sending`.
+[[nodiscard]] base::Result<MethodPayment> stop_sending(const Registry& registry,
+                                                       MethodPaymentId id);
 void note_payment_overdue(const Registry& registry, MethodPaymentId id);
 
 /// A top-up that the partner has taken reaches the wallet as any acquirer's does: once it has

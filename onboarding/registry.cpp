@@ -56,6 +56,11 @@ AccountId Registry::claimant(const hsm::Digest& claim) const {
   return found != nullptr ? found->account : AccountId{};
 }
 
+bool Registry::is_tainted(const hsm::Digest& claim) const {
+  const Claim* found = step.find(tables.claims, claim);
+  return found != nullptr && !found->account;
+}
+
 void Registry::put(Account& account) const {
   account.updated = now();
   step.put(tables.accounts, account);

@@ -23,6 +23,8 @@ struct Registry {
   [[nodiscard]] bool is_merchant(wallets::CustomerId customer) const;
   /// None if nobody has it.
   [[nodiscard]] AccountId claimant(const hsm::Digest& claim) const;
+  /// Whether its last holder was erased while suspended.
+  [[nodiscard]] bool is_tainted(const hsm::Digest& claim) const;
 
   /// Both keep the review's queue in step. The second also seals the application.
   void put(Account& account) const;

@@ -66,6 +66,12 @@ class Step {
     return {std::max(table.last_number(), setting_.id_floor) + 1};
   }
 
+  /// Whether the row came from a backup, so that what was done about it since may be forgotten.
+  template <NumberedRow R>
+  [[nodiscard]] bool was_restored(const R& row) const {
+    return row.id.number <= setting_.id_floor;
+  }
+
   template <Row R>
   void put(Table<R>& table, const R& row) {
     change<R>(table, row.id, &row);

@@ -1,4 +1,5 @@
 #include "admin-api/onboarding/common.hpp"
+#include "admin-api/personal.hpp"
 #include "admin-api/tables.hpp"
 #include "onboarding/company.hpp"
 #include "onboarding/files.hpp"
@@ -9,12 +10,14 @@ namespace {
 JsonObject summary_json(const Context& context, const Account& account,
                         const wallets::Customer& customer) {
   const auto is_set = [](base::Instant instant) { return instant != base::Instant{}; };
+  const auto details = personal_data(
+      context, customer.id, [&] { return details_of(context.services.office.persons, customer); });
   return {{"id", context.show(account.id)},
           {"tenant_id", context.show(account.tenant)},
           {"kind", name_of(account.kind)},
           {"status", name_of(account.status)},
           {"review", name_of(account.review)},
-          {"name", Context::show(details_of(context.services.office.persons, customer).name)},
+          {"name", Context::show(details.name)},
           {"customer_id", context.show(account.customer)},
           {"wallet_id", context.show(account.wallet)},
           {"biller_code",

@@ -19,6 +19,8 @@ JsonObject payment_json(const Context& context, const MethodPayment& payment,
           {"amount", payment.amount.minor_units},
           {"currency", Context::show(payment.amount.currency)},
           {"status", name_of(transfer != nullptr ? transfer->status : payment.status)},
+          {"sending",
+           payment.status == TransferStatus::pending ? Json(name_of(payment.sending)) : Json()},
           {"cause", Context::show(transfer != nullptr ? transfer->cause : payment.cause)},
           {"top_up_id", context.show(payment.top_up)},
           {"top_up_status", top_up != nullptr ? Json(name_of(top_up->status)) : Json()},
@@ -84,20 +86,40 @@ Query list_pending_payments(Call& call) {
   };
 }
 
-/// For one whose fate an operator has learnt from the partner by other means.
+Answer<MethodPayment> find_pending_payment(const Change& change, MethodPaymentId id) {
+  const MethodPayment* found = change.find(change.services.office.tables.payments, id);
+  if (found == nullptr) return not_found("payment");
+  if (found->status == TransferStatus::pending) return *found;
+  return refuse(409, "CONFLICT", "status", "it is not pending");
+}
+
+Command stop_payment(Call& call) {
+  return [id = call.path_id<MethodPaymentId>(),
+          reason = call.body.required("reason").label(wallets::max_description_bytes)](
+             Change& change) -> Outcome {
+    if (const auto found = find_pending_payment(change, id); !found) return base::fail(found);
+    const auto payment = stop_sending(registry_with_errands(change), id);
+    if (!payment) return base::fail(payment);
+    change.reason = reason;
+    return ok(payment_json(change, *payment));
+  };
+}
+
+/// For one whose fate an operator has learnt from the partner by other means. Until it is stopped,
+/// another call could change that fate.
 Command resolve_payment(Call& call) {
   using enum TransferStatus;
   const Ruling ruling{call.body.required("status").one_of({completed, failed}) == completed,
                       call.body.required("reason").label(wallets::max_description_bytes)};
   return [id = call.path_id<MethodPaymentId>(), ruling](Change& change) -> Outcome {
-    const Registry registry = registry_with_errands(change);
-    const MethodPayment* found = change.find(registry.tables.payments, id);
-    if (found == nullptr) return not_found("payment");
-    if (found->status != pending) return refuse(409, "CONFLICT", "status", "it is not pending");
-    if (ruling.is_approved && !found->is_sent) {
-      return refuse(409, "CONFLICT", "status", "the partner has never been asked for it");
+    const auto found = find_pending_payment(change, id);
+    if (!found) return base::fail(found);
+    if (found->sending != Sending::stopped) {
+      return refuse(409, "CONFLICT", "sending",
+                    "stop it, wait until it is stopped, and only then ask the partner");
     }
-    const auto payment = conclude_payment(registry, id, change.services.ids.format(id), ruling);
+    const auto payment =
+        conclude_payment(registry_with_errands(change), id, change.services.ids.format(id), ruling);
     if (!payment) return base::fail(payment);
     change.reason = ruling.reason;
     return ok(payment_json(change, *payment));
@@ -118,6 +140,8 @@ void add_method_payment_routes(Router& router) {
   router.query("GET", "/v1/customers/{id}/payment_methods/{method_id}/transactions",
                Permission::read_customer, list_method_payments);
   router.query("GET", "/v1/pending-method-payments", Permission::read_books, list_pending_payments);
+  router.command("POST", "/v1/pending-method-payments/{id}/stop", Permission::manage_funds,
+                 stop_payment);
   router
       .command("POST", "/v1/pending-method-payments/{id}/resolve", Permission::manage_funds,
                resolve_payment)

@@ -1,4 +1,5 @@
 #include "admin-api/onboarding/common.hpp"
+#include "admin-api/personal.hpp"
 #include "base/pan.hpp"
 
 namespace admin_api::signup {
@@ -197,7 +198,9 @@ Command reject_method(Call& call) {
 }  // namespace
 
 JsonObject method_json(const Context& context, const Method& method, bool is_whole) {
-  const Instrument instrument = instrument_of(context.services.office.persons, method);
+  const Instrument instrument = personal_data(context, method.customer, [&] {
+    return instrument_of(context.services.office.persons, method);
+  });
   const std::string number = instrument.number(method.type);
   const Stage stage = method.stage;
   JsonObject fields;

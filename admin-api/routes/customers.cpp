@@ -1,4 +1,5 @@
 #include "admin-api/page.hpp"
+#include "admin-api/personal.hpp"
 #include "admin-api/routes/routes.hpp"
 #include "issuing/tables.hpp"
 #include "onboarding/outside/office.hpp"
@@ -14,7 +15,8 @@ constexpr std::size_t max_email_bytes = 254;
 
 JsonObject to_json(const Context& context, const Customer& customer,
                    const wallets::BlockedCustomer* block) {
-  const auto details = wallets::details_of(context.services.office.persons, customer);
+  const auto details = personal_data(
+      context, customer.id, [&] { return details_of(context.services.office.persons, customer); });
   const bool is_blocked = block != nullptr && !block->reason.empty();
   const char* const status = customer.erased != base::Instant{} ? "erased"
                              : is_blocked                       ? "blocked"

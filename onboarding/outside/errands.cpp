@@ -127,7 +127,9 @@ base::Result<> Errands::pay(const Errand& errand) const {
     return begin_sending({tables_, persons_, step}, {errand.id.number});
   });
   if (!payment) return base::fail(payment);
-  if (payment->status != wallets::TransferStatus::pending) return {};
+  if (payment->status != wallets::TransferStatus::pending || payment->sending != Sending::sent) {
+    return {};
+  }
   const auto method = load<Method>(payment->method.number);
   if (!method) return base::fail(method);
   const std::string id = ids_.format(payment->id);
@@ -142,10 +144,6 @@ base::Result<> Errands::pay(const Errand& errand) const {
     return conclude_payment({tables_, persons_, step}, payment->id, id, *ruling);
   });
   if (!ended) return base::fail(ended);
-  if ((ended->status == wallets::TransferStatus::completed) != ruling->is_approved) {
-    base::log::error("payment {} was resolved as {}, but {} has now said otherwise", id,
-                     name_of(ended->status), method->partner);
-  }
   return {};
 }
 

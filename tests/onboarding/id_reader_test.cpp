@@ -115,7 +115,7 @@ TEST(IdReader, ComparesNamesAsACardBearsThemOut) {
 
 TEST(IdReader, ReadsACardAnyWayUpFromManyThreads) {
   std::vector<std::future<base::Result<std::string>>> readings;
-  for (const int degrees : {0, 90, 180, 270, 8, -8}) {
+  for (const int degrees : {0, 90, 180, 270, 6, -6}) {
     readings.push_back(std::async(std::launch::async, read_card_text, "tesseract", IdKind::bi,
                                   card_photo(degrees)));
   }

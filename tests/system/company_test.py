@@ -2,7 +2,6 @@
 
 import json
 import queue
-import shutil
 import threading
 import time
 import unittest
@@ -254,13 +253,8 @@ class Company(Onboarding):
                           [file["kind"] for file in export["files"]]), (NAME, NIB, DOCUMENTS))
         selfie = f"/files/{export['files'][-1]['id']}/content"
 
-        backup, key = self.host.scratch / "backup", self.host.scratch / "master.key"
-        self.host.run("backup", backup)
-        self.stop()
-        shutil.copy(self.host.dir / "master.key", key)
-        shutil.rmtree(self.host.dir)
-        self.host.run("restore", backup, "--master-key", key)
-        self.host.start(self.faults.environment)
+        self.back_up()
+        self.restore()
         self.assertEqual(company.get(selfie), png("selfie"))
 
         reason = {"reason": "Asked for it"}
@@ -296,6 +290,16 @@ class Company(Onboarding):
         self.assertEqual(second.returncode, 1)
         victim.write_bytes(whole)
 
+    def test_an_erasure_does_not_hide_a_suspension_from_the_next_reviewer(self):
+        self.open()
+        account = self.merchant("company").account
+        self.reviewer.post(f"/accounts/{account['id']}/suspend", {"reason": "Fraud"})
+        self.owner.post(f"/customers/{account['customer_id']}/erase", {"reason": "Asked"})
+        again = self.reviewer.get(f"/accounts/{self.applicant('company').account['id']}/onboarding")
+        self.assertIn({"name": "unique_nuit", "result": "review",
+                       "comment": "a merchant with this NUIT was erased while it was suspended"},
+                      again["checks"])
+
     def test_a_damaged_key_fails_only_its_persons_requests(self):
         self.open()
         company, other = self.merchant("company"), self.merchant("other")
@@ -307,6 +311,12 @@ class Company(Onboarding):
         self.assertEqual(company.refused("GET", "/account"), "503 :UNAVAILABLE")
         self.assertEqual(company.refused("PUT", DETAILS_PATH, DETAILS), "503 :UNAVAILABLE")
         self.assertEqual(other.account["name"], NAME)
+        for listed in (self.reviewer.get("/accounts"), self.owner.get("/customers")):
+            self.assertEqual([each["name"] for each in listed["data"]], [NAME, None])
+        lost = "/customers/" + listed["data"][1]["id"]
+        self.assertEqual(self.owner.refused("GET", lost + "/export"), "503 :UNAVAILABLE")
+        self.assertEqual(self.owner.post(lost + "/block", {"reason": "Fraud"})["status"], "blocked")
+        self.owner.post(lost + "/unblock", {"reason": "Cleared"})
         damaged = self.host.run("verify", check=False)
         self.assertIn("the vault's key 1 ", damaged.stdout + damaged.stderr)
 

@@ -4,6 +4,7 @@ import base64
 import http.client
 import json
 import re
+import shutil
 import struct
 import subprocess
 import uuid
@@ -134,6 +135,16 @@ class Onboarding(SystemTest):
 
     def restart(self):
         self.host.kill()
+        self.host.start(self.faults.environment)
+
+    def back_up(self):
+        self.host.run("backup", self.host.scratch / "backup")
+
+    def restore(self):
+        self.stop()
+        key = shutil.copy(self.host.dir / "master.key", self.host.scratch)
+        shutil.rmtree(self.host.dir)
+        self.host.run("restore", self.host.scratch / "backup", "--master-key", key)
         self.host.start(self.faults.environment)
 
     def pass_time(self, seconds):

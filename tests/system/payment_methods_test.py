@@ -7,6 +7,7 @@ import unittest
 from onboarding import MINE, NIB, OTHER_NIB, Onboarding
 
 NAME, PHONE = "Júlia Macuácua", "+258841230001"
+PENDING = "/pending-method-payments"
 CARD = {"number": "4111111111111111", "expiry": "12/39", "cvv": "737", "name": "J MACUACUA"}
 
 
@@ -193,9 +194,9 @@ class Methods(Onboarding):
         code = self.last_code(PHONE)
         wrong = f"{(int(code) + 1) % 10**6:06d}"
         self.behave("mpesa", down=True)
-        self.assertEqual({refused(otp=code) for _ in range(6)}, {"503 :UNAVAILABLE"})
+        self.assertEqual({refused(otp=code) for _ in range(10 + 1)}, {"503 :UNAVAILABLE"})
         self.behave("mpesa")
-        self.assertEqual({refused(otp=wrong) for _ in range(5)}, {"422 otp:INVALID_VALUE"})
+        self.assertEqual({refused(otp=wrong) for _ in range(5 - 1)}, {"422 otp:INVALID_VALUE"})
         self.assertEqual(refused(otp=code), "422 otp:LIMIT_EXCEEDED")
         for _ in range(4):
             self.validate(mobile)
@@ -277,10 +278,21 @@ class Methods(Onboarding):
                          "422 amount:LIMIT_EXCEEDED")
         company.post(mobile + "/top-ups", {"amount": 100_000_000})
 
-    def test_payments_that_wait_are_limited_stopped_and_resolved(self):
-        company, mobile = self.link_a_merchants_mobile()
+    def fund_a_merchant(self):
+        linked = self.link_a_merchants_mobile()
         self.channel("instant_payout", "destination")
         self.owner.post("/transfers", self.transfer(self.rich_wallet(), self.wallet, 1_000))
+        return linked
+
+    def pending(self):
+        return {each["id"]: each["sending"] for each in self.owner.get(PENDING)["data"]}
+
+    def stop_sending(self, payment):
+        stopped = self.owner.post(f"{PENDING}/{payment}/stop", {"reason": "No answer"})
+        return stopped["status"], stopped["sending"]
+
+    def test_payments_that_wait_are_limited_stopped_and_resolved(self):
+        company, mobile = self.fund_a_merchant()
         self.behave("mpesa", lose_answers=True)
         first = company.post(mobile + "/payouts", {"amount": 100})["id"]
         self.eventually(lambda: self.sandbox("GET", self.at_provider)["balance"] == 10**9 + 100)
@@ -291,19 +303,53 @@ class Methods(Onboarding):
                          "422 :LIMIT_EXCEEDED")
         self.reviewer.post(f"/accounts/{company.account['id']}/suspend", {"reason": "Fraud"})
         resolved = {"status": "completed", "reason": "In the partner's report"}
-        self.assertEqual(self.owner.refused(
-            "POST", f"/pending-method-payments/{waiting[0]}/resolve", resolved),
-            "409 status:CONFLICT")
+        self.assertEqual(self.owner.refused("POST", f"{PENDING}/{waiting[0]}/resolve", resolved),
+                         "409 sending:CONFLICT")
+        self.assertEqual(self.stop_sending(waiting[0]), ("failed", None))
         self.behave("mpesa", down=True)
         self.restart()
-        self.eventually(lambda: [each["id"] for each in
-                                 self.owner.get("/pending-method-payments")["data"]] == [first])
+        self.eventually(lambda: self.pending() == {first: "sent"})
         self.assertEqual(self.balances(), (1_000, 100))
         self.pass_time(3600)
         self.eventually(lambda: "payment_overdue" in self.events("payment_methods"))
-        self.owner.post(f"/pending-method-payments/{first}/resolve", resolved)
+        self.stop_sending(first)
+        self.eventually(lambda: self.pending() == {first: "stopped"})
+        self.owner.post(f"{PENDING}/{first}/resolve", resolved)
         self.assertEqual((self.balances(), self.sandbox("GET", self.at_provider)["balance"]),
                          ((900, 0), 10**9 + 100))
+
+    def test_a_payout_is_not_refunded_while_a_call_may_yet_pay_it(self):
+        company, mobile = self.fund_a_merchant()
+        self.behave("mpesa", delay_ms=600_000)
+        payout = company.post(mobile + "/payouts", {"amount": 100})["id"]
+        self.eventually(lambda: self.pending() == {payout: "sent"})
+        refund = f"{PENDING}/{payout}/resolve", {"status": "failed", "reason": "It has no record"}
+        self.assertEqual(self.owner.refused("POST", *refund), "409 sending:CONFLICT")
+        self.assertEqual(self.stop_sending(payout), ("pending", "stopping"))
+        self.assertEqual(self.owner.refused("POST", *refund), "409 sending:CONFLICT")
+        self.restart()
+        self.eventually(lambda: self.pending() == {payout: "stopped"})
+        self.assertEqual(self.balances(), (1_000, 100))
+        self.assertEqual(self.owner.post(*refund)["cause"], "It has no record")
+        self.assertEqual(self.balances(), (1_000, 0))
+
+    def test_a_payout_that_was_made_after_the_backup_is_not_refunded_by_a_restore(self):
+        company, mobile = self.fund_a_merchant()
+        self.behave("mpesa", delay_ms=600_000)
+        ahead = company.post(mobile + "/payouts", {"amount": 1})["id"]
+        self.eventually(lambda: self.pending() == {ahead: "sent"})
+        payout = company.post(mobile + "/payouts", {"amount": 100})["id"]
+        company.post(mobile + "/status", {"status": "inactive"})
+        self.assertEqual(self.pending()[payout], "unsent")
+        self.back_up()
+        company.post(mobile + "/status", {"status": "active"})
+        self.behave("mpesa")
+        self.restart()
+        self.eventually(lambda: not self.pending())
+        self.restore()
+        self.eventually(lambda: not self.pending())
+        self.assertEqual((self.balances(), self.sandbox("GET", self.at_provider)["balance"]),
+                         ((899, 0), 10**9 + 101))
 
 
 if __name__ == "__main__":
