@@ -98,7 +98,7 @@ Line split_line(std::string_view text) {
       line.push_back(word);
     }
     if (plain == ":" && !line.empty()) line.back().ends_label = true;
-    word = {};
+    word = {.follows_bar = plain == "|"};
   }
   return line;
 }

@@ -13,7 +13,8 @@ struct Word {
   std::string printed;  ///< As it was read, with its accents.
   std::string plain;    ///< ASCII in upper case.
   bool has_capitals_only = false;
-  bool ends_label = false;  ///< A colon follows.
+  bool ends_label = false;   ///< A colon follows.
+  bool follows_bar = false;  ///< With no space: that is a misread I, or the photo's edge.
 };
 
 using Line = std::vector<Word>;

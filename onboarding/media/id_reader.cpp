@@ -26,10 +26,12 @@ bool spells_name(const std::vector<card_text::NamePart>& parts, std::string_view
   const std::string wanted = card_text::shape_of(plain);
   std::set<std::size_t> reached = {0};
   for (const auto& [word, may_be_noise] : parts) {
-    const std::string shape = card_text::shape_of(word.plain);
     std::set<std::size_t> next = may_be_noise ? reached : std::set<std::size_t>();
-    for (const std::size_t at : reached) {
-      if (wanted.compare(at, shape.size(), shape) == 0) next.insert(at + shape.size());
+    for (const char* lead : {"", word.follows_bar ? "I" : ""}) {
+      const std::string shape = card_text::shape_of(lead + word.plain);
+      for (const std::size_t at : reached) {
+        if (wanted.compare(at, shape.size(), shape) == 0) next.insert(at + shape.size());
+      }
     }
     reached = std::move(next);
   }

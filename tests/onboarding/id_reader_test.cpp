@@ -67,6 +67,8 @@ TEST(IdReader, TheNameMustBeWholeAndTheHolders) {
     EXPECT_EQ(with_name(name), "name") << name;
   }
   EXPECT_EQ(unconfirmed_in("Nome: LUClA S1T0E", {.name = "Lúcia Sitoe"}), "birth_datenumber");
+  EXPECT_EQ(unconfirmed_in("Nome: |NES |COSSA", {.name = "Inês Cossa"}), "birth_datenumber");
+  EXPECT_EQ(unconfirmed_in("Nome: | NES COSSA", {.name = "Inês Cossa"}), "namebirth_datenumber");
 }
 
 TEST(IdReader, NoOtherDateIsTheBirthDate) {
