@@ -213,14 +213,18 @@ std::vector<MethodPayment> payments_on_their_way(const Registry& registry, const
 base::Result<MethodPayment> begin_sending(const Registry& registry, MethodPaymentId id) {
   MethodPayment payment = registry.step.at(registry.tables.payments, id);
   if (payment.status != TransferStatus::pending || payment.sending == Sending::sent) return payment;
-  if (is_surely_unsent(registry, payment)) {
+  bool goes_out = payment.sending == Sending::unsent;
+  if (goes_out) {
     const Method method = registry.step.at(registry.tables.methods, payment.method);
     const auto wallet = check_usable(registry, method).and_then([&] {
       return wallet_for(registry, method, payment.wallet);
     });
-    if (!wallet) return conclude_payment(registry, id, "", {false, wallet.error().message});
+    if (!wallet && is_surely_unsent(registry, payment)) {
+      return conclude_payment(registry, id, "", {false, wallet.error().message});
+    }
+    goes_out = wallet.has_value();
   }
-  payment.sending = payment.sending == Sending::unsent ? Sending::sent : Sending::stopped;
+  payment.sending = goes_out ? Sending::sent : Sending::stopped;
   if (payment.sending == Sending::stopped) registry.end_errand({ErrandKind::payment, id.number});
   put_payment(registry, payment);
   return payment;

@@ -26,7 +26,7 @@ struct PaymentOrder {
 
 /// Commit it before each call to the partner, once the call before has ended, and call only if the
 /// result is pending and `sent`. One that was never sent fails here if its wallet or its method has
-/// been stopped since it was ordered.
+/// been stopped since it was ordered. If it came from a backup, it is `stopped` instead.
 [[nodiscard]] base::Result<MethodPayment> begin_sending(const Registry& registry,
                                                         MethodPaymentId id);
 /// One that was never sent fails at once. Any other is `stopped` by the next `begin_sending`.

@@ -29,7 +29,8 @@ void verify_account(const tables::Reader& stored, const Account& account,
 void verify_payment(const tables::Reader& stored, const MethodPayment& payment,
                     tables::Findings& findings) {
   const bool is_asked = stored.find<Errand>({ErrandKind::payment, payment.id.number}).has_value();
-  findings.expect(is_asked == (payment.status == wallets::TransferStatus::pending),
+  findings.expect(is_asked == (payment.status == wallets::TransferStatus::pending &&
+                               payment.sending != Sending::stopped),
                   "method payment {} has a status that its errand does not", payment.id.number);
   if (payment.direction == Direction::top_up) {
     findings.expect(

@@ -173,6 +173,8 @@ Command approve_method(Call& call) {
     auto method = path.find(change);
     if (!method) return base::fail(method);
     const Registry registry = registry_with_errands(change);
+    // It throws for a damaged key: nobody can have reviewed what cannot be read.
+    std::ignore = instrument_of(registry.persons, *method);
     const bool is_guarded =
         method->stage == Stage::in_review && registry.is_merchant(method->customer);
     const auto is_last =

@@ -53,7 +53,10 @@ class Client:
         self.test, self.token = test, token
 
     def send(self, method, path, body=None, form=None, key=None):
-        headers = {"Idempotency-Key": key or str(uuid.uuid4()), "Content-Type": "application/json"}
+        """An empty `key` sends none."""
+        headers = {"Content-Type": "application/json"}
+        if key != "":
+            headers["Idempotency-Key"] = key or str(uuid.uuid4())
         if self.token:
             headers["Authorization"] = f"Bearer {self.token}"
         data = None if body is None else json.dumps(body).encode()

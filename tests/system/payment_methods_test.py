@@ -132,6 +132,25 @@ class Methods(Onboarding):
         self.assertEqual(self.owner.refused("POST", card + "/top-ups", self.money(1)),
                          "409 expiry:CONFLICT")
 
+    def test_a_bank_account_that_cannot_be_read_is_not_approved(self):
+        self.register("bank_account", {"nib": NIB})
+        proof = self.owner.upload("bank_proof", customer_id=self.customer)
+        method = self.add("millennium_bim", {"nib": NIB, "proof_file_id": proof})
+        self.confirm(method)
+        self.reaches(method, "in_review")
+        keys = self.host.dir / "vault/keys"
+        self.stop()
+        whole = keys.read_bytes()
+        keys.write_bytes(bytes([whole[0] ^ 1]) + whole[1:])
+        self.host.start(self.faults.environment)
+        # With a key, sealing the reply would fail too, and hide a missing check.
+        self.assertEqual(self.reviewer.refused("POST", method + "/approve", {}, key=""),
+                         "503 :UNAVAILABLE")
+        self.stop()
+        keys.write_bytes(whole)
+        self.host.start(self.faults.environment)
+        self.assertEqual(self.owner.get(method)["stage"], "in_review")
+
     def test_a_bank_account(self):
         at_bank = self.register("bank_account", {"nib": NIB}, balance=900)
         fields = {"nib": "0001.9999.99900000001.68",
@@ -318,19 +337,20 @@ class Methods(Onboarding):
         self.assertEqual((self.balances(), self.sandbox("GET", self.at_provider)["balance"]),
                          ((900, 0), 10**9 + 100))
 
-    def test_a_payout_is_not_refunded_while_a_call_may_yet_pay_it(self):
+    def test_a_payout_is_not_refunded_until_its_calls_have_stopped(self):
         company, mobile = self.fund_a_merchant()
         self.behave("mpesa", delay_ms=600_000)
         payout = company.post(mobile + "/payouts", {"amount": 100})["id"]
         self.eventually(lambda: self.pending() == {payout: "sent"})
-        refund = f"{PENDING}/{payout}/resolve", {"status": "failed", "reason": "It has no record"}
+        refund = f"{PENDING}/{payout}/resolve", {"status": "failed", "reason": "It was cancelled"}
         self.assertEqual(self.owner.refused("POST", *refund), "409 sending:CONFLICT")
         self.assertEqual(self.stop_sending(payout), ("pending", "stopping"))
         self.assertEqual(self.owner.refused("POST", *refund), "409 sending:CONFLICT")
         self.restart()
         self.eventually(lambda: self.pending() == {payout: "stopped"})
         self.assertEqual(self.balances(), (1_000, 100))
-        self.assertEqual(self.owner.post(*refund)["cause"], "It has no record")
+        self.back_up()  # It verifies the books, and they must stand while finance waits.
+        self.assertEqual(self.owner.post(*refund)["cause"], "It was cancelled")
         self.assertEqual(self.balances(), (1_000, 0))
 
     def test_a_payout_that_was_made_after_the_backup_is_not_refunded_by_a_restore(self):
@@ -347,7 +367,9 @@ class Methods(Onboarding):
         self.restart()
         self.eventually(lambda: not self.pending())
         self.restore()
-        self.eventually(lambda: not self.pending())
+        self.eventually(lambda: self.pending() == {payout: "stopped"})
+        self.assertEqual(self.balances(), (999, 100))
+        self.owner.post(f"{PENDING}/{payout}/resolve", {"status": "completed", "reason": "Paid"})
         self.assertEqual((self.balances(), self.sandbox("GET", self.at_provider)["balance"]),
                          ((899, 0), 10**9 + 101))
 
