@@ -2,8 +2,10 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <new>
+#include <thread>
 
 namespace tables {
 namespace {
@@ -32,5 +34,22 @@ void* map_pages(std::size_t bytes) {
 }
 
 void unmap_pages(void* start, std::size_t bytes) { ::munmap(start, round_up(bytes, page_bytes)); }
+
+struct Prefault::Thread {
+  std::jthread running;
+};
+
+Prefault::Prefault() = default;
+Prefault::~Prefault() = default;
+
+void Prefault::start(void* memory, std::size_t bytes) {
+  thread_ = std::make_unique<Thread>(std::jthread([memory, bytes] {
+    // A page at a time, since each call keeps other threads from mapping memory.
+    for (std::size_t done = 0; done < bytes; done += huge_page_bytes) {
+      ::madvise(static_cast<char*>(memory) + done, std::min(huge_page_bytes, bytes - done),
+                MADV_POPULATE_WRITE);
+    }
+  }));
+}
 
 }  // namespace tables

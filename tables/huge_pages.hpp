@@ -11,6 +11,21 @@ inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
 [[nodiscard]] void* map_pages(std::size_t bytes);
 void unmap_pages(void* start, std::size_t bytes);
 
+/// Has the kernel fill in mapped memory on another thread, which changes none of its bytes. A
+/// virtual machine may take milliseconds for a huge page, and the writer would stall for each.
+class Prefault {
+ public:
+  Prefault();
+  ~Prefault();
+
+  /// Waits for the last one. The memory must stay mapped until the next call, or the destructor.
+  void start(void* memory, std::size_t bytes);
+
+ private:
+  struct Thread;
+  std::unique_ptr<Thread> thread_;
+};
+
 /// Starts to bring a small object into the cache, even one that straddles two lines.
 template <class T>
 void prefetch_whole(const T* object) {

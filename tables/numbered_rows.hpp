@@ -32,10 +32,7 @@ class NumberedRows {
   void put(const R& row) {
     const std::uint64_t first = page_of(row.id.number);
     Page& page = pages_[first];
-    if (page.empty()) {
-      if (spare_.size() == page_rows(first)) page.swap(spare_);
-      page.resize(page_rows(first));
-    }
+    if (page.empty()) fill(page, page_rows(first));
     page[row.id.number - first] = row;
   }
 
@@ -67,8 +64,20 @@ class NumberedRows {
   }
   static std::uint64_t page_of(std::uint64_t number) { return number & ~(page_rows(number) - 1); }
 
+  [[gnu::noinline]] void fill(Page& page, std::uint64_t rows) {
+    if (spare_.size() == rows) return page.swap(spare_);
+    if (rows == most_rows) {
+      page.swap(next_);
+      next_.reserve(rows);
+      prefault_.start(next_.data(), rows * sizeof(R));
+    }
+    page.resize(rows);
+  }
+
   boost::unordered_flat_map<std::uint64_t, Page> pages_;
   Page spare_;  // Reusing a dropped page saves the kernel from zeroing a new one.
+  Page next_;   // Only reserved, for when there is no spare.
+  Prefault prefault_;
 };
 
 }  // namespace tables
