@@ -20,7 +20,8 @@ test_packages=(
   python3:python3 python3-jsonschema: softhsm2:softhsm2-util curl:curl
   zbar-tools:zbarimg poppler-utils:pdftoppm python3-pil: openssl:openssl
 )
-export build_packages test_packages
+clang_packages=(clang-22:clang++-22 libclang-rt-22-dev: lld-22:ld.lld)
+export build_packages test_packages clang_packages
 
 # Says whether one entry is there. An entry with nothing to recognize it by only speeds the build.
 is_present() {
