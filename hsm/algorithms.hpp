@@ -46,8 +46,10 @@ namespace hsm {
 [[nodiscard]] bool suits_ksn(const Cipher& bdk, std::string_view ksn);
 /// A terminal's first key. With AES, only the first eight bytes of `ksn` are needed.
 void with_initial_key(const Cipher& bdk, std::string_view ksn, Cipher::Use use);
+enum class WorkingKey : std::uint8_t { pin = 1, request_mac = 2, reply_mac = 3 };
 /// `size` is 16 for TDES, and at most the BDK's for AES.
-void with_dukpt_pin_key(const Cipher& bdk, std::string_view ksn, std::size_t size, Cipher::Use use);
+void with_dukpt_key(const Cipher& bdk, std::string_view ksn, WorkingKey job, std::size_t size,
+                    Cipher::Use use);
 
 // emv.cpp: EMV Book 2, annex A1. Derived keys keep whatever parity they have.
 

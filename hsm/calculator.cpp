@@ -131,7 +131,7 @@ base::Result<ClearKey> dukpt_pin_key(const ClearKey& bdk, std::string_view ksn, 
     demand(suits_ksn(key, ksn), "ksn", ksn_rule);
     demand(is_key_size(bdk.algorithm, size) && size <= key.key_size(), "key_bits",
            "it must be 128, 192 or 256, and no more than the BDK has");
-    return captured([&](Cipher::Use use) { with_dukpt_pin_key(key, ksn, size, use); });
+    return captured([&](Cipher::Use use) { with_dukpt_key(key, ksn, WorkingKey::pin, size, use); });
   });
 }
 

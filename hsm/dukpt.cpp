@@ -7,7 +7,6 @@ namespace {
 
 constexpr std::uint64_t tdes_counter_bits = (1U << 21U) - 1;
 constexpr std::string_view key_variant{"\xC0\xC0\xC0\xC0\0\0\0\0\xC0\xC0\xC0\xC0\0\0\0\0", 16};
-constexpr std::string_view pin_variant{"\0\0\0\0\0\0\0\xFF\0\0\0\0\0\0\0\xFF", 16};
 
 Bytes tdes_initial_key(const Cipher& bdk, std::string_view ksn) {
   Bytes terminal{ksn.substr(0, 8)};
@@ -24,7 +23,7 @@ Bytes next_half(const Bytes& key, Bytes serial) {
   return half ^= key.view(8);
 }
 
-Bytes tdes_pin_key(const Cipher& bdk, std::string_view ksn) {
+Bytes tdes_working_key(const Cipher& bdk, std::string_view ksn, WorkingKey job) {
   Bytes key = tdes_initial_key(bdk, ksn);
   Bytes serial{ksn.substr(2)};
   const std::uint64_t whole = serial.number(0, 8);
@@ -35,12 +34,18 @@ Bytes tdes_pin_key(const Cipher& bdk, std::string_view ksn) {
     variant ^= key_variant;
     key = Bytes{next_half(variant, serial).view(), next_half(key, serial).view()};
   }
-  return key ^= pin_variant;
+  // Each job's variant inverts one byte in both halves.
+  const std::size_t byte = job == WorkingKey::pin ? 7 : job == WorkingKey::request_mac ? 6 : 4;
+  key[byte] ^= 0xFFU;
+  key[8 + byte] ^= 0xFFU;
+  return key;
 }
 
 enum class AesKeyUse : std::uint16_t {
   none = 0,
   pin = 0x1000,
+  mac_generation = 0x2000,  ///< This and the next: as the terminal sees it.
+  mac_verification = 0x2001,
   derivation = 0x8000,
   initial = 0x8001
 };
@@ -62,14 +67,14 @@ void derive_aes(const Cipher& key, AesKeyUse purpose, std::size_t size, const By
 }
 
 /// One derivation for each bit of `left`, the part of the counter that is still to be walked.
-void walk_aes_counter(const Cipher& key, std::string_view ksn, std::uint64_t left, std::size_t size,
-                      Cipher::Use use) {
+void walk_aes_counter(const Cipher& key, std::string_view ksn, std::uint64_t left,
+                      AesKeyUse purpose, std::size_t size, Cipher::Use use) {
   Bytes tail{ksn.substr(4)};
-  if (left == 0) return derive_aes(key, AesKeyUse::pin, size, tail, use);
+  if (left == 0) return derive_aes(key, purpose, size, tail, use);
   left -= std::bit_floor(left);
   tail.set_number(4, 4, tail.number(4, 4) - left);
   derive_aes(key, AesKeyUse::derivation, key.key_size(), tail,
-             [&](const Cipher& next) { walk_aes_counter(next, ksn, left, size, use); });
+             [&](const Cipher& next) { walk_aes_counter(next, ksn, left, purpose, size, use); });
 }
 
 }  // namespace
@@ -86,13 +91,16 @@ void with_initial_key(const Cipher& bdk, std::string_view ksn, Cipher::Use use) 
   use(HostCipher(Algorithm::tdes, tdes_initial_key(bdk, ksn).view()));
 }
 
-void with_dukpt_pin_key(const Cipher& bdk, std::string_view ksn, std::size_t size,
-                        Cipher::Use use) {
+void with_dukpt_key(const Cipher& bdk, std::string_view ksn, WorkingKey job, std::size_t size,
+                    Cipher::Use use) {
   if (bdk.algorithm() == Algorithm::tdes) {
-    return use(HostCipher(Algorithm::tdes, tdes_pin_key(bdk, ksn).view()));
+    return use(HostCipher(Algorithm::tdes, tdes_working_key(bdk, ksn, job).view()));
   }
+  const AesKeyUse purpose = job == WorkingKey::pin           ? AesKeyUse::pin
+                            : job == WorkingKey::request_mac ? AesKeyUse::mac_generation
+                                                             : AesKeyUse::mac_verification;
   with_initial_key(bdk, ksn, [&](const Cipher& initial) {
-    walk_aes_counter(initial, ksn, Bytes{ksn}.number(8, 4), size, use);
+    walk_aes_counter(initial, ksn, Bytes{ksn}.number(8, 4), purpose, size, use);
   });
 }
 

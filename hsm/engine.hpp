@@ -39,6 +39,9 @@ class Engine final : public Session {
   base::Result<WrappedKey> import_key(KeyName kek, KeyForm form, std::string_view encrypted,
                                       KeyUsage usage, std::string_view check_value) override;
   base::Result<std::string> export_key(KeyName kek, KeyForm form, const WrappedKey& key) override;
+  base::Result<ExportedKey> export_terminal_key(KeyName kek, KeyForm form, KeyName base_key,
+                                                const Derivation& terminal) override;
+  base::Result<SessionKeys> export_session_keys(KeyForm form, const MacScheme& scheme) override;
   base::Result<WrappedKey> import_clear_key(KeyUsage usage, Algorithm algorithm,
                                             const ClearKey& key,
                                             std::string_view check_value) override;
@@ -79,6 +82,16 @@ class Engine final : public Session {
   enum class IfZero { first, newest };
   [[nodiscard]] Entry* find(KeyName name, KeyUsage usage, VersionNumber number, IfZero if_zero);
   [[nodiscard]] static tl::unexpected<base::Error> no_key(KeyName name, KeyUsage usage);
+
+  /// Null unless that version is in use, and suits the serial number.
+  [[nodiscard]] const Cipher* find_base_key(KeyName name, const Derivation& terminal);
+  [[nodiscard]] MacVerdict verify_terminal_mac(const MacScheme& scheme, std::string_view data,
+                                               std::string_view mac);
+  [[nodiscard]] base::Result<Mac> make_terminal_mac(const MacScheme& scheme, VersionNumber session,
+                                                    std::string_view data);
+  [[nodiscard]] std::optional<ClearPin> open_terminal_block(const PinBlock& block,
+                                                            const base::Pan& pan);
+  [[nodiscard]] base::Result<const Cipher*> outbound_kek(KeyName name, KeyForm form);
 
   /// Nothing for want of a key, and an empty PIN if the block is malformed.
   [[nodiscard]] std::optional<ClearPin> open_block(const PinBlock& block, const base::Pan& pan);

@@ -27,7 +27,7 @@ ClearPin decrypt_dukpt_pin(const Cipher& bdk, const PinBlock& block, const base:
   if (!suits_ksn(bdk, block.ksn.view())) return pin;
   // Nothing in a message says how long an AES terminal's PIN keys are.
   for (std::size_t size = bdk.key_size(); size >= 16 && pin.empty(); size -= 8) {
-    with_dukpt_pin_key(bdk, block.ksn.view(), size, [&](const Cipher& key) {
+    with_dukpt_key(bdk, block.ksn.view(), WorkingKey::pin, size, [&](const Cipher& key) {
       pin = decrypt_pin(key, block.format, block.bytes.reveal(), pan);
     });
   }
@@ -59,6 +59,7 @@ tl::unexpected<base::Error> Engine::no_key(KeyName name, KeyUsage usage) {
 
 std::optional<ClearPin> Engine::open_block(const PinBlock& block, const base::Pan& pan) {
   const base::Pan& made_with = block.pan ? *block.pan : pan;
+  if (block.terminal.version != 0) return open_terminal_block(block, made_with);
   // A missing key serial number is the message's fault, and not for want of a key.
   const std::span<Entry> bases = keys_.versions(block.key, KeyUsage::bdk);
   const bool dukpt = !bases.empty() || !block.ksn.empty();
@@ -208,6 +209,7 @@ CryptogramVerdict Engine::verify_cryptogram(const CryptogramInput& input, const 
 MacVerdict Engine::verify_mac(const MacScheme& scheme, std::string_view data,
                               std::string_view mac) {
   return verdict_of([&] {
+    if (scheme.terminal.version != 0) return verify_terminal_mac(scheme, data, mac);
     MacVerdict found{Verdict::no_key};
     for (Entry& entry : keys_.versions(scheme.key, KeyUsage::mac)) {
       if (!may_use_mac_key(*entry.key, KeyMode::inbound, scheme.algorithm)) continue;
@@ -224,6 +226,7 @@ MacVerdict Engine::verify_mac(const MacScheme& scheme, std::string_view data,
 base::Result<Mac> Engine::make_mac(const MacScheme& scheme, VersionNumber version,
                                    std::string_view data) {
   return result_of([&]() -> base::Result<Mac> {
+    if (scheme.terminal.version != 0) return make_terminal_mac(scheme, version, data);
     Entry* entry = find(scheme.key, KeyUsage::mac, version, IfZero::newest);
     if (entry == nullptr || !may_use_mac_key(*entry->key, KeyMode::outbound, scheme.algorithm)) {
       return no_key(scheme.key, KeyUsage::mac);

@@ -147,22 +147,21 @@ base::Result<std::string> Engine::export_key(KeyName kek, KeyForm form, const Wr
           base::ErrorCode::conflict, "",
           key.bytes.empty() ? "this version is retired" : "the key is not exportable");
     }
-    Entry* entry = find(kek, KeyUsage::kek, 0, IfZero::newest);
-    if (entry == nullptr || !may_use_kek(*entry->key, KeyMode::outbound, form)) {
-      return no_key(kek, KeyUsage::kek);
+    const auto cipher = outbound_kek(kek, form);
+    if (!cipher) return base::fail(cipher);
+    if (find(kek, KeyUsage::kek, 0, IfZero::newest)->key->fingerprint == key.fingerprint) {
+      return bad_key("kek", "it is the key itself");
     }
-    if (entry->key->fingerprint == key.fingerprint) return bad_key("kek", "it is the key itself");
-    const Cipher& cipher = keys_.cipher(*entry);
-    const Bytes clear = keys_.clear_key(key);
-    if (auto strong = check_strength(cipher, key.algorithm, clear.size()); !strong) {
-      return base::fail(strong);
-    }
-    if (form == KeyForm::tr31) return make_key_block(cipher, header_for(key), clear.view());
-    if (key.algorithm != cipher.algorithm() || clear.size() % cipher.block_size() != 0) {
-      return bad_key("kek", "a bare key must have the KEK's algorithm, and fill whole blocks");
-    }
-    return std::string(cipher.encrypt(clear).view());
+    return encrypt_key(**cipher, form, header_for(key), keys_.clear_key(key));
   });
+}
+
+base::Result<const Cipher*> Engine::outbound_kek(KeyName name, KeyForm form) {
+  Entry* entry = find(name, KeyUsage::kek, 0, IfZero::newest);
+  if (entry == nullptr || !may_use_kek(*entry->key, KeyMode::outbound, form)) {
+    return no_key(name, KeyUsage::kek);
+  }
+  return &keys_.cipher(*entry);
 }
 
 base::Result<WrappedKey> Engine::rewrap_key(const WrappedKey& key, MasterId master) {

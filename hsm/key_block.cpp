@@ -196,4 +196,17 @@ base::Result<> check_strength(const Cipher& kek, Algorithm algorithm, std::size_
   return base::fail(base::ErrorCode::invalid_value, "kek", "it is weaker than the key");
 }
 
+base::Result<std::string> encrypt_key(const Cipher& kek, KeyForm form, const KeyBlockHeader& header,
+                                      const Bytes& key) {
+  if (auto strong = check_strength(kek, header.algorithm, key.size()); !strong) {
+    return base::fail(strong);
+  }
+  if (form == KeyForm::tr31) return make_key_block(kek, header, key.view());
+  if (header.algorithm != kek.algorithm() || key.size() % kek.block_size() != 0) {
+    return base::fail(base::ErrorCode::invalid_value, "kek",
+                      "a bare key must have the KEK's algorithm, and fill whole blocks");
+  }
+  return std::string(kek.encrypt(key).view());
+}
+
 }  // namespace hsm

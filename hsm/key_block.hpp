@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hsm/cipher.hpp"
+#include "hsm/session.hpp"
 
 // Inside hsm/ only: keys on their way in or out. TR-31 versions B and D, and bare keys.
 namespace hsm {
@@ -33,5 +34,9 @@ struct OpenedKeyBlock {
 /// Refuses a KEK that is easier to break than the key that it would protect.
 [[nodiscard]] base::Result<> check_strength(const Cipher& kek, Algorithm algorithm,
                                             std::size_t key_size);
+
+/// In either form, under a KEK that is strong enough. A bare key uses only the header's algorithm.
+[[nodiscard]] base::Result<std::string> encrypt_key(const Cipher& kek, KeyForm form,
+                                                    const KeyBlockHeader& header, const Bytes& key);
 
 }  // namespace hsm

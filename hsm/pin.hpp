@@ -19,12 +19,23 @@ enum class PinMethod : std::uint8_t { none = 0, pvv = 1, ibm3624 = 2 };
 [[nodiscard]] std::string_view name_of(PinFormat format);
 [[nodiscard]] std::string_view name_of(PinMethod method);
 
+/// How one terminal's keys come from a base derivation key. None of them is stored.
+struct Derivation {
+  VersionNumber version = 0;  ///< Of the base key. Zero if nothing is derived.
+  /// With DUKPT, a key serial number. With session keys, eight bytes that are the terminal's own.
+  base::InlineString<12> serial;
+  std::uint32_t session = 0;  ///< Counts the session keys from 1. Zero with DUKPT.
+
+  static auto fields(auto& self) { return std::tie(self.version, self.serial, self.session); }
+};
+
 struct PinBlock {
   KeyName key;  ///< Of usage `pin`; or `bdk`, and then it has a key serial number.
   PinFormat format = PinFormat::iso0;
   Secret<16> bytes;
   base::InlineString<12> ksn;    ///< Bytes: 10 for TDES, and 12 for AES.
   std::optional<base::Pan> pan;  ///< The number that it was made with, if that is not the card's.
+  Derivation terminal;           ///< In place of `ksn`, for one of our own terminals.
 };
 
 /// How IBM 3624 gets the natural PIN from a card number.

@@ -58,6 +58,9 @@ enum class MacAlgorithm : std::uint8_t {
 struct MacScheme {
   KeyName key;
   MacAlgorithm algorithm{};
+  /// With it, `key` is a base key, and a version is a session's number. A MAC is tried under this
+  /// session and the next.
+  Derivation terminal;
 };
 /// Whole: 8 bytes with TDES, and 16 with AES.
 using Mac = base::InlineString<16>;
@@ -70,6 +73,16 @@ struct MacVerdict {
 enum class KeyForm : std::uint8_t {
   tr31,  ///< A key block, in ASCII.
   ecb,   ///< The bare key under the KEK, in bytes, as old links send it.
+};
+
+struct ExportedKey {
+  std::string encrypted;
+  std::string check_value;
+};
+
+struct SessionKeys {
+  ExportedKey pin;
+  ExportedKey mac;
 };
 
 using ClearKey = Secret<32>;
@@ -130,6 +143,13 @@ class Session {
                                                             std::string_view check_value) = 0;
   [[nodiscard]] virtual base::Result<std::string> export_key(KeyName kek, KeyForm form,
                                                              const WrappedKey& key) = 0;
+  /// What a terminal is loaded with: its master key, or DUKPT's initial key.
+  [[nodiscard]] virtual base::Result<ExportedKey> export_terminal_key(
+      KeyName kek, KeyForm form, KeyName base_key, const Derivation& terminal) = 0;
+  /// Those of `terminal.session`, under the terminal's master key.
+  [[nodiscard]] virtual base::Result<SessionKeys> export_session_keys(KeyForm form,
+                                                                      const MacScheme& scheme) = 0;
+
   /// From an operator's components, joined. It refuses a weak key, and ignores parity.
   [[nodiscard]] virtual base::Result<WrappedKey> import_clear_key(KeyUsage usage,
                                                                   Algorithm algorithm,
