@@ -22,7 +22,7 @@ find_package(tomlplusplus REQUIRED)
 # A folder may use only the folders before it in this list.
 set(HOLDFAST_FOLDERS
   base net iso8583 tables store workflow hsm ledger risk wallets treasury issuing clearing chain
-  onboarding switch admin-api app)
+  onboarding acquiring switch admin-api app)
 foreach(folder IN LISTS HOLDFAST_FOLDERS)
   if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})

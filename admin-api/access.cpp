@@ -83,6 +83,9 @@ constexpr auto grants = [] {
       {use_phone, "use_phone", tenant, roles(vendor, customer)},
       {manage_api_keys, "manage_api_keys", active, roles(business, vendor)},
       {collect, "collect", active, merchants},
+      // The base keys are the platform's.
+      {manage_terminals, "manage_terminals", platform, roles(owner, admin)},
+      {block_terminals, "block_terminals", tenant, roles(owner, admin, support, business, vendor)},
   });
 }();
 

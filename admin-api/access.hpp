@@ -79,6 +79,8 @@ enum class Permission : std::uint8_t {
   use_phone,
   manage_api_keys,
   collect,
+  manage_terminals,
+  block_terminals,
 };
 /// Whether an account has it only while it is active.
 [[nodiscard]] bool needs_active_account(Permission permission);

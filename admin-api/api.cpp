@@ -1,5 +1,6 @@
 #include "admin-api/api.hpp"
 
+#include "admin-api/acquiring/routes.hpp"
 #include "admin-api/chain/routes.hpp"
 #include "admin-api/clearing/routes.hpp"
 #include "admin-api/dispatcher.hpp"
@@ -47,6 +48,7 @@ class RunningApi final : public Api {
 Router all_routes() {
   Router router;
   for (const auto add : {
+           add_acquiring_routes,
            add_approval_routes,
            add_audit_routes,
            add_bank_statement_routes,

@@ -88,8 +88,9 @@ bool Lines::send_text(std::string_view lines) {
 }
 
 bool Lines::is_open() const {
+  // An account's session has no row, and none of its streams is endless.
   return (!stream_ || stream_->is_open()) &&
-         services.tokens.works(caller.token, base::wall_clock());
+         (!caller.token || services.tokens.works(caller.token, base::wall_clock()));
 }
 
 void Lines::end(const base::Result<void, Refusal>& outcome) {

@@ -8,6 +8,9 @@
 #include "net/reach.hpp"
 #include "net/tls.hpp"
 
+namespace acquiring {
+struct Tables;
+}
 namespace chain {
 class Runner;
 struct Tables;
@@ -77,6 +80,7 @@ struct Dependencies {
   treasury::billing::Tables& billing;
   clearing::Tables& clearing;
   chain::Tables& chains;
+  acquiring::Tables& acquiring;
   chain::Runner& runner;
   onboarding::Office& office;
   Tables& tables;

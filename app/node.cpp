@@ -79,13 +79,16 @@ base::Result<> Node::open_chains(chain::Settings settings) {
 base::Result<> Node::open_links(Config& config) {
   // Whoever was waiting for these went with the last process.
   abandon_referrals(*store_, schema_, base::Instant::max());
+  if (auto closed = acquiring::close_pending_payments(*store_, *schema_.acquiring); !closed)
+    return closed;
   if (auto started = open_chains(std::move(config.chains)); !started) return started;
   const base::PublicIds ids(store_->deployment());
   return keep(admin_api::DecisionWebhooks::start(config.webhooks, *keys_, ids), webhooks_)
       .and_then([&] {
         referee_ = std::make_unique<PledgeReferee>(*chains_, *webhooks_);
         const switching::Dependencies parts{
-            *store_, schema_.issuing, *keys_, schema_.keys, *device_, *referee_, &schema_.partner};
+            *store_,  schema_.issuing, *keys_,           schema_.keys,
+            *device_, *referee_,       &schema_.partner, schema_.acquiring.get()};
         return keep(switching::Switch::start(std::move(config.links), parts), links_);
       });
 }
@@ -112,6 +115,7 @@ base::Result<> Node::open_doors(Config config) {
       .billing = schema_.billing,
       .clearing = *schema_.clearing,
       .chains = *schema_.chain,
+      .acquiring = *schema_.acquiring,
       .runner = *chains_,
       .office = *office_,
       .tables = schema_.api,
@@ -129,7 +133,7 @@ base::Result<> Node::open_doors(Config config) {
       .accept_clock = [this] { clock_.accept(); }};
   if (auto watched = open_inbox(std::move(config.inbox)); !watched) return watched;
   return keep(admin_api::Api::start(config.admin, parts), api_).map([&] {
-    timers_ = std::make_unique<Timers>(*store_, schema_, clock_);
+    timers_ = std::make_unique<Timers>(*store_, schema_, *keys_, clock_);
   });
 }
 

@@ -38,6 +38,7 @@ base::Result<Verified> verify_store(const std::filesystem::path& folder,
     clearing::verify(stored, findings);
     chain::verify(stored, findings);
     onboarding::verify(stored, store::Vault(folder), findings);
+    acquiring::verify(stored, holds, findings);
     ledger::verify(stored, holds, findings);
     stored.template all<ledger::Account>([&](const auto& /*account*/) { ++verified.accounts; });
   });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "acquiring/schema.hpp"
 #include "admin-api/tables.hpp"
 #include "chain/schema.hpp"
 #include "clearing/schema.hpp"
@@ -31,6 +32,8 @@ struct Schema {
   std::shared_ptr<clearing::Tables> clearing = clearing::open_tables(catalog, issuing, payments);
   std::shared_ptr<chain::Tables> chain = chain::open_tables(catalog, issuing, payments);
   std::shared_ptr<onboarding::Tables> onboarding = onboarding::open_tables(catalog, keys, flows);
+  std::shared_ptr<acquiring::Tables> acquiring =
+      acquiring::open_tables(catalog, issuing, *onboarding);
   admin_api::Tables api{catalog};
 };
 

@@ -42,9 +42,10 @@ void abandon_referrals(store::Store& store, Schema& schema, base::Instant made_b
   });
 }
 
-Timers::Timers(store::Store& store, Schema& schema, ClockGuard& clock)
+Timers::Timers(store::Store& store, Schema& schema, const hsm::Keyring& keys, ClockGuard& clock)
     : store_(store),
       schema_(schema),
+      persons_(keys, store.vault()),
       clock_(clock),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
@@ -67,7 +68,8 @@ void Timers::run(const std::stop_token& stop) {
       follow_transfers();
       const bool more_holds = expire_holds(now);
       const bool more_chores = move_funds(now);
-      if (expire_idempotency_keys() || more_chores || more_holds) continue;
+      const bool more_payouts = acquiring::do_chores(store_, *schema_.acquiring, persons_, now);
+      if (expire_idempotency_keys() || more_chores || more_holds || more_payouts) continue;
     }
     std::unique_lock lock(mutex);
     never.wait_for(lock, stop, tick, [] { return false; });

@@ -5,6 +5,7 @@
 
 #include "app/clock_guard.hpp"
 #include "app/schema.hpp"
+#include "hsm/person_keys.hpp"
 #include "store/store.hpp"
 
 namespace app {
@@ -14,11 +15,11 @@ namespace app {
 void abandon_referrals(store::Store& store, Schema& schema, base::Instant made_by);
 
 /// Does what time alone makes due, on a thread of its own: it expires holds, referrals and
-/// idempotency keys, and does the treasury's chores. It pauses while the clock is distrusted.
-/// Destroy it before the store stops.
+/// idempotency keys, does the treasury's chores and pays merchants out. It pauses while the clock
+/// is distrusted. Destroy it before the store stops.
 class Timers {
  public:
-  Timers(store::Store& store, Schema& schema, ClockGuard& clock);
+  Timers(store::Store& store, Schema& schema, const hsm::Keyring& keys, ClockGuard& clock);
 
  private:
   void run(const std::stop_token& stop);
@@ -32,6 +33,7 @@ class Timers {
 
   store::Store& store_;
   Schema& schema_;
+  hsm::PersonKeys persons_;
   ClockGuard& clock_;
   std::jthread thread_;
 };

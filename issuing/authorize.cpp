@@ -51,12 +51,6 @@ bool is_second_use(const Case& on, const CardEvent& event) {
   return on.activity.is_spent && !event.follows && !is_credit(event.message.operation);
 }
 
-bool is_wallet_stopped(const Case& on) {
-  const wallets::CustomerId customer = on.card->customer;
-  return on.wallet->state != ledger::AccountState::open ||
-         (customer && on.tables.wallets.blocked_customers.find({customer}) != nullptr);
-}
-
 /// The first that fails wins. The card comes before the funds, so a dead card reveals no balance.
 Refusal check(const Case& on, const Presented& presented, const Request& request,
               const Events& early, CardEvent& event) {
@@ -64,7 +58,7 @@ Refusal check(const Case& on, const Presented& presented, const Request& request
   if (on.card == nullptr) return Reason::unknown_card;
   if (const Refusal refusal = check_overtaken(early)) return refusal;
   if (const Refusal refusal = check_standing(presented, request, on.step.now())) return refusal;
-  if (is_wallet_stopped(on)) return Reason::wallet_blocked;
+  if (on.is_wallet_stopped()) return Reason::wallet_blocked;
   if (is_second_use(on, event)) return Reason::single_use_spent;
   if (const Refusal refusal = check_security(on, presented, request, event)) return refusal;
   return check_operation(event);

@@ -79,14 +79,16 @@ Decision answer_again(const CardEvent& first_copy) {
 }
 
 Decision decide_afresh(Tables& tables, const Request& request, const Returned& returned,
-                       tables::Step& step) {
+                       std::span<const ledger::Movement> other_side, tables::Step& step) {
   const Message& message = request.message;
   const Presented presented = find_presented(tables, request);
   Case on = open_case(tables, card_for(tables, presented, message, step), stranger_of(request.card),
                       step);
   on.referred = returned.reserved;
   on.pledge = returned.pledge;
-  const Repeat repeat = find_any_repeat(on, request);
+  on.other_side = other_side;
+  const bool is_on_us = message.on_us != 0;
+  const Repeat repeat = is_on_us ? Repeat{} : find_any_repeat(on, request);
   if (repeat.first_copy != nullptr) return answer_again(*repeat.first_copy);
   if (auto waiting = find_open_referral(on, request)) return *std::move(waiting);
 
@@ -96,7 +98,8 @@ Decision decide_afresh(Tables& tables, const Request& request, const Returned& r
     answer_without_effect(draft, Reason::duplicate_mismatch);
   } else if (message.undoes()) {
     reverse(on, draft);
-  } else if (early = find_early_follow_ups(on, message); !is_request(message.name.kind)) {
+  } else if (early = is_on_us ? Events{} : find_early_follow_ups(on, message);
+             !is_request(message.name.kind)) {
     apply_advice(on, early, draft);
   } else {
     authorize(on, presented, request, early, draft);
@@ -112,10 +115,11 @@ Decision decide_afresh(Tables& tables, const Request& request, const Returned& r
 
 }  // namespace
 
-Decision decide(Tables& tables, const Request& request, tables::Step& step) {
+Decision decide(Tables& tables, const Request& request, tables::Step& step,
+                std::span<const ledger::Movement> other_side) {
   const Returned returned =
       request.referral.id ? close_referral(tables, request, step) : Returned{};
-  Decision decision = decide_afresh(tables, request, returned, step);
+  Decision decision = decide_afresh(tables, request, returned, other_side, step);
   if (returned.pledge) tables.funding->end_pledge(returned.pledge, step);
   return decision;
 }

@@ -16,8 +16,10 @@ struct Decision {
   std::shared_ptr<const Question> question;
 };
 
-/// Decides any card message, moves its money and records it.
-[[nodiscard]] Decision decide(Tables& tables, const Request& request, tables::Step& step);
+/// Decides any card message, moves its money and records it. If it is on us, `other_side` balances
+/// all that it asks to post.
+[[nodiscard]] Decision decide(Tables& tables, const Request& request, tables::Step& step,
+                              std::span<const ledger::Movement> other_side = {});
 
 /// Stages 0 to 2 bring the index entry, the card and then its account into the CPU's cache.
 void prefetch(const Tables& tables, const Request& request, int stage);

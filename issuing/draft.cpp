@@ -23,9 +23,14 @@ ledger::Purpose purpose_of(const Draft& draft) {
   const Position& after = event.position;
   const std::int64_t to_holder = (after.posted - draft.before.posted) * (after.credit ? 1 : -1);
   if (to_holder == 0) return {};
-  const ledger::AccountId network = ledger::system_account(
-      on.tables.ledger, {event.tenant, ledger::Role::card_settlement, after.currency}, on.step);
-  wallets::Legs legs{{after.account, to_holder}, {network, -to_holder}};
+  wallets::Legs legs{{after.account, to_holder}};
+  if (event.message.on_us != 0) {
+    legs.insert(legs.end(), on.other_side.begin(), on.other_side.end());
+  } else {
+    const ledger::SystemAccountKey network{event.tenant, ledger::Role::card_settlement,
+                                           after.currency};
+    legs.push_back({ledger::system_account(on.tables.ledger, network, on.step), -to_holder});
+  }
   wallets::add_charge(on.tables.ledger, wallets::Flow::card_purchase,
                       after.posted_charge() - draft.before.posted_charge(), after.account, {}, legs,
                       on.step);
@@ -178,6 +183,7 @@ void start_clock(Draft& draft, int days) {
   // What was cleared of a hold outlasts the rest of it.
   if (event.position.pending == 0 && event.position.posted > 0)
     event.position.status = Status::posted;
+  if (event.message.on_us != 0) event.position.cleared = event.position.posted;
   price(on, draft);
   if (const auto moved = move_money(on, draft); !moved) {
     const bool short_of_funds = moved.error().code == base::ErrorCode::insufficient_funds;

@@ -17,8 +17,14 @@ struct Case {
   CardActivity activity;
   std::optional<std::int64_t> referred;  ///< What its program was asked about: it takes no more.
   PledgeId pledge;                       ///< That it has waited for.
+  std::span<const ledger::Movement> other_side;  ///< Of an on-us posting.
 
   [[nodiscard]] bool is_mirrored() const { return wallet != nullptr && wallet->is_mirror; }
+  /// For a known card.
+  [[nodiscard]] bool is_wallet_stopped() const {
+    return wallet->state != ledger::AccountState::open ||
+           (card->customer && tables.wallets.blocked_customers.find({card->customer}) != nullptr);
+  }
 };
 
 /// For a request. A mirror has no balance of its own to refuse by.

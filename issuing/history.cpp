@@ -43,7 +43,10 @@ bool reaches(const History::Search& search, History::Link link) {
 
 /// Returns whether to go on.
 bool offer(const CardEvent& event, const History::Search& search, History::Visit visit) {
-  return event.at >= search.since && (event.stranger != search.stranger || visit(event));
+  // No network knows of an on-us sale, so no message or clearing record may be matched with one.
+  const bool is_hidden = event.stranger != search.stranger ||
+                         (event.message.on_us != 0 && search.clue != Clue::transaction);
+  return event.at >= search.since && (is_hidden || visit(event));
 }
 
 }  // namespace

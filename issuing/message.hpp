@@ -107,6 +107,9 @@ struct Message {
   std::optional<MessageName> original;
   /// MMDDhhmmss by which to know a repeat, on a link whose repeats get a new `sent`; else zero.
   std::uint64_t repeat_stamp = 0;
+  /// The merchant's number for the payment, if one of our own terminals took it; see on_us.hpp.
+  std::uint64_t on_us = 0;
+
   base::Money amount;   ///< In the merchant's currency, with any cashback.
   base::Money billing;  ///< In the holder's currency, if the network converted it.
   std::int64_t cashback = 0;
@@ -146,7 +149,7 @@ struct Message {
                     self.trace_id, self.billing, self.takes_partial_approval, self.original,
                     self.approval_code, self.repeat_stamp, self.cashback, self.partial,
                     self.amendment, self.preauthorization, self.declined_by_network,
-                    self.merchant_country, self.chip_mark);
+                    self.merchant_country, self.chip_mark, self.on_us);
   }
 };
 

@@ -19,6 +19,9 @@ base::Result<Cleared> join_by_hand(Tables& tables, const Presentment& presentmen
   if (first == nullptr || first->follows || !first->card) {
     return base::fail(base::ErrorCode::not_found, "transaction_id", "no card has this transaction");
   }
+  if (first->message.on_us != 0) {
+    return unfit("transaction_id", "one of our own terminals took it, so it never clears");
+  }
   Case on = case_of(tables, *first, step);
   const Match match{first, &latest_in_transaction(on, *first), MatchRule::by_hand};
   const Position& position = match.latest->position;

@@ -72,6 +72,24 @@ enum class Reason : std::uint8_t {
   debt_unpaid = 74,
   over_funding_cap = 75,
 
+  // Declines of a payment to one of our merchants.
+  unknown_terminal = 150,
+  terminal_blocked = 151,
+  invalid_merchant = 152,
+  not_for_terminals = 153,
+  no_route = 154,
+  issuer_unavailable = 155,
+  issuer_timeout = 156,
+  declined_by_issuer = 157,
+  payment_not_found = 158,
+  payment_closed = 159,
+  over_sale_amount = 160,
+  merchant_lacks_funds = 161,
+  unknown_bill = 162,
+  bill_paid = 163,
+  bill_expired = 164,
+  bill_cancelled = 165,
+
   // A link gives these itself, and no transaction records them.
   format_error = 200,
   unsupported_message = 201,

@@ -111,15 +111,18 @@ Reconciliation reconcile(Tables& tables, SourceId source, const MessageName& mes
   return {true, closed};
 }
 
+void add_to_totals(Tables& tables, SourceId source, const Totals& more, tables::Step& step) {
+  OpenTotals open = tables.open_totals.at(source);
+  auto totals = std::ranges::find(open.totals, more.currency, &Totals::currency);
+  if (totals == open.totals.end()) totals = open.totals.insert(totals, Totals{more.currency});
+  add(*totals, more);
+  step.put(tables.open_totals, open);
+}
+
 void count_in_totals(Tables& tables, const CardEvent& event, const Position& before,
                      tables::Step& step) {
-  const auto effect = effect_of(event, before);
-  if (!effect) return;
-  OpenTotals open = tables.open_totals.at(event.source);
-  auto totals = std::ranges::find(open.totals, effect->currency, &Totals::currency);
-  if (totals == open.totals.end()) totals = open.totals.insert(totals, Totals{effect->currency});
-  add(*totals, *effect);
-  step.put(tables.open_totals, open);
+  if (const auto effect = effect_of(event, before))
+    add_to_totals(tables, event.source, *effect, step);
 }
 
 }  // namespace issuing

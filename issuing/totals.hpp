@@ -88,6 +88,7 @@ struct Reconciliation {
                                        base::FunctionRef<bool(const Totals&)> agrees,
                                        tables::Step& step);
 
+void add_to_totals(Tables& tables, SourceId source, const Totals& more, tables::Step& step);
 /// Adds an event to its link's totals. `before` is its transaction's position before it.
 void count_in_totals(Tables& tables, const CardEvent& event, const Position& before,
                      tables::Step& step);

@@ -58,14 +58,18 @@ std::string_view name_of(Role role) {
                                         "offramp",
                                         "refund_fund",
                                         "gas_costs",
-                                        "gas_funds"};
+                                        "gas_funds",
+                                        "takings",
+                                        "institutions",
+                                        "other_pools"};
   return name_among(names, role);
 }
 
 std::string_view name_of(Purpose purpose) {
-  constexpr std::string_view names[] = {
-      "unknown",         "opening_balance", "card_payment",      "card_credit", "card_reversal",
-      "card_adjustment", "transfer",        "transfer_reversal", "settlement",  "chain"};
+  constexpr std::string_view names[] = {"unknown",     "opening_balance",   "card_payment",
+                                        "card_credit", "card_reversal",     "card_adjustment",
+                                        "transfer",    "transfer_reversal", "settlement",
+                                        "chain",       "acquiring"};
   return name_among(names, purpose);
 }
 

@@ -19,7 +19,7 @@ struct PostingTag {
 using PostingId = base::Id<PostingTag>;
 
 /// What an account is for. Each tenant has one account for each currency in every role but the
-/// wallets'. docs/accounts.md is the chart.
+/// wallets' and `takings`. docs/accounts.md is the chart.
 enum class Role : std::uint8_t {
   none = 0,
   wallet = 1,
@@ -66,6 +66,9 @@ enum class Role : std::uint8_t {
   refund_fund = 42,
   gas_costs = 43,
   gas_funds = 44,
+  takings = 45,       ///< What a merchant has been paid, until its payout. Each has its own.
+  institutions = 46,  ///< Owed by those whose customers have paid our merchants.
+  other_pools = 47,   ///< The same between tenants.
 };
 [[nodiscard]] std::string_view name_of(Role role);
 
@@ -135,6 +138,7 @@ enum class Purpose : std::uint8_t {
   transfer_reversal = 7,
   settlement = 8,  ///< The cause is a day's settlement with a network.
   chain = 9,       ///< The cause is an order on a chain, if one caused it.
+  acquiring = 10,  ///< The cause is a payment to a merchant.
 };
 [[nodiscard]] std::string_view name_of(Purpose purpose);
 

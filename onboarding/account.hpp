@@ -120,10 +120,11 @@ struct Account {
   base::Instant agent_asked;
   base::Instant agent_verified;
   AccessPin pin;
-  std::uint32_t sessions = 0;  ///< Raising it ends every session.
-  std::vector<hsm::Digest> claims;
+  std::uint32_t sessions = 0;       ///< Raising it ends every session.
+  std::vector<hsm::Digest> claims;  ///< Its login comes first.
   base::Instant created;
   base::Instant updated;
+  ledger::AccountId takings;  ///< None until a merchant first needs it.
 
   [[nodiscard]] bool is_merchant() const { return kind != AccountKind::customer; }
   [[nodiscard]] bool was_approved() const { return static_cast<bool>(wallet); }
@@ -133,7 +134,7 @@ struct Account {
                     self.application, self.submission, self.submitted, self.first_approver,
                     self.was_rejected, self.wallet, self.biller_code, self.payout_method,
                     self.agent_asked, self.agent_verified, self.pin, self.sessions, self.claims,
-                    self.created, self.updated);
+                    self.created, self.updated, self.takings);
   }
 };
 

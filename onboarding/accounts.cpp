@@ -197,6 +197,25 @@ base::Result<> record_tenants_result(const Registry& registry, wallets::Customer
   return activate(registry, account, application, verification);
 }
 
+Sticker sticker_of(const hsm::PersonKeys& persons, const Account& account, const Policy& policy,
+                   base::Currency currency, bool may_name_person) {
+  constexpr const char* miscellaneous_retail = "5999";
+  const Application application = application_of(persons, account);
+  const Details& company = application.approved;
+  const Identity& vendor = application.identity;
+  const std::string code = std::to_string(account.biller_code);
+  const auto first_of = [](std::initializer_list<std::string> texts) {
+    return *std::ranges::find_if(texts, [](const std::string& text) { return !text.empty(); });
+  };
+  return {policy.qr_scheme,
+          code,
+          first_of({company[Detail::short_name], company.name(), vendor.trade_name,
+                    may_name_person ? vendor.facts.name : "", code}),
+          first_of({company[Detail::city], vendor.city, "Mocambique"}),
+          first_of({company[Detail::mcc], vendor.mcc, miscellaneous_retail}),
+          currency};
+}
+
 CollectionMethod add_collection_method(const Registry& registry, const Account& account,
                                        CollectionType type) {
   auto& [tables, persons, step] = registry;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "onboarding/media/sticker.hpp"
 #include "onboarding/registry.hpp"
 
 // An account's life, whatever its kind.
@@ -34,6 +35,12 @@ void ask_to_visit_agent(const Registry& registry, wallets::CustomerId customer);
                                                    wallets::CustomerId customer,
                                                    const Verification& verification,
                                                    const std::string& name);
+
+/// What a merchant's sticker shows. Without `may_name_person`, a vendor who has no trade name is
+/// known by its biller code.
+[[nodiscard]] Sticker sticker_of(const hsm::PersonKeys& persons, const Account& account,
+                                 const Policy& policy, base::Currency currency,
+                                 bool may_name_person = true);
 
 /// Of an active merchant. It gives the one that is there, if there is one.
 [[nodiscard]] CollectionMethod add_collection_method(const Registry& registry,

@@ -16,6 +16,13 @@ base::Result<> check_settled(const Registry& registry, const Dossier& dossier,
       return refuse("a wallet of the customer's still has a balance or a hold");
     }
   }
+  if (dossier.account) {
+    const ledger::Account* takings = registry.tables.wallets.ledger.accounts.find(
+        registry.step.at(registry.tables.accounts, dossier.account).takings);
+    if (takings != nullptr && (takings->posted != 0 || takings->held != 0)) {
+      return refuse("the merchant's takings still have a balance");
+    }
+  }
   if (payments_on_their_way(registry, dossier).empty()) return {};
   return refuse("a payment through one of the customer's methods is still on its way");
 }

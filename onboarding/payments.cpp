@@ -225,7 +225,7 @@ base::Result<MethodPayment> begin_sending(const Registry& registry, MethodPaymen
     goes_out = wallet.has_value();
   }
   payment.sending = goes_out ? Sending::sent : Sending::stopped;
-  if (payment.sending == Sending::stopped) registry.end_errand({ErrandKind::payment, id.number});
+  if (!goes_out) registry.end_errand({ErrandKind::payment, id.number});
   put_payment(registry, payment);
   return payment;
 }

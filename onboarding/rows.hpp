@@ -156,6 +156,7 @@ enum class ErrandKind : std::uint8_t {
   review_clock = 5,  ///< Of a method.
   erasure = 6,       ///< Of a person's key.
   payment_clock = 7,
+  receipt = 8,  ///< Of a payment to a vendor.
 };
 
 /// Work that is committed, and stays until it is done.
@@ -173,8 +174,12 @@ struct Errand {
   Key id;
   std::string party;  ///< Empty if it needs none.
   base::Instant due;
+  wallets::CustomerId customer;  ///< This and the next: of a receipt.
+  std::string text;
 
-  static auto fields(auto& self) { return std::tie(self.party, self.due); }
+  static auto fields(auto& self) {
+    return std::tie(self.party, self.due, self.customer, self.text);
+  }
 };
 
 enum class List : std::uint8_t {

@@ -31,13 +31,6 @@ std::string_view significant(std::string_view text) {
 /// Field 12 of 1993 starts with a year, which a name leaves out.
 std::uint64_t without_year(std::string_view stamp) { return number_or_zero(part(stamp, 2, 10)); }
 
-std::uint64_t local_stamp(const Profile& profile, const iso8583::Message& message) {
-  if (profile.is_1993()) return without_year(message.get(12));
-  if (!message.has(12) || !message.has(13)) return 0;
-  return number_or_zero(part(message.get(13), 0, 4)) * 1'000'000 +
-         number_or_zero(part(message.get(12), 0, 6));
-}
-
 class CardReader {
  public:
   CardReader(const Profile& profile, const iso8583::Message& message, Kind kind,
@@ -93,22 +86,9 @@ class CardReader {
     out_.name = read_name(profile_, in_);
     out_.name.kind = kind_;
     if (profile_.repeats_by_local_time && !profile_.is_1993()) {
-      out_.repeat_stamp = local_stamp(profile_, in_);
+      out_.repeat_stamp = read_local_time(profile_, in_);
     }
-    const std::string_view text = in_.get(profile_.is_1993() ? 56 : 90);
-    if (text.empty()) return;
-    issuing::MessageName original{
-        .stan = static_cast<std::uint32_t>(number_or_zero(part(text, 4, 6))),
-        .kind = card_kind(kind_of(part(text, 0, 4), profile_.dialect->edition))};
-    if (profile_.is_1993()) {
-      original.sent = without_year(part(text, 10, 12));
-      original.acquirer = number_or_zero(part(text, 24, number_or_zero(part(text, 22, 2))));
-    } else {
-      original.sent = number_or_zero(part(text, 10, 10));
-      original.acquirer = number_or_zero(part(text, 20, 11));
-    }
-    // A field of zeros is filler. It must not turn a purchase into an increment.
-    if (original != issuing::MessageName{}) out_.original = original;
+    out_.original = read_original(profile_, in_);
   }
 
   void read_meanings() {
@@ -244,10 +224,35 @@ class CardReader {
 
 }  // namespace
 
+std::uint64_t read_local_time(const Profile& profile, const iso8583::Message& message) {
+  if (profile.is_1993()) return without_year(message.get(12));
+  if (!message.has(12) || !message.has(13)) return 0;
+  return number_or_zero(part(message.get(13), 0, 4)) * 1'000'000 +
+         number_or_zero(part(message.get(12), 0, 6));
+}
+
+std::optional<issuing::MessageName> read_original(const Profile& profile,
+                                                  const iso8583::Message& message) {
+  const std::string_view text = message.get(profile.is_1993() ? 56 : 90);
+  if (text.empty()) return std::nullopt;
+  issuing::MessageName original{
+      .stan = static_cast<std::uint32_t>(number_or_zero(part(text, 4, 6))),
+      .kind = card_kind(kind_of(part(text, 0, 4), profile.dialect->edition))};
+  if (profile.is_1993()) {
+    original.sent = without_year(part(text, 10, 12));
+    original.acquirer = number_or_zero(part(text, 24, number_or_zero(part(text, 22, 2))));
+  } else {
+    original.sent = number_or_zero(part(text, 10, 10));
+    original.acquirer = number_or_zero(part(text, 20, 11));
+  }
+  // A field of zeros is filler. It must not turn a purchase into an increment.
+  return original != issuing::MessageName{} ? std::optional(original) : std::nullopt;
+}
+
 issuing::MessageName read_name(const Profile& profile, const iso8583::Message& message) {
-  std::uint64_t sent = profile.is_1993() ? local_stamp(profile, message) : 0;
+  std::uint64_t sent = profile.is_1993() ? read_local_time(profile, message) : 0;
   if (sent == 0) sent = number_or_zero(part(message.get(7), 0, 10));
-  if (sent == 0) sent = local_stamp(profile, message);
+  if (sent == 0) sent = read_local_time(profile, message);
   // A dialect may have a longer trace number. Its last digits are the ones that change.
   const std::uint64_t stan = number_or_zero(base::trim(message.get(11))) % 1'000'000'000;
   return {.sent = sent,

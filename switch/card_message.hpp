@@ -30,6 +30,13 @@ struct CardData {
 [[nodiscard]] issuing::MessageName read_name(const Profile& profile,
                                              const iso8583::Message& message);
 
+/// As the number MMDDhhmmss; zero if it has none.
+[[nodiscard]] std::uint64_t read_local_time(const Profile& profile,
+                                            const iso8583::Message& message);
+/// The message that it names, if it names any part of one.
+[[nodiscard]] std::optional<issuing::MessageName> read_original(const Profile& profile,
+                                                                const iso8583::Message& message);
+
 /// `none` if the field is absent or holds no currency. It may be in digits or letters.
 [[nodiscard]] base::Currency read_currency(const iso8583::Message& message, int field);
 

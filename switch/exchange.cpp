@@ -48,6 +48,22 @@ Exchange::Exchange(const LinkSettings& settings, Services& services, Monitor& mo
   pool_.push_back(std::make_unique<CardWork>(services_.tables));
 }
 
+void Exchange::enrol(issuing::SourceId source, tables::Step& step) {
+  source_ = source;
+  if (role_) role_->enrol(source, step);
+}
+
+void Exchange::start() {
+  if (role_) role_->start();
+}
+
+template <class Work>
+void Exchange::submit_period_work(const Arrival& arrival) {
+  auto work = std::make_unique<Work>(services_.tables, source_, profile_, services_.incoming);
+  if (role_) work->acquiring = services_.acquiring;
+  submit(std::move(work), arrival);
+}
+
 void Exchange::on_frame(Connection& connection, const iso8583::Frame& frame, Moment now) {
   const Inbound inbound =
       read_inbound(profile_, frame.body, services_.incoming, card_, pool_.back()->request);
@@ -55,17 +71,14 @@ void Exchange::on_frame(Connection& connection, const iso8583::Frame& frame, Mom
   ++monitor_.counters.received[static_cast<std::size_t>(inbound.kind)];
   if (inbound.is_broken() || monitor_.is_watched()) observe(arrival);
   const bool takes_effect = inbound.intent != Intent::drop && inbound.intent != Intent::refuse;
-  if (takes_effect && mac_demanded_of(inbound) != nullptr && !mac_of(arrival)) {
-    monitor_.error(connection.peer() + " sent a message without a MAC");
-    return refuse(arrival, Reason::mac_wrong);
-  }
+  const MacSettings* const mac = takes_effect ? mac_demanded_of(inbound) : nullptr;
+  if (mac != nullptr && !mac_of(*mac, arrival)) return refuse(arrival, Reason::mac_wrong);
+  if (role_ && takes_effect && role_->take(arrival)) return;
   switch (inbound.intent) {
     case Intent::decide: return take_card_message(arrival);
     case Intent::transfer: return take_transfer(arrival);
-    case Intent::reconcile:
-      return submit(
-          std::make_unique<TotalsWork>(services_.tables, source_, profile_, services_.incoming),
-          arrival);
+    case Intent::delegate: return refuse(arrival, Reason::unsupported_message);
+    case Intent::reconcile: return submit_period_work<TotalsWork>(arrival);
     case Intent::manage: return manage(arrival);
     case Intent::response: return take_response(arrival);
     case Intent::refuse: return refuse(arrival, inbound.refusal);
@@ -93,10 +106,22 @@ const MacSettings* Exchange::mac_demanded_of(const Inbound& inbound) const {
   return is_exempt ? nullptr : &*settings_.mac;
 }
 
-std::optional<MacParts> Exchange::mac_of(const Arrival& arrival) const {
-  const MacSettings* mac = mac_demanded_of(arrival.inbound);
-  if (mac == nullptr) return std::nullopt;
-  return find_mac(*mac, *profile_.dialect, services_.incoming, arrival.frame.body);
+std::optional<MacParts> Exchange::mac_of(const MacSettings& mac, const Arrival& arrival) {
+  const auto parts = find_mac(mac, *profile_.dialect, services_.incoming, arrival.frame.body);
+  if (parts) return parts;
+  const bool is_answer = arrival.inbound.kind == MessageKind::response;
+  monitor_.error(fmt::format("{} sent {} without a MAC", arrival.connection.peer(),
+                             is_answer ? "an answer" : "a message"));
+  return std::nullopt;
+}
+
+bool Exchange::demand_mac(const MacSettings& mac, const Arrival& arrival, LinkWork& work) {
+  const std::optional<MacParts> parts = mac_of(mac, arrival);
+  if (!parts) return false;
+  work.has_mac = true;
+  if (!work.device_task) work.device_task = std::make_shared<DeviceTask>();
+  work.device_task->mac = {mac.scheme, std::string(parts->covered), parts->mac};
+  return true;
 }
 
 void Exchange::take_card_message(const Arrival& arrival) {
@@ -127,11 +152,7 @@ void Exchange::take_card_message(const Arrival& arrival) {
 void Exchange::manage(const Arrival& arrival) {
   Connection& connection = arrival.connection;
   const NetworkFunction function = arrival.inbound.function;
-  if (function == NetworkFunction::cutover) {
-    return submit(
-        std::make_unique<CutoverWork>(services_.tables, source_, profile_, services_.incoming),
-        arrival);
-  }
+  if (function == NetworkFunction::cutover) return submit_period_work<CutoverWork>(arrival);
   if (function == NetworkFunction::key_exchange) return take_key_change(arrival);
   if (function == NetworkFunction::sign_on) {
     connection.session().peer_signed_on();
@@ -188,12 +209,8 @@ void Exchange::submit(std::unique_ptr<LinkWork> work, const Arrival& arrival) {
   begin_work(*work, arrival.connection);
   work->received = arrival.now;
   work->address.keep(profile_, arrival.inbound.kind, services_.incoming, arrival.frame.header);
-  const std::optional<MacParts> parts = mac_of(arrival);
-  work->has_mac = parts.has_value();
-  if (parts && settings_.mac) {
-    if (!work->device_task) work->device_task = std::make_shared<DeviceTask>();
-    work->device_task->mac = {settings_.mac->scheme, std::string(parts->covered), parts->mac};
-  }
+  if (const MacSettings* mac = mac_demanded_of(arrival.inbound))
+    work->has_mac = demand_mac(*mac, arrival, *work);
   batch_.push_back(std::move(work));
   if (batch_.size() >= max_batch) on_frames_done();
 }
@@ -210,13 +227,29 @@ void Exchange::on_frames_done() {
 void Exchange::reply_at_once(const Arrival& arrival, std::string_view code) {
   address_.keep(profile_, arrival.inbound.kind, services_.incoming, arrival.frame.header);
   write_reply(address_, code, services_.outgoing);
-  send(arrival.connection, arrival.frame.header, mac_demanded_of(arrival.inbound) != nullptr, 0);
+  send(arrival.connection, arrival.frame.header, mac_demanded_of(arrival.inbound), 0);
 }
 
 void Exchange::refuse(const Arrival& arrival, Reason reason) {
   monitor_.count(reason);
   const bool reversal = issuing::is_reversal(card_kind(arrival.inbound.kind));
   reply_at_once(arrival, profile_.response_codes.of(reason, reversal));
+}
+
+void Exchange::refuse(const Arrival& arrival, BadField bad) {
+  ++monitor_.counters.decode_errors;
+  monitor_.error(fmt::format("{} sent a broken message: field {}: {}", arrival.connection.peer(),
+                             bad.field, bad.cause));
+  refuse(arrival, Reason::format_error);
+}
+
+bool Exchange::is_up() { return find_connection_() != nullptr; }
+
+void Exchange::send_own() {
+  Connection* const connection = find_connection_();
+  if (connection == nullptr) return;
+  send(*connection, {}, mac_if(true), 0);
+  touch(*connection);
 }
 
 void Exchange::perform(Connection& connection, Session::Action action) {

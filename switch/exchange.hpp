@@ -6,6 +6,7 @@
 
 #include "switch/inbound.hpp"
 #include "switch/requester.hpp"
+#include "switch/role.hpp"
 #include "switch/sender.hpp"
 
 namespace switching {
@@ -19,8 +20,10 @@ class Exchange final : public Connection::Receiver, Requester::Carrier {
   Exchange(const LinkSettings& settings, Services& services, Monitor& monitor,
            std::function<Connection*()> find_connection);
 
-  /// Call it before the first frame.
-  void set_source(issuing::SourceId source) { source_ = source; }
+  /// Call these in this order, before the first frame. `enrol` runs on the writer.
+  void set_role(std::unique_ptr<Role> role) { role_ = std::move(role); }
+  void enrol(issuing::SourceId source, tables::Step& step);
+  void start();
 
   void on_frame(Connection& connection, const iso8583::Frame& frame, Moment now) override;
   void on_frames_done() override;
@@ -40,36 +43,55 @@ class Exchange final : public Connection::Receiver, Requester::Carrier {
   /// Null unless the link sends requests of its own.
   [[nodiscard]] Requester* requester() { return requester_.get(); }
 
+  // The rest is for its role too. What they queue goes at the next `on_frames_done` or
+  // `send_replies`.
+
+  void refuse(const Arrival& arrival, issuing::Reason reason);
+  void refuse(const Arrival& arrival, BadField bad);
+  /// Has the message's MAC checked before the work takes effect. False if it has none.
+  [[nodiscard]] bool demand_mac(const MacSettings& mac, const Arrival& arrival, LinkWork& work);
+  /// For work that ends with a reply to this message.
+  void submit(std::unique_ptr<LinkWork> work, const Arrival& arrival);
+  /// Work comes back to the exchange that adopted it, and may keep a connection from going.
+  void adopt(LinkWork& work);
+  void begin_work(LinkWork& work, Connection& connection);
+  void resubmit(std::unique_ptr<LinkWork> work) { batch_.push_back(std::move(work)); }
+  /// Resubmits the work once the ruling, which is a part of it, has been given.
+  void ask_program(const issuing::Question& question, issuing::ProgramRuling& ruling,
+                   std::unique_ptr<LinkWork> work, Moment now);
+
+  void write_refusal(const ReturnAddress& address, issuing::Reason reason);
+  /// False if the work was decided.
+  [[nodiscard]] bool write_any_refusal(const LinkWork& work);
+  /// Both send `Services::outgoing` as the work's reply, and end it. `mac` may be null.
+  void answer(std::unique_ptr<LinkWork> work, Moment now);
+  void answer(std::unique_ptr<LinkWork> work, const MacSettings* mac,
+              hsm::VersionNumber mac_version, Moment now);
+  void end_work(std::unique_ptr<LinkWork> work);
+
+  [[nodiscard]] bool is_up() override;
+  /// Sends `Services::outgoing` as a message of our own, if the link is up.
+  void send_own();
+
  private:
   using Deadlines = boost::intrusive::list<
       CardWork, boost::intrusive::member_hook<CardWork, boost::intrusive::list_member_hook<>,
                                               &CardWork::deadline_hook>>;
 
-  /// A message that is being taken. Its fields are in `Services::incoming`.
-  struct Arrival {
-    Connection& connection;
-    const iso8583::Frame& frame;
-    const Inbound& inbound;
-    Moment now;
-  };
-
   void observe(const Arrival& arrival);
   [[nodiscard]] const MacSettings* mac_demanded_of(const Inbound& inbound) const;
-  [[nodiscard]] std::optional<MacParts> mac_of(const Arrival& arrival) const;
+  [[nodiscard]] std::optional<MacParts> mac_of(const MacSettings& mac, const Arrival& arrival);
   void take_card_message(const Arrival& arrival);
   void manage(const Arrival& arrival);
   void take_key_change(const Arrival& arrival);
   void take_response(const Arrival& arrival);
-  void submit(std::unique_ptr<LinkWork> work, const Arrival& arrival);
-  void adopt(LinkWork& work);
-  void begin_work(LinkWork& work, Connection& connection);
+  template <class Work>
+  void submit_period_work(const Arrival& arrival);
   void reply_at_once(const Arrival& arrival, std::string_view code);
-  void refuse(const Arrival& arrival, issuing::Reason reason);
 
   void take_transfer(const Arrival& arrival);
   void take_answer(const Arrival& arrival);
   void complete_request(std::unique_ptr<LinkWork> work, Moment now);
-  [[nodiscard]] bool is_up() override;
   void transmit(const Draft& draft) override;
   void commit(std::unique_ptr<RequestWork> work) override;
 
@@ -78,11 +100,13 @@ class Exchange final : public Connection::Receiver, Requester::Carrier {
   void write_outcome(const LinkWork& work);
   void write_card_outcome(const CardWork& work);
   void write_key_outcome(const KeyChangeWork& work);
-  void write_refusal(const ReturnAddress& address, issuing::Reason reason);
-  void send_outcome(const LinkWork& work, hsm::VersionNumber mac_version, Moment now);
-  void send(Connection& connection, std::string_view request_header, bool with_mac,
+  [[nodiscard]] const MacSettings* mac_if(bool is_wanted) const {
+    return is_wanted && settings_.mac ? &*settings_.mac : nullptr;
+  }
+  void send_outcome(const LinkWork& work, const MacSettings* mac, hsm::VersionNumber mac_version,
+                    Moment now);
+  void send(Connection& connection, std::string_view request_header, const MacSettings* mac,
             hsm::VersionNumber mac_version);
-  void end_work(std::unique_ptr<LinkWork> work);
   void touch(Connection& connection);
   void on_deadline();
 
@@ -107,6 +131,7 @@ class Exchange final : public Connection::Receiver, Requester::Carrier {
   Timer repeat_timer_;
   std::function<Connection*()> find_connection_;
   std::unique_ptr<Requester> requester_;
+  std::unique_ptr<Role> role_;
 };
 
 }  // namespace switching

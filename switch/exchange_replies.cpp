@@ -29,15 +29,16 @@ bool lacks_key(Reason reason) {
 
 void Exchange::complete(std::unique_ptr<LinkWork> work, Moment now) {
   if (work->task == Task::signing) {
-    if (settings_.mac) sender_.send_signed(*settings_.mac, static_cast<SigningWork&>(*work));
+    sender_.send_signed(static_cast<SigningWork&>(*work));
     return end_work(std::move(work));
   }
+  if (work->task == Task::role) return role_->complete(std::move(work), now);
   bool is_answered = work->fate == store::Fate::stopped;
   if (work->task == Task::card) {
     auto& card = static_cast<CardWork&>(*work);
     const bool is_decided = card.fate == store::Fate::durable && card.refusal == Reason::none;
     if (is_decided && card.decision.question) {
-      return refer(std::unique_ptr<CardWork>(static_cast<CardWork*>(work.release())), now);
+      return refer(take_as<CardWork>(std::move(work)), now);
     }
     is_answered = is_answered || card.claim.load() == CardWork::Claim::timed_out;
     if (is_decided && !is_answered && must_answer_chip_again(card)) {
@@ -46,10 +47,19 @@ void Exchange::complete(std::unique_ptr<LinkWork> work, Moment now) {
   } else if (work->task == Task::request) {
     return complete_request(std::move(work), now);
   }
-  if (!is_answered) {
-    write_outcome(*work);
-    send_outcome(*work, work->mac_version, now);
-  }
+  if (is_answered) return end_work(std::move(work));
+  if (!write_any_refusal(*work)) write_outcome(*work);
+  answer(std::move(work), now);
+}
+
+void Exchange::answer(std::unique_ptr<LinkWork> work, Moment now) {
+  send_outcome(*work, mac_if(work->has_mac), work->mac_version, now);
+  end_work(std::move(work));
+}
+
+void Exchange::answer(std::unique_ptr<LinkWork> work, const MacSettings* mac,
+                      hsm::VersionNumber mac_version, Moment now) {
+  send_outcome(*work, mac, mac_version, now);
   end_work(std::move(work));
 }
 
@@ -59,15 +69,20 @@ void Exchange::refer(std::unique_ptr<CardWork> work, Moment now) {
     waiting_repeats_.push_back(std::move(work));
     return repeat_timer_.set(now + repeat_interval);
   }
+  issuing::ProgramRuling& ruling = work->request.referral;
+  ask_program(*question, ruling, std::move(work), now);
+}
+
+void Exchange::ask_program(const issuing::Question& question, issuing::ProgramRuling& ruling,
+                           std::unique_ptr<LinkWork> work, Moment now) {
   const auto time_left = std::chrono::floor<std::chrono::milliseconds>(
       work->received + settings_.deadline - time_to_conclude - now);
-  work->request.referral.id = question->referral;
-  issuing::Ruling& ruling = work->request.referral.ruling;
+  ruling.id = question.referral;
   const auto held = std::make_shared<store::Works>();
   held->push_back(std::move(work));
-  services_.referee.ask(*question, time_left,
+  services_.referee.ask(question, time_left,
                         [held, &ruling, &store = services_.store](issuing::Ruling given) {
-                          ruling = given;
+                          ruling.ruling = given;
                           store.submit(std::move(*held));
                         });
 }
@@ -116,18 +131,24 @@ void Exchange::write_key_outcome(const KeyChangeWork& work) {
   write_key(*settings_.key_exchange, work.changed, services_.outgoing);
 }
 
-void Exchange::write_outcome(const LinkWork& work) {
-  iso8583::Message& reply = services_.outgoing;
-  if (work.fate != store::Fate::durable)
-    return write_refusal(work.address, Reason::store_unavailable);
+bool Exchange::write_any_refusal(const LinkWork& work) {
+  if (work.fate != store::Fate::durable) {
+    write_refusal(work.address, Reason::store_unavailable);
+    return true;
+  }
   if (work.refusal != Reason::none) {
     const auto* key =
         work.refusal == Reason::key_refused ? &static_cast<const KeyChangeWork&>(work) : nullptr;
     monitor_.error(fmt::format("refused a message of {}: {}", work.connection->peer(),
                                key != nullptr ? key->stored.error().text()
                                               : std::string(text_of(work.refusal).explanation)));
-    return write_refusal(work.address, work.refusal);
+    write_refusal(work.address, work.refusal);
   }
+  return work.refusal != Reason::none;
+}
+
+void Exchange::write_outcome(const LinkWork& work) {
+  iso8583::Message& reply = services_.outgoing;
   if (work.task == Task::card) return write_card_outcome(static_cast<const CardWork&>(work));
   if (work.task == Task::transfer) {
     const auto& transfer = static_cast<const TransferWork&>(work);
@@ -142,15 +163,16 @@ void Exchange::write_outcome(const LinkWork& work) {
   if (work.task == Task::key_change) write_key_outcome(static_cast<const KeyChangeWork&>(work));
 }
 
-void Exchange::send_outcome(const LinkWork& work, hsm::VersionNumber mac_version, Moment now) {
+void Exchange::send_outcome(const LinkWork& work, const MacSettings* mac,
+                            hsm::VersionNumber mac_version, Moment now) {
   monitor_.counters.latency.add(now - work.received);
-  send(*work.connection, work.address.frame_header(), work.has_mac, mac_version);
+  send(*work.connection, work.address.frame_header(), mac, mac_version);
 }
 
-void Exchange::send(Connection& connection, std::string_view request_header, bool with_mac,
+void Exchange::send(Connection& connection, std::string_view request_header, const MacSettings* mac,
                     hsm::VersionNumber mac_version) {
-  if (!with_mac || !settings_.mac) return sender_.send(connection, request_header);
-  auto signing = sender_.prepare_signing(*settings_.mac, connection, request_header, mac_version);
+  if (mac == nullptr) return sender_.send(connection, request_header);
+  auto signing = sender_.prepare_signing(*mac, connection, request_header, mac_version);
   if (!signing) return;
   begin_work(*signing, connection);
   for_device_.push_back(std::move(signing));
@@ -175,7 +197,7 @@ void Exchange::on_deadline() {
     deadlines_.pop_front();
     if (!work.time_out()) continue;
     write_refusal(work.address, Reason::deadline_passed);
-    send_outcome(work, 0, now);
+    send_outcome(work, mac_if(work.has_mac), 0, now);
     touch(*work.connection);
   }
   send_replies(now);
@@ -187,7 +209,7 @@ void Exchange::touch(Connection& connection) {
 }
 
 void Exchange::send_replies(Moment now) {
-  if (!for_device_.empty()) services_.device_queue->take_for_reply(std::exchange(for_device_, {}));
+  on_frames_done();
   for (Connection* connection : touched_) {
     connection->touched = false;
     connection->advance(now);

@@ -18,30 +18,15 @@ void Exchange::take_transfer(const Arrival& arrival) {
   };
   const auto message =
       read_bank_message(settings_, *settings_.bank, fingerprint, kind, services_.incoming);
-  if (message) {
-    return submit(std::make_unique<TransferWork>(services_.tables, *services_.partner, *message),
-                  arrival);
-  }
-  ++monitor_.counters.decode_errors;
-  monitor_.error(fmt::format("{} sent a broken message: field {}: {}", arrival.connection.peer(),
-                             message.error().field, message.error().cause));
-  refuse(arrival, issuing::Reason::format_error);
+  if (!message) return refuse(arrival, message.error());
+  submit(std::make_unique<TransferWork>(services_.tables, *services_.partner, *message), arrival);
 }
 
 // An answer moves money as a request does, so it needs the link's MAC too.
 void Exchange::take_answer(const Arrival& arrival) {
   auto work = requester_->take_response(services_.incoming);
-  if (!work) return static_cast<void>(++monitor_.counters.dropped);
-  if (settings_.mac) {
-    const auto parts =
-        find_mac(*settings_.mac, *profile_.dialect, services_.incoming, arrival.frame.body);
-    if (!parts) {
-      ++monitor_.counters.dropped;
-      return monitor_.error(arrival.connection.peer() + " sent an answer without a MAC");
-    }
-    work->has_mac = true;
-    work->device_task = std::make_shared<DeviceTask>();
-    work->device_task->mac = {settings_.mac->scheme, std::string(parts->covered), parts->mac};
+  if (!work || (settings_.mac && !demand_mac(*settings_.mac, arrival, *work))) {
+    return static_cast<void>(++monitor_.counters.dropped);
   }
   begin_work(*work, arrival.connection);
   batch_.push_back(std::move(work));
@@ -57,17 +42,12 @@ void Exchange::complete_request(std::unique_ptr<LinkWork> work, Moment now) {
   end_work(std::move(work));
 }
 
-bool Exchange::is_up() { return find_connection_() != nullptr; }
-
 void Exchange::transmit(const Draft& draft) {
-  Connection* const connection = find_connection_();
-  if (connection == nullptr) return;
   iso8583::Message& message = services_.outgoing;
   message.reset();
   message.set_mti(draft.mti);
   for (const auto& [field, value] : draft.fields) message.set(field, value);
-  send(*connection, {}, true, 0);
-  touch(*connection);
+  send_own();
   send_replies(std::chrono::steady_clock::now());
 }
 

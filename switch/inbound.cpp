@@ -48,6 +48,9 @@ Inbound read_inbound(const Profile& profile, std::string_view bytes, iso8583::Me
     if (!inbound.fault) inbound.bad_field = BadField{11, "it must hold a trace number"};
   } else if (inbound.fault) {
     refuse(inbound, issuing::Reason::format_error);
+  } else if (profile.has_role && inbound.kind != MessageKind::network &&
+             inbound.kind != MessageKind::totals) {
+    inbound.intent = Intent::delegate;
   } else if (inbound.kind == MessageKind::other) {
     refuse(inbound, issuing::Reason::unsupported_message);
   } else if (inbound.kind == MessageKind::network) {

@@ -16,6 +16,7 @@ enum class Intent : std::uint8_t {
   refuse,    ///< It gets `Inbound::refusal` at once.
   decide,    ///< It is about a card.
   transfer,  ///< It is the partner bank's.
+  delegate,  ///< It is for the link's role.
   reconcile,
   manage,    ///< Network management: see `Inbound::function`.
   response,  ///< It may answer one of ours.

@@ -12,12 +12,6 @@ using hsm::KeyUsage;
 
 constexpr std::size_t sent_check_value_bytes = 3;
 
-base::Result<KeyForm> parse_key_form(std::string_view name) {
-  if (name == "tr31") return KeyForm::tr31;
-  if (name == "ecb") return KeyForm::ecb;
-  return base::fail(base::ErrorCode::invalid_value, "", "must be tr31 or ecb");
-}
-
 /// A bare key is 16, 24 or 32 bytes, and then 2 to 5 of its check value. Without those, a key that
 /// was garbled or sent under another KEK would replace a good one.
 bool split_bare_key(std::string_view bytes, KeyChange& change) {
@@ -40,6 +34,12 @@ bool suits(const hsm::WrappedKey& key, const KeyChange& change) {
 }
 
 }  // namespace
+
+base::Result<KeyForm> parse_key_form(std::string_view name) {
+  if (name == "tr31") return KeyForm::tr31;
+  if (name == "ecb") return KeyForm::ecb;
+  return base::fail(base::ErrorCode::invalid_value, "", "must be tr31 or ecb");
+}
 
 KeyExchangeSettings read_key_exchange_settings(const base::Section& section,
                                                const Profile& profile) {

@@ -15,6 +15,8 @@ struct KeyExchangeSettings {
   Flag is_for_mac;  ///< Unless a key block says what it is for.
 };
 
+[[nodiscard]] base::Result<hsm::KeyForm> parse_key_form(std::string_view name);
+
 /// Reads a [link.key_exchange] table, and leaves any fault for its `check`.
 [[nodiscard]] KeyExchangeSettings read_key_exchange_settings(const base::Section& section,
                                                              const Profile& profile);

@@ -52,13 +52,13 @@ base::Result<> Link::open() {
   return {};
 }
 
-void Link::start(issuing::SourceId source) {
-  exchange_.set_source(source);
+void Link::start() {
+  exchange_.start();
   if (!listens()) return dial_timer_.set(Clock::now());
   monitor_.event("listening on " + settings_.address.text());
   const bool mutual_tls = settings_.tls && !settings_.tls->ca.empty();
   if (!settings_.address.is_loopback() && settings_.allowed.empty() && !mutual_tls &&
-      !settings_.mac) {
+      !settings_.mac && !settings_.terminals) {
     base::log::warning("link {}: anyone who can reach it can move money; set allow, or tls.ca",
                        settings_.name);
   }

@@ -16,7 +16,7 @@ class Link final : Connection::Owner {
 
   /// Loads its certificates and binds its port. An error has an empty place, or a file's.
   [[nodiscard]] base::Result<> open();
-  void start(issuing::SourceId source);
+  void start();
   /// Takes nothing new, and calls `done` once every connection has gone.
   void drain(std::function<void()> done);
   /// Closes all that is left. Call it once the reactor has stopped.

@@ -53,13 +53,12 @@ void read_time(const Section& section, std::string_view key, std::chrono::millis
   time = section.duration(key, 10ms, 1h).value_or(time);
 }
 
-Limits read_limits(const Section& section) {
+Limits read_limits(const Section& section, Limits limits) {
   const auto read = [&](std::string_view key, std::size_t& limit, std::int64_t least,
                         std::int64_t most) {
     if (const auto n = section.integer(key, least, most)) limit = static_cast<std::size_t>(*n);
   };
   constexpr std::int64_t million = 1'000'000;
-  Limits limits;
   read("connections", limits.connections, 1, million);
   limits.connections_per_address = limits.connections;
   read("connections_per_address", limits.connections_per_address, 1, million);
@@ -77,14 +76,18 @@ void read_connection(const Section& section, const path& folder, LinkSettings& l
   read_address(section, link);
   read_allowed(section, link);
   if (section.has("tls")) link.tls = read_tls(section.table("tls"), folder, link.direction);
-  link.framing = section.parsed("framing", iso8583::parse_framing).value_or(iso8583::Framing());
+  if (section.has("terminals")) {
+    link.framing = iso8583::parse_framing("binary2+tpdu").value_or(link.framing);
+    link.limits.connections = Limits::terminal_connections;
+  }
+  link.framing = section.parsed("framing", iso8583::parse_framing).value_or(link.framing);
   read_time(section, "reconnect_min", link.reconnect_min);
   link.reconnect_max = std::max(link.reconnect_max, link.reconnect_min);
   read_time(section, "reconnect_max", link.reconnect_max);
   if (link.reconnect_max < link.reconnect_min) {
     section.refuse("reconnect_max", "may not be less than reconnect_min");
   }
-  link.limits = read_limits(section.table("limits"));
+  link.limits = read_limits(section.table("limits"), link.limits);
 }
 
 base::Result<> amend_from_file(Profile& profile, const std::optional<path>& file) {
@@ -97,10 +100,14 @@ base::Result<> amend_from_file(Profile& profile, const std::optional<path>& file
 
 /// `profile` is a file, or a table that may itself extend a file.
 base::Result<Profile> read_profile(const Section& section, const path& folder) {
-  const std::string name = section.text("dialect").value_or("iso87-ascii");
+  const bool is_for_terminals = section.has("terminals");
+  const std::string name =
+      section.text("dialect").value_or(is_for_terminals ? "iso87-binary" : "iso87-ascii");
   auto dialect = iso8583::load_dialect(name, folder);
   if (!dialect) return base::fail(dialect);
   Profile profile = default_profile(std::make_shared<const iso8583::Dialect>(*std::move(dialect)));
+  // It is what makes a terminal upload its batch.
+  if (is_for_terminals) profile.response_codes.out_of_balance = "95";
   const bool is_table = section.has_table("profile");
   const auto file =
       is_table ? section.table("profile").path("extends", folder) : section.path("profile", folder);
@@ -131,6 +138,39 @@ void read_keys(const Section& section, LinkSettings& link) {
   if (link.key_exchange->field) security.secret.insert(link.key_exchange->field->field());
 }
 
+/// Each terminal has its own keys, and none may vouch for a card.
+void check_terminal_link(const Section& section, const Profile& profile) {
+  for (const std::string_view key : {"mac", "pin_key", "key_exchange"}) {
+    if (section.has(key))
+      section.refuse(key, "is not for a terminal link, where each terminal has its own keys");
+  }
+  const SecurityFields& security = profile.security;
+  if (profile.is_1993()) section.refuse("dialect", "must be of the 1987 edition, for terminals");
+  if (profile.processor_id || security.device_token || security.ksn ||
+      !security.processor_checks.empty()) {
+    section.refuse(
+        "profile",
+        "may not have processor_id, device_token, ksn or processor_checks, for terminals");
+  }
+}
+
+void read_role(const Section& section, LinkSettings& link) {
+  std::string_view first;
+  for (const std::string_view role : {"bank", "terminals", "issuer", "payer"}) {
+    if (!section.has(role)) continue;
+    if (!first.empty())
+      section.refuse(role, fmt::format("cannot be given together with {}", first));
+    first = role;
+  }
+  if (section.has("bank")) link.bank = read_bank_settings(section.table("bank"), link.profile);
+  if (section.has("issuer"))
+    link.issuer = read_issuer_settings(section.table("issuer"), link.profile);
+  if (section.has("payer")) link.payer = read_payer_settings(section.table("payer"), link.profile);
+  if (!section.has("terminals")) return;
+  check_terminal_link(section, link.profile);
+  link.terminals = read_terminal_settings(section.table("terminals"), link.profile);
+}
+
 }  // namespace
 
 base::Result<LinkSettings> parse_link(const Section& section, const path& folder) {
@@ -145,7 +185,7 @@ base::Result<LinkSettings> parse_link(const Section& section, const path& folder
   if (!profile) return base::fail(profile);
   link.profile = *std::move(profile);
   read_keys(section, link);
-  if (section.has("bank")) link.bank = read_bank_settings(section.table("bank"), link.profile);
+  read_role(section, link);
   if (auto checked = section.check(); !checked) return base::fail(checked);
   if (auto fits =
           check_profile(link.profile).and_then([&] { return check_secret_places(link.profile); });

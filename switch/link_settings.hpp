@@ -11,6 +11,7 @@
 #include "iso8583/frame.hpp"
 #include "net/address.hpp"
 #include "net/tls.hpp"
+#include "switch/acquirer/settings.hpp"
 #include "switch/bank_settings.hpp"
 #include "switch/key_exchange.hpp"
 #include "switch/mac.hpp"
@@ -21,6 +22,8 @@ namespace switching {
 
 /// docs/links.md says what happens at each.
 struct Limits {
+  static constexpr std::size_t terminal_connections = 65'536;
+
   std::size_t connections = 4'096;
   std::size_t connections_per_address = 4'096;
   std::size_t frame_bytes = 16'384;
@@ -42,7 +45,10 @@ struct LinkSettings {
   Profile profile;  ///< With the dialect.
   std::optional<MacSettings> mac;
   std::optional<KeyExchangeSettings> key_exchange;
-  std::optional<BankSettings> bank;
+  std::optional<BankSettings> bank;  ///< A link has at most one of these four.
+  std::optional<TerminalSettings> terminals;
+  std::optional<IssuerSettings> issuer;
+  std::optional<CounterpartySettings> payer;
   std::chrono::milliseconds deadline{4'000};
   /// The wait before dialling again doubles from the first to the second.
   std::chrono::milliseconds reconnect_min{250};

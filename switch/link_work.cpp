@@ -1,5 +1,6 @@
 #include "switch/link_work.hpp"
 
+#include "acquiring/days.hpp"
 #include "switch/card_message.hpp"
 
 namespace switching {
@@ -74,6 +75,7 @@ bool CardWork::time_out() {
 void CardWork::reset() {
   device_task.reset();
   device_failed = false;
+  has_mac = false;
   refusal = {};
   mac_version = 0;
   request.verdicts = {};
@@ -93,6 +95,7 @@ void TotalsWork::decide(tables::Step& step) {
   if (!is_authentic()) return;
   const auto agrees = [&](const issuing::Totals& ours) { return peer.agrees_with(ours); };
   outcome = issuing::reconcile(tables, source, name, peer.currency(), closes_period, agrees, step);
+  if (acquiring != nullptr) follow_peers_totals(*acquiring, source, &outcome, step);
 }
 
 CutoverWork::CutoverWork(issuing::Tables& own_tables, issuing::SourceId own_source,
@@ -100,7 +103,9 @@ CutoverWork::CutoverWork(issuing::Tables& own_tables, issuing::SourceId own_sour
     : LinkWork(Task::cutover, own_tables), source(own_source), name(read_name(profile, message)) {}
 
 void CutoverWork::decide(tables::Step& step) {
-  if (is_authentic()) issuing::cut_over(tables, source, name, step);
+  if (!is_authentic()) return;
+  issuing::cut_over(tables, source, name, step);
+  if (acquiring != nullptr) follow_peers_totals(*acquiring, source, nullptr, step);
 }
 
 KeyChangeWork::KeyChangeWork(issuing::Tables& own_tables, hsm::Tables& own_keys, KeyChange change)

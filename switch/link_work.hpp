@@ -11,13 +11,26 @@
 
 // What a link asks of the writer. The writer may still have it after the switch has gone, so
 // `decide` touches only the work itself and the tables.
+namespace acquiring {
+struct Tables;
+}
+
 namespace switching {
 
 class Connection;
 class Exchange;
 
 struct LinkWork : store::Work {
-  enum class Task : std::uint8_t { card, totals, cutover, key_change, signing, transfer, request };
+  enum class Task : std::uint8_t {
+    card,
+    totals,
+    cutover,
+    key_change,
+    signing,
+    transfer,
+    request,
+    role
+  };
 
   LinkWork(Task own_task, issuing::Tables& own_tables) : task(own_task), tables(own_tables) {}
 
@@ -41,6 +54,11 @@ struct LinkWork : store::Work {
   [[nodiscard]] bool is_authentic();
   [[nodiscard]] bool awaits_mac_check() const;
 };
+
+template <class Work>
+[[nodiscard]] std::unique_ptr<Work> take_as(std::unique_ptr<LinkWork> work) {
+  return std::unique_ptr<Work>(static_cast<Work*>(work.release()));
+}
 
 struct CardWork final : LinkWork {
   /// Whoever moves it from `open` gives the request its one answer.
@@ -79,6 +97,7 @@ struct TotalsWork final : LinkWork {
   PeerTotals peer;
   bool closes_period;
   issuing::Reconciliation outcome;
+  acquiring::Tables* acquiring = nullptr;  ///< If the peer owes for our merchants' payments.
 };
 
 struct CutoverWork final : LinkWork {
@@ -89,6 +108,7 @@ struct CutoverWork final : LinkWork {
 
   issuing::SourceId source;
   issuing::MessageName name;
+  acquiring::Tables* acquiring = nullptr;  ///< As for totals.
 };
 
 struct KeyChangeWork final : LinkWork {
@@ -111,6 +131,7 @@ struct SigningWork final : LinkWork {
 
   void decide(tables::Step& /*step*/) override {}
 
+  MacSettings mac;
   std::string frame_header;
 };
 

@@ -27,25 +27,31 @@ base::Result<hsm::MacAlgorithm> parse_mac_algorithm(std::string_view name) {
 
 }  // namespace
 
-MacSettings read_mac_settings(const base::Section& section, const iso8583::Dialect& dialect) {
+MacSettings read_mac_form(const base::Section& section, std::string_view algorithm_key,
+                          std::string_view bytes_key, const iso8583::Dialect& dialect) {
   MacSettings settings;
-  section.require("key");
-  const std::string key = section.text("key").value_or("");
-  if (section.has("key") && !base::is_slug(key)) section.refuse("key", base::slug_rule);
-  settings.scheme = {
-      std::string_view(key),
-      section.parsed("algorithm", parse_mac_algorithm).value_or(hsm::MacAlgorithm::retail)};
-  settings.bytes = static_cast<std::size_t>(section.integer("bytes", 4, 8).value_or(8));
-  settings.on_key_exchange = section.boolean("on_key_exchange").value_or(true);
+  settings.scheme.algorithm =
+      section.parsed(algorithm_key, parse_mac_algorithm).value_or(hsm::MacAlgorithm::retail);
+  settings.bytes = static_cast<std::size_t>(section.integer(bytes_key, 4, 8).value_or(8));
   for (const int field : {first_mac_field, second_mac_field}) {
     const iso8583::Format& format = format_of(dialect, field);
     if (format.type != iso8583::FieldType::binary || format.prefix_digits != 0 ||
         format.length < settings.bytes) {
-      section.refuse("key",
+      section.refuse(section.has("key") ? "key" : bytes_key,
                      "needs the dialect's fields 64 and 128 to be binary, of a fixed size "
                      "that holds the MAC");
     }
   }
+  return settings;
+}
+
+MacSettings read_mac_settings(const base::Section& section, const iso8583::Dialect& dialect) {
+  section.require("key");
+  const std::string key = section.text("key").value_or("");
+  if (section.has("key") && !base::is_slug(key)) section.refuse("key", base::slug_rule);
+  MacSettings settings = read_mac_form(section, "algorithm", "bytes", dialect);
+  settings.scheme.key = std::string_view(key);
+  settings.on_key_exchange = section.boolean("on_key_exchange").value_or(true);
   return settings;
 }
 

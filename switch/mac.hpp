@@ -22,6 +22,11 @@ struct MacSettings {
 [[nodiscard]] MacSettings read_mac_settings(const base::Section& section,
                                             const iso8583::Dialect& dialect);
 
+/// The same for the algorithm and the size alone, which have these keys.
+[[nodiscard]] MacSettings read_mac_form(const base::Section& section,
+                                        std::string_view algorithm_key, std::string_view bytes_key,
+                                        const iso8583::Dialect& dialect);
+
 struct MacParts {
   std::string_view covered;
   std::string_view mac;

@@ -143,6 +143,7 @@ struct Profile {
   bool repeats_by_local_time = false;
   bool totals_close_period = false;
   bool carries_transfers = false;  ///< In place of card messages.
+  bool has_role = false;           ///< Then its role reads them.
   SessionRules session;
 
   [[nodiscard]] bool is_1993() const { return dialect->edition == iso8583::Edition::iso1993; }

@@ -67,6 +67,22 @@ bool PeerTotals::agrees_with(const issuing::Totals& ours) const {
   });
 }
 
+std::optional<std::int64_t> read_net(const iso8583::Message& message) {
+  return parse_figure(message.get(net_field));
+}
+
+void write_figures(const Profile& profile, const issuing::Totals& totals,
+                   iso8583::Message& message) {
+  for (const int field : compared | reported) {
+    const iso8583::FieldSpec* spec = profile.dialect->find(field);
+    if (spec == nullptr) continue;
+    const std::size_t width = width_of(*spec, field);
+    const std::int64_t value = wrapped(figure_of(totals, field), width);
+    const std::string_view sign = field != net_field ? "" : value < 0 ? "D" : "C";
+    message.set(field, fmt::format("{}{:0{}}", sign, std::abs(value), width));
+  }
+}
+
 void write_totals(const Profile& profile, const ReturnAddress& address,
                   const issuing::Reconciliation& outcome, iso8583::Message& reply) {
   const ResponseCodes& codes = profile.response_codes;
@@ -75,14 +91,7 @@ void write_totals(const Profile& profile, const ReturnAddress& address,
   if (!profile.is_1993() && profile.dialect->find(66) != nullptr) {
     reply.set(66, outcome.in_balance ? "1" : "2");
   }
-  for (const int field : compared | reported) {
-    const iso8583::FieldSpec* spec = profile.dialect->find(field);
-    if (spec == nullptr) continue;
-    const std::size_t width = width_of(*spec, field);
-    const std::int64_t value = wrapped(figure_of(outcome.ours, field), width);
-    const std::string_view sign = field != net_field ? "" : value < 0 ? "D" : "C";
-    reply.set(field, fmt::format("{}{:0{}}", sign, std::abs(value), width));
-  }
+  write_figures(profile, outcome.ours, reply);
 }
 
 }  // namespace switching

@@ -32,6 +32,11 @@ class PeerTotals {
   std::vector<Figure> figures_;
 };
 
+/// The net amount, if the message has one.
+[[nodiscard]] std::optional<std::int64_t> read_net(const iso8583::Message& message);
+
+void write_figures(const Profile& profile, const issuing::Totals& totals,
+                   iso8583::Message& message);
 /// Makes the whole reply, with our own figures.
 void write_totals(const Profile& profile, const ReturnAddress& address,
                   const issuing::Reconciliation& outcome, iso8583::Message& reply);

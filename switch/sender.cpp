@@ -45,11 +45,12 @@ std::unique_ptr<SigningWork> Sender::prepare_signing(const MacSettings& mac, Con
       find_mac(mac, dialect, reply, signing->bytes).value_or(MacParts{}).covered.size();
   auto work = std::make_unique<SigningWork>(services_.tables);
   work->device_task = std::move(signing);
+  work->mac = mac;
   work->frame_header = request_header;
   return work;
 }
 
-void Sender::send_signed(const MacSettings& mac, const SigningWork& work) {
+void Sender::send_signed(const SigningWork& work) {
   const iso8583::Dialect& dialect = *settings_.profile.dialect;
   const auto& signing = static_cast<const Signing&>(*work.device_task);
   iso8583::Message& reply = services_.outgoing;
@@ -58,7 +59,7 @@ void Sender::send_signed(const MacSettings& mac, const SigningWork& work) {
     return drop(*work.connection, decoded.error().text());
   }
   if (!work.device_failed && signing.result) {
-    set_mac(mac, dialect, signing.result->view(), reply);
+    set_mac(work.mac, dialect, signing.result->view(), reply);
   } else {
     clear_mac(reply);
     monitor_.error("a reply has no MAC: " + (work.device_failed ? "the HSM did not answer in time"

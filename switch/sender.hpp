@@ -22,7 +22,7 @@ class Sender {
                                                              std::string_view request_header,
                                                              hsm::VersionNumber key_version);
   /// If the HSM gave no MAC it goes without, which a peer may still act on if it is a decline.
-  void send_signed(const MacSettings& mac, const SigningWork& work);
+  void send_signed(const SigningWork& work);
 
  private:
   void drop(const Connection& connection, std::string_view cause);

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "base/log.hpp"
+#include "switch/acquirer/roles.hpp"
 #include "switch/link.hpp"
 #include "switch/mailbox.hpp"
 #include "treasury/partner/outgoing.hpp"
@@ -55,14 +56,14 @@ class RunningSwitch final : public Switch {
   }
 
   base::Result<> run() {
+    if (auto given = give_roles(links_, services_, routes_); !given) return given;
     for (const auto& link : links_) {
       const std::string& name = link->settings().name;
-      issuing::SourceId source;
       const auto registered = services_.store.run([&](tables::Step& step) {
-        source = issuing::register_source(services_.tables, name, step);
+        link->exchange().enrol(issuing::register_source(services_.tables, name, step), step);
       });
       if (!registered) return link_error(name, registered.error());
-      link->start(source);
+      link->start();
     }
     if (auto resumed = resume_legs(); !resumed) return resumed;
     thread_ = std::thread([this] {
@@ -172,9 +173,15 @@ class RunningSwitch final : public Switch {
 
   void drain(std::chrono::milliseconds limit) {
     const auto deadline = std::chrono::steady_clock::now() + limit;
+    // Terminals wait for the issuers' answers.
+    for (const bool to_issuers : {false, true}) drain(to_issuers, deadline);
+  }
+
+  void drain(bool to_issuers, Moment deadline) {
     std::vector<std::future<void>> drained;
     on_network_thread([&] {
       for (const auto& link : links_) {
+        if (link->settings().issuer.has_value() != to_issuers) continue;
         const auto done = std::make_shared<std::promise<void>>();
         drained.push_back(done->get_future());
         link->drain([done] { done->set_value(); });
@@ -196,6 +203,7 @@ class RunningSwitch final : public Switch {
   Reactor reactor_;
   std::shared_ptr<Mailbox> mailbox_;
   Services services_;
+  Routes<IssuerRole> routes_;
   std::vector<std::unique_ptr<Link>> links_;
   std::once_flag stopped_;
   std::mutex thread_mutex_;  ///< Held while the thread is asked something, and while it is ended.

@@ -12,6 +12,9 @@
 #include "switch/status.hpp"
 #include "switch/watch.hpp"
 
+namespace acquiring {
+struct Tables;
+}
 namespace hsm {
 class Device;
 }
@@ -36,6 +39,7 @@ struct Dependencies {
   hsm::Device& device;
   Referee& referee;
   treasury::partner::Tables* partner = nullptr;  ///< Without it, a bank link takes no transfers.
+  acquiring::Tables* acquiring = nullptr;        ///< Without it, no link may have a role.
 };
 
 /// Runs every link on one network thread of its own. Any other thread may call it.

@@ -9,8 +9,9 @@
 namespace tables {
 
 /// Names a table on disk, for good. Each folder has a range: store 1-9, workflow 10-19, hsm 20-29,
-/// ledger 30-39, risk 40-49, wallets 50-79, issuing 80-109, treasury 120-159, clearing
-/// 160-199, admin-api 200-219, chain 220-244, onboarding 110-119 and 245-249.
+/// ledger 30-39, risk 40-49, wallets 50-69, issuing 80-109, treasury 120-159, clearing
+/// 160-199, admin-api 200-209, chain 220-244, onboarding 110-119 and 245-249, acquiring 70-79 and
+/// 210-219.
 using TableNumber = std::uint8_t;
 
 enum class Residency {

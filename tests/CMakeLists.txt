@@ -22,6 +22,17 @@ function(holdfast_tests)
     PROPERTIES LABELS "${labels}" TIMEOUT 300)
 endfunction()
 
+# For scripts like those of tests/system/, whose harness they use.
+function(holdfast_system_tests folder)
+  find_program(PYTHON python3 REQUIRED)
+  foreach(script IN LISTS ARGN)
+    cmake_path(GET script STEM name)
+    add_test(NAME ${folder}.system.${name} COMMAND ${PYTHON} -B ${script} --verbose)
+    set_tests_properties(${folder}.system.${name} PROPERTIES LABELS "${folder},threaded" TIMEOUT 1800 ENVIRONMENT
+      "HOLDFAST=$<TARGET_FILE:holdfast>;FAULTS_LIBRARY=$<TARGET_FILE:faults>;PYTHONPATH=${PROJECT_SOURCE_DIR}/bench:${PROJECT_SOURCE_DIR}/tests/system")
+  endforeach()
+endfunction()
+
 foreach(folder IN LISTS HOLDFAST_FOLDERS ITEMS system)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})

@@ -9,6 +9,9 @@ namespace {
 constexpr std::pair<Flow, std::string_view> flow_names[] = {
     {Flow::transfer, "transfer"},
     {Flow::card_load, "card_load"},
+    {Flow::merchant_payment, "merchant_payment"},
+    {Flow::merchant_refund, "merchant_refund"},
+    {Flow::merchant_payout, "merchant_payout"},
     {Flow::bank_deposit, "bank_deposit"},
     {Flow::retail_cash_in, "retail_cash_in"},
     {Flow::card_funding, "card_funding"},
@@ -25,6 +28,9 @@ constexpr std::pair<Flow, std::string_view> flow_names[] = {
     {Flow::card_purchase, "card_purchase"},
     {Flow::card_purchase_abroad, "card_purchase_abroad"},
     {Flow::card_cash, "card_cash"},
+    {Flow::pos_acceptance, "pos_acceptance"},
+    {Flow::qr_acceptance, "qr_acceptance"},
+    {Flow::bill_acceptance, "bill_acceptance"},
     {Flow::allocation, "allocation"},
     {Flow::cleared_funds, "cleared_funds"},
     {Flow::settlement, "settlement"},
@@ -37,6 +43,7 @@ constexpr std::pair<Flow, std::string_view> flow_names[] = {
     {Flow::dispute, "dispute"},
     {Flow::reward, "reward"},
     {Flow::interchange_share, "interchange_share"},
+    {Flow::takings, "takings"},
 };
 
 }  // namespace

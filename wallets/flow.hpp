@@ -12,7 +12,10 @@ namespace wallets {
 enum class Flow : std::uint8_t {
   none = 0,
   transfer = 1,
-  card_load = 2,  ///< From a digital wallet to a card wallet.
+  card_load = 2,         ///< From a digital wallet to a card wallet.
+  merchant_payment = 3,  ///< From a wallet, by a QR code or for an invoice.
+  merchant_refund = 4,
+  merchant_payout = 5,  ///< From a merchant's takings to its wallet.
 
   bank_deposit = 10,
   retail_cash_in = 11,
@@ -35,6 +38,11 @@ enum class Flow : std::uint8_t {
   card_purchase_abroad = 41,  ///< In another currency than the wallet's.
   card_cash = 42,
 
+  // Only priced here: what a merchant pays for being paid.
+  pos_acceptance = 50,
+  qr_acceptance = 51,
+  bill_acceptance = 52,
+
   // The back office's own, which have no price and no limit.
   allocation = 100,  ///< Between the root wallet and a source.
   cleared_funds = 101,
@@ -48,6 +56,7 @@ enum class Flow : std::uint8_t {
   dispute = 109,
   reward = 110,
   interchange_share = 111,
+  takings = 112,  ///< Between a merchant's takings and its wallet, for a refund or the bank.
 };
 
 [[nodiscard]] std::span<const Flow> all_flows();
@@ -66,6 +75,14 @@ enum class Flow : std::uint8_t {
 }
 [[nodiscard]] constexpr bool is_partner_bank(Flow flow) {
   return flow >= Flow::to_partner_bank && flow <= Flow::within_partner_bank;
+}
+[[nodiscard]] constexpr bool is_acceptance(Flow flow) {
+  return flow >= Flow::pos_acceptance && flow <= Flow::bill_acceptance;
+}
+/// Whether the receiver pays its charge, whatever the tariff says.
+[[nodiscard]] constexpr bool charges_receiver(Flow flow) {
+  return is_top_up(flow) || is_acceptance(flow) || flow == Flow::merchant_refund ||
+         flow == Flow::merchant_payout;
 }
 [[nodiscard]] constexpr bool is_back_office(Flow flow) { return flow >= Flow::allocation; }
 

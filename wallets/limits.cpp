@@ -25,7 +25,8 @@ Usage usage_on(Tables& tables, const Wallet& wallet, base::Currency currency, ba
 
 bool counts_in_year(Flow flow) {
   return flow == Flow::transfer || flow == Flow::card_load || flow == Flow::bank_payout ||
-         flow == Flow::instant_payout || flow == Flow::to_partner_bank;
+         flow == Flow::instant_payout || flow == Flow::to_partner_bank ||
+         flow == Flow::merchant_payment;
 }
 
 base::Result<> check_limit(std::string_view which, std::int64_t total, base::Money limit) {

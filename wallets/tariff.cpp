@@ -51,7 +51,7 @@ base::Result<> check_subject(const Tables& tables, const Tariff& tariff) {
     return base::fail(ErrorCode::invalid_value, "stamp_tax_bps", "must be from 0 to 10000");
   }
   const bool has_two_wallets = tariff.flow == Flow::transfer || tariff.flow == Flow::card_load;
-  if (tariff.payer == FeePayer::receiver && !has_two_wallets && !is_top_up(tariff.flow)) {
+  if (tariff.payer == FeePayer::receiver && !has_two_wallets && !charges_receiver(tariff.flow)) {
     return base::fail(ErrorCode::invalid_value, "payer", "this flow's sender pays");
   }
   if (!tariff.channel) return {};

@@ -126,7 +126,8 @@ base::Result<> check_payers_approval(Tables& tables, const Plan& plan, tables::S
     return {};
   }
   if (order.flow != Flow::transfer && order.flow != Flow::card_load &&
-      order.flow != Flow::bank_payout && order.flow != Flow::instant_payout) {
+      order.flow != Flow::merchant_payment && order.flow != Flow::bank_payout &&
+      order.flow != Flow::instant_payout) {
     return base::fail(
         base::ErrorCode::limit_exceeded, "amount",
         "so high a value goes only by a transfer or a payout that its payer approves");

@@ -79,47 +79,46 @@ Query find_accounts(Call& call) {
   };
 }
 
-Answer<Sticker> sticker_of(const View& view, AccountId id) {
-  constexpr const char* miscellaneous_retail = "5999";
+Answer<Sticker> find_sticker(const View& view, AccountId id) {
   const auto account = view.find<Account>(id);
   if (!account) return not_found("account");
   if (!account->is_merchant() || account->status != AccountStatus::active) {
     return refuse(409, "CONFLICT", "status", "only an active merchant has a sticker");
   }
-  const Application application = application_of(view.services.office.persons, *account);
-  const Details& company = application.approved;
-  const Identity& vendor = application.identity;
-  const auto first_of = [](std::initializer_list<std::string> texts) {
-    return *std::ranges::find_if(texts, [](const std::string& text) { return !text.empty(); });
-  };
-  return Sticker{view.stored.find<Policy>({account->tenant}).value_or(Policy{}).qr_scheme,
-                 std::to_string(account->biller_code),
-                 first_of({company[Detail::short_name], company.name(), vendor.trade_name,
-                           vendor.facts.name, "-"}),
-                 first_of({company[Detail::city], vendor.city, "Mocambique"}),
-                 first_of({company[Detail::mcc], vendor.mcc, miscellaneous_retail}),
-                 view.stored.at<ledger::Account>(account_of(account->wallet)).currency};
+  return sticker_in(view, *account);
 }
 
 Download get_sticker(Call& call) {
+  return download_sticker(
+      call, [id = account_in(call)](const View& view) { return find_sticker(view, id); });
+}
+
+}  // namespace
+
+Sticker sticker_in(const View& view, const Account& account) {
+  return sticker_of(view.services.office.persons, account,
+                    view.stored.find<Policy>({account.tenant}).value_or(Policy{}),
+                    view.stored.at<ledger::Account>(account_of(account.wallet)).currency);
+}
+
+Download download_sticker(const Call& call, std::function<Answer<Sticker>(const View&)> find) {
   using enum StickerFormat;
-  return [id = account_in(call),
+  return [find = std::move(find),
           format = call.query.optional("format").one_of({pdf, png, json}).value_or(pdf)](
              const Desk& desk) -> Answer<Response> {
-    const auto sticker = desk.read([&](const View& view) { return sticker_of(view, id); });
+    const auto sticker = desk.read(find);
     if (!sticker) return base::fail(sticker);
     auto made = format == pdf   ? sticker_pdf(*sticker)
                 : format == png ? sticker_png(*sticker)
                                 : payload_of(*sticker);
     if (!made) return base::fail(made);
     if (format == json) return to_response(ok({{"payload", *made}}));
+    const std::string& number =
+        sticker->reference.empty() ? sticker->biller_code : sticker->reference;
     return attachment(media_type_of(format == pdf ? FileType::pdf : FileType::png),
-                      fmt::format("sticker-{}.{}", sticker->biller_code, name_of(format)),
-                      *std::move(made));
+                      fmt::format("sticker-{}.{}", number, name_of(format)), *std::move(made));
   };
 }
-
-}  // namespace
 
 void add_account_routes(Router& router) {
   router.query("GET", "/v1/account", Permission::use_account, get_account);

@@ -7,6 +7,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "onboarding/identifiers.hpp"
+#include "onboarding/media/sticker.hpp"
 #include "onboarding/outside/courier.hpp"
 #include "onboarding/outside/office.hpp"
 
@@ -48,6 +49,12 @@ inline constexpr std::size_t max_reason_bytes = 1'000;
 [[nodiscard]] Answer<Response> download_file(const Desk& desk, FileId id);
 [[nodiscard]] Response attachment(std::string_view media_type, std::string_view name,
                                   std::string content);
+
+/// Of a merchant that has been approved.
+[[nodiscard]] Sticker sticker_in(const View& view, const Account& account);
+/// Reads the parameter `format`.
+[[nodiscard]] Download download_sticker(const Call& call,
+                                        std::function<Answer<Sticker>(const View&)> find);
 
 [[nodiscard]] JsonObject account_json(const View& view, const Account& account);
 [[nodiscard]] JsonObject account_json(const Change& change, const Account& account);

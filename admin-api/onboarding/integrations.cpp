@@ -100,32 +100,6 @@ Query list_api_keys(Call& call) {
   };
 }
 
-JsonObject collection_method_json(const Context& context, const CollectionMethod& method) {
-  return {{"id", context.show(method.id)},
-          {"type", name_of(method.type)},
-          {"biller_code", std::to_string(method.biller_code)},
-          {"created_at", Context::show(method.created)}};
-}
-
-Command create_collection_method(Call& call) {
-  using enum CollectionType;
-  return
-      [type = call.body.required("type").one_of({erv, interbank}).value_or(none)](Change& change) {
-        return created(collection_method_json(
-            change, add_collection_method(registry_of(change), own_account(change), type)));
-      };
-}
-
-Query list_collection_methods(Call& call) {
-  return [paging = Paging(call)](const View& view) {
-    const auto show = [&](const CollectionMethod& method) {
-      return collection_method_json(view, method);
-    };
-    return Listing<CollectionMethod>(view, paging, show)
-        .among(dossier_of(view, view.caller.customer).collection_methods);
-  };
-}
-
 }  // namespace
 
 void add_integration_routes(Router& router) {
@@ -133,8 +107,6 @@ void add_integration_routes(Router& router) {
   // Also while suspended, so that a key which has leaked does not come back with the account.
   router.query("GET", "/v1/account/api-keys", Permission::apply, list_api_keys);
   router.command("POST", "/v1/account/api-keys/{id}/revoke", Permission::apply, revoke_api_key);
-  router.command("POST", "/v1/collection-methods", Permission::collect, create_collection_method);
-  router.query("GET", "/v1/collection-methods", Permission::use_account, list_collection_methods);
 }
 
 }  // namespace signup

@@ -50,6 +50,7 @@ JsonObject line_json(const Context& context, const treasury::statements::Line& l
       {"payment_id", context.show(result.payment)},
       {"credit_id", context.show(result.credit)},
       {"settlement_id", context.show(result.net)},
+      {"collection_request_id", context.show(result.bill)},
       {"other_line_id", context.show(result.other_line)},
       {"created_at", Context::show(line.created)},
       {"updated_at", Context::show(line.updated)}};

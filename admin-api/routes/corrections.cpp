@@ -51,6 +51,7 @@ std::string_view only_mover_of(ledger::Role role) {
     case payments_in_transit: return "its payments";
     case cleared_funds: return "its top-ups; retry, assign or return one";
     case disputes: return "its cases";
+    case takings: return "its merchant's payments and payouts";
     default: return {};
   }
 }

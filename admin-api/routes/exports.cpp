@@ -1,5 +1,4 @@
-#include <ranges>
-
+#include "admin-api/csv_export.hpp"
 #include "admin-api/routes/export_rows.hpp"
 #include "admin-api/routes/routes.hpp"
 #include "ledger/past.hpp"
@@ -11,8 +10,6 @@ namespace {
 
 using base::CsvWriter;
 
-constexpr std::size_t export_slice_rows = 1'000;
-
 struct ExportRequest {
   std::string tenant;
   base::Instant since;
@@ -20,47 +17,11 @@ struct ExportRequest {
   CsvWriter::Style style{};
 };
 
-enum class ExportSeparator : std::uint8_t { comma, semicolon };
-std::string_view name_of(ExportSeparator separator) {
-  return separator == ExportSeparator::comma ? "comma" : "semicolon";
-}
-
 ExportRequest read_export(const Call& call) {
   const Field until = call.query.optional("until");
-  const auto separator =
-      call.query.optional("separator").one_of({ExportSeparator::comma, ExportSeparator::semicolon});
   return {.since = call.query.optional("since").instant(),
           .until = until ? std::optional(until.instant()) : std::nullopt,
-          .style = separator == ExportSeparator::semicolon ? CsvWriter::Style::semicolon
-                                                           : CsvWriter::Style::comma};
-}
-
-/// Writes some rows, and returns whether more are left.
-using ExportSlice = std::function<base::Result<bool, Refusal>(const View&, CsvWriter&)>;
-
-/// Each slice has a snapshot of its own, which has ended before the client is waited for.
-base::Result<void, Refusal> send_export(Lines& lines, std::string_view name,
-                                        std::string_view headings, CsvWriter::Style style,
-                                        const ExportSlice& slice) {
-  CsvWriter csv(style);
-  for (const auto heading : std::views::split(headings, ' ')) {
-    csv.text(std::string_view(heading.begin(), heading.end()));
-  }
-  csv.end_row();
-  for (bool is_first = true;; is_first = false) {
-    base::Result<bool, Refusal> more;
-    const auto read = lines.services.store.read([&](const tables::Reader& stored) {
-      more = slice(View(lines.services, lines.caller, stored), csv);
-    });
-    if (!read) return base::fail(read);
-    if (!more) return tl::unexpected(more.error());
-    if (is_first) lines.begin_file("text/csv; charset=utf-8", name);
-    const std::string rows = csv.take();
-    if (!lines.is_open() || (!rows.empty() && !lines.send_text(rows))) {
-      return refuse(503, "UNAVAILABLE", "", "the export was cut short");
-    }
-    if (!*more) return {};
-  }
+          .style = read_csv_style(call.query)};
 }
 
 template <class R>

@@ -54,14 +54,15 @@ Command assign_item(Call& call) {
                                          write_offs, tenant_payable, card_float})
                                 .value_or(none),
                             target("settlement_id").id<treasury::NetId>(),
-                            call.body.optional("covers").amount()};
+                            call.body.optional("covers").amount(),
+                            target("collection_request_id").id<treasury::BillId>()};
   if (to.covers != 0 && !to.net) {
     call.refuse({base::ErrorCode::invalid_value, "covers", "goes only with settlement_id"});
   }
   if (given != 1) {
     call.refuse({base::ErrorCode::invalid_value, "",
-                 "give one of wallet_id, payment_id, credit_id, deposit_line_id, settlement_id and "
-                 "account"});
+                 "give one of wallet_id, payment_id, credit_id, deposit_line_id, settlement_id, "
+                 "collection_request_id and account"});
   }
   return on_item(call, [to](const Line& line, Change& change) {
     return bank::assign(change.services.statements, line.id, to, change.step);

@@ -153,7 +153,7 @@ Query quote_fee(Call& call) {
     const wallets::Charge charge = tariff ? tariff->charge_on(amount) : wallets::Charge{};
     // The bank's routes may borrow the tariff of `transfer`, but their sender always pays.
     const bool receiver_pays =
-        is_top_up(priced.flow) ||
+        charges_receiver(priced.flow) ||
         (tariff && tariff->payer == FeePayer::receiver && !is_partner_bank(priced.flow));
     return ok({{"flow", name_of(priced.flow)},
                {"amount", amount},

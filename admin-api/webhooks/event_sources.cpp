@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "acquiring/bill.hpp"
+#include "acquiring/merchant.hpp"
+#include "acquiring/payment.hpp"
 #include "admin-api/audit.hpp"
 #include "admin-api/chain/funding_json.hpp"
 #include "admin-api/routes/accounts.hpp"
@@ -157,6 +160,33 @@ JsonObject event_data(const View& view, const onboarding::Event& event) {
           {"payment_id", view.show(event.payment)}};
 }
 
+EventHead event_head(const acquiring::Event& event) {
+  return {event.id.number, event.at, event.tenant, std::string(name_of(event.type))};
+}
+
+JsonObject event_data(const View& view, const acquiring::Event& event) {
+  const auto payment =
+      view.stored.find<acquiring::Payment>(event.payment).value_or(acquiring::Payment{});
+  const bool is_of_invoice = payment.priced_as == wallets::Flow::bill_acceptance;
+  return {{"account_id", view.show(view.stored.at<acquiring::Merchant>({event.customer}).account)},
+          {"payment_id", view.show(event.payment)},
+          {"payout_id", view.show(event.payout)},
+          {"terminal_id", view.show(payment.terminal)},
+          {"qr_code_id", is_of_invoice ? Json() : view.show(payment.bill)},
+          {"collection_request_id", is_of_invoice ? view.show(payment.bill) : Json()},
+          {"fit", payment.fit != acquiring::Fit::none ? Json(name_of(payment.fit)) : Json()},
+          {"currency", Context::show(event.amount.currency)},
+          {"amount", event.amount.minor_units},
+          {"fee", event.fee}};
+}
+
+void scan_own_takings(const tables::Reader& stored, wallets::CustomerId merchant,
+                      std::uint64_t from, base::FunctionRef<bool(const EventHead&)> visit) {
+  tables::each_member<acquiring::Listed>(
+      stored, {acquiring::List::events, merchant.number}, {from}, tables::Order::ascending,
+      [&](auto id) { return visit(event_head(stored.at<acquiring::Event>({id.number}))); });
+}
+
 void scan_own_transfers(const tables::Reader& stored, wallets::CustomerId merchant,
                         std::uint64_t from, base::FunctionRef<bool(const EventHead&)> visit) {
   tables::each_member<wallets::MerchantTransferEvent>(
@@ -178,9 +208,10 @@ std::vector<wallets::CustomerId> merchants_of_transfer(const tables::Reader& sto
       .merchants;
 }
 
-std::vector<wallets::CustomerId> merchants_of_onboarding(const tables::Reader& stored,
-                                                         std::uint64_t number) {
-  return {stored.at<onboarding::Event>({number}).customer};
+template <class Event>
+std::vector<wallets::CustomerId> customer_of_event(const tables::Reader& stored,
+                                                   std::uint64_t number) {
+  return {stored.at<Event>({number}).customer};
 }
 
 /// For rows that are numbered in the order of `Time`, with an `event_head` and an `event_data`.
@@ -219,7 +250,9 @@ std::span<const EventSource> event_sources() {
       event_source<clearing::disputes::Event>(clearing::disputes::EventTag::prefix),
       event_source<chain::Notice>("fev"),
       event_source<onboarding::Event>(onboarding::EventTag::prefix, scan_own_onboarding,
-                                      merchants_of_onboarding),
+                                      customer_of_event<onboarding::Event>),
+      event_source<acquiring::Event>(acquiring::EventTag::prefix, scan_own_takings,
+                                     customer_of_event<acquiring::Event>),
   };
   return sources;
 }
@@ -234,8 +267,10 @@ std::vector<std::string> event_types(const Router& router) {
                              event_type_of(static_cast<chain::NoticeType>(number))}) {
       if (!type.ends_with(".unknown")) types.insert(std::move(type));
     }
-    const std::string_view type = name_of(static_cast<onboarding::EventType>(number));
-    if (type != "unknown") types.emplace(type);
+    for (const std::string_view type : {name_of(static_cast<onboarding::EventType>(number)),
+                                        name_of(static_cast<acquiring::EventType>(number))}) {
+      if (type != "unknown") types.emplace(type);
+    }
   }
   for (const Route& route : router.routes()) {
     if (route.is_change()) types.insert(event_type_of(action_of(route)));

@@ -11,6 +11,7 @@
 #include <mutex>
 #include <numbers>
 
+#include "base/money.hpp"
 #include "base/text.hpp"
 #include "onboarding/emv_qr.hpp"
 #include "onboarding/media/letters.hpp"
@@ -47,13 +48,6 @@ using CairoSurface = std::unique_ptr<cairo_surface_t, decltype(&cairo_surface_de
 
 bool is_plain_ascii(char c) { return c >= ' ' && c <= '~'; }
 
-std::string fit_for_code(std::string_view text, std::size_t most, std::string_view otherwise) {
-  std::string ascii = base::to_upper(without_accents(text));
-  std::erase_if(ascii, [](char c) { return !is_plain_ascii(c); });
-  ascii = single_spaced(single_spaced(ascii).substr(0, most));
-  return ascii.empty() ? std::string(otherwise.substr(0, most)) : ascii;
-}
-
 base::Result<> check_account_part(std::string field, std::string_view text) {
   if (!base::trim(text).empty() && text.size() <= max_account_characters &&
       std::ranges::all_of(text, is_plain_ascii)) {
@@ -76,7 +70,9 @@ class StickerPen {
     band(yellow_ink, 27, 1.6);
     band(green_ink, 127, sticker_height);
     write("Pague aqui", white_ink, CAIRO_FONT_WEIGHT_BOLD, 12, 16);
-    write("Leia o código com o seu telemóvel", white_ink, CAIRO_FONT_WEIGHT_NORMAL, 3.6, 23.3);
+    write(sticker.amount != 0 ? base::format_money({sticker.amount, sticker.currency})
+                              : "Leia o código com o seu telemóvel",
+          white_ink, CAIRO_FONT_WEIGHT_NORMAL, 3.6, 23.3);
     frame(15.5, 33, 74);
     modules(code, 17, 34.5, 71);
     name(drawable(sticker.name));
@@ -250,6 +246,13 @@ base::Result<std::string> draw_sticker(const Sticker& sticker, decltype(draw_png
 
 }  // namespace
 
+std::string fit_for_code(std::string_view text, std::size_t most, std::string_view otherwise) {
+  std::string ascii = base::to_upper(without_accents(text));
+  std::erase_if(ascii, [](char c) { return !is_plain_ascii(c); });
+  ascii = single_spaced(single_spaced(ascii).substr(0, most));
+  return ascii.empty() ? std::string(otherwise.substr(0, most)) : ascii;
+}
+
 base::Result<std::string> payload_of(const Sticker& sticker) {
   if (auto good = check_account_part("scheme", sticker.scheme); !good) return base::fail(good);
   if (auto good = check_account_part("biller_code", sticker.biller_code); !good) {
@@ -263,15 +266,25 @@ base::Result<std::string> payload_of(const Sticker& sticker) {
   }
   const auto account = emv_qr::join({{0, sticker.scheme}, {1, sticker.biller_code}});
   if (!account) return base::fail(account);
-  return emv_qr::encode({
-      {1, "11"},  // Static: the payer types the amount.
+  emv_qr::Fields fields{
+      {1, sticker.amount != 0 ? "12" : "11"},
       {26, *account},
       {52, sticker.mcc},
       {53, fmt::format("{:03}", static_cast<unsigned>(sticker.currency))},
       {58, "MZ"},
       {59, fit_for_code(sticker.name, max_code_name_characters, sticker.biller_code)},
       {60, fit_for_code(sticker.city, max_code_city_characters, "MOCAMBIQUE")},
-  });
+  };
+  if (sticker.amount != 0) {
+    const std::string money = base::format_money({sticker.amount, sticker.currency});
+    fields[54] = money.substr(money.find(' ') + 1);
+  }
+  if (!sticker.reference.empty()) {
+    const auto more = emv_qr::join({{5, sticker.reference}});
+    if (!more) return base::fail(more);
+    fields[62] = *more;
+  }
+  return emv_qr::encode(std::move(fields));
 }
 
 base::Result<std::string> sticker_png(const Sticker& sticker) {

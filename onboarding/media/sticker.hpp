@@ -5,7 +5,7 @@
 #include "base/currency.hpp"
 #include "base/result.hpp"
 
-// A merchant's static EMVCo code, and the A6 sticker that carries it. Any thread may call these.
+// A merchant's EMVCo code, and the A6 sticker that carries it. Any thread may call these.
 namespace onboarding {
 
 struct Sticker {
@@ -15,7 +15,13 @@ struct Sticker {
   std::string city;         ///< Any text.
   std::string mcc;
   base::Currency currency = base::Currency::none;
+  std::string reference;    ///< Tag 62, sub-tag 05: of the invoice or the sale that it is for.
+  std::int64_t amount = 0;  ///< With one, the code is dynamic.
 };
+
+/// Upper-case ASCII of at most so many characters; `otherwise` if none of the text is left.
+[[nodiscard]] std::string fit_for_code(std::string_view text, std::size_t most,
+                                       std::string_view otherwise);
 
 /// All ASCII, since scanners guess at other encodings: the name and the city are put in upper case
 /// without accents, and cut to size. An error names the member at fault, which is never those two.

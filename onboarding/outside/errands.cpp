@@ -51,6 +51,8 @@ base::Result<> Errands::carry_out(const Errand& errand) {
     case ErrandKind::validation: return validate(errand);
     case ErrandKind::payment: return pay(errand);
     case ErrandKind::message: return tell(errand);
+    case ErrandKind::receipt:
+      return text(errand, errand.customer, ids_.format("sms", number), errand.text);
     case ErrandKind::review_clock:
       base::log::error("payment method {} has waited over {} hours for its review",
                        ids_.format(MethodId{number}), Method::review_time.count());
@@ -150,11 +152,16 @@ base::Result<> Errands::pay(const Errand& errand) const {
 base::Result<> Errands::tell(const Errand& errand) const {
   const auto event = load<Event>(errand.id.number);
   if (!event) return base::fail(event);
-  const auto customer = load<wallets::Customer>(event->customer.number);
+  return text(errand, event->customer, ids_.format(event->id), message_for(event->type));
+}
+
+base::Result<> Errands::text(const Errand& errand, wallets::CustomerId to, const std::string& id,
+                             std::string_view words) const {
+  const auto customer = load<wallets::Customer>(to.number);
   if (!customer) return base::fail(customer);
   const auto mobile = parse_mobile(details_of(persons_, *customer).phone);
   if (mobile && parties_.check(sms_party)) {
-    auto sent = parties_.send_sms(ids_.format(event->id), *mobile, message_for(event->type));
+    auto sent = parties_.send_sms(id, *mobile, words);
     if (!sent) return sent;
   }
   return end(errand);

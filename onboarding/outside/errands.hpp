@@ -46,6 +46,8 @@ class Errands {
   [[nodiscard]] base::Result<std::optional<Ruling>> ask_about(const Method& method);
   [[nodiscard]] base::Result<> pay(const Errand& errand) const;
   [[nodiscard]] base::Result<> tell(const Errand& errand) const;
+  [[nodiscard]] base::Result<> text(const Errand& errand, wallets::CustomerId to,
+                                    const std::string& id, std::string_view words) const;
   [[nodiscard]] base::Result<> end(const Errand& errand) const;
 
   store::Store& store_;

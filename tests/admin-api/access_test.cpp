@@ -264,7 +264,9 @@ TEST_F(Access, AnotherTenantsIdIsAsUnknownAsOneNeverMade) {
   auto ids = furnish();
   ids.merge(money_in_and_out(ids.at("wallets")));
   ids.merge(add_dispute());
-  auto merchants = furnish_merchant(caller_of(sign_up(Role::business, false)));
+  const std::string business = caller_of(sign_up(Role::business, false));
+  auto merchants = furnish_merchant(business);
+  ids.merge(furnish_takings(business, merchants.at("accounts")));
   const std::string customer_with_method = merchants.at("customers");
   ids.merge(merchants);
   ids["readers"] = create("/v1/readers", {{"name", "A"}, {"public_key", reader_key}});
@@ -361,7 +363,7 @@ TEST_F(Access, ARevokedTokenStopsAtOnceAndAfterARestart) {
   EXPECT_EQ(
       me["/permissions"],
       R"(["read","read_metrics","read_links","manage_customers","block_cards","block_wallets",)"
-      R"("read_customer"])");
+      R"("read_customer","block_terminals"])");
   EXPECT_THAT(get("/v1/tokens").body, Not(HasSubstr("hft_")));
 
   const Answer revoked = post("/v1/tokens/" + made["/id"] + "/revoke");

@@ -127,4 +127,27 @@ EveryRoute::Ids EveryRoute::furnish_merchant(const std::string& business) {
            made("/v1/account/biometric-challenges", R"({"purpose":"verification"})")}};
 }
 
+EveryRoute::Ids EveryRoute::furnish_takings(const std::string& business,
+                                            const std::string& account) {
+  const auto made = [&](const std::string& token, const char* target, const JsonObject& body) {
+    return send(token, "POST", target, serialize(body),
+                {{"Idempotency-Key", std::to_string(++made_)}});
+  };
+  const issuing::Card payer = node->issuer.add_card("5555555555554444", {100, base::Currency::mzn});
+  made(owner, "/v1/keys/terminals/generate", {{"usage", "bdk"}});
+  made(business, "/v1/collection-methods", {{"type", "erv"}});
+  const Answer code = made(business, "/v1/qr-codes", {{"amount", 100}});
+  const Answer paid = made(owner, "/v1/qr-payments",
+                           {{"wallet_id", show(payer.wallet)}, {"payload", code["/payload"]}});
+  return {{"qr-codes", code["/id"]},
+          {"merchant-payments", paid["/id"]},
+          {"merchant-payouts", made(business, "/v1/merchant-payouts", {})["/id"]},
+          {"collection-requests", made(business, "/v1/collection-requests",
+                                       {{"amount", 1}, {"due_date", "2099-01-01"}})["/id"]},
+          {"terminals", made(owner, "/v1/terminals",
+                             {{"account_id", account},
+                              {"keying", "session_keys"},
+                              {"base_key", "terminals"}})["/id"]}};
+}
+
 }  // namespace admin_api

@@ -41,6 +41,7 @@ class EveryRoute : public LiveApi {
   std::string caller_of(const Holder& holder);
   /// Has this business apply and be approved, and gives it a row of each kind.
   Ids furnish_merchant(const std::string& business);
+  Ids furnish_takings(const std::string& business, const std::string& account);
   Answer upload(const std::string& token, std::string_view kind, std::string_view customer = {});
 
  private:

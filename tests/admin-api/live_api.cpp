@@ -109,6 +109,7 @@ void LiveApi::start_api() {
       .billing = node->billing,
       .clearing = *node->clearing,
       .chains = *node->chains,
+      .acquiring = *node->acquiring,
       .runner = *node->runner,
       .office = *node->office,
       .tables = node->tables,

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "acquiring/schema.hpp"
 #include "admin-api/api.hpp"
 #include "admin-api/routes/routes.hpp"
 #include "admin-api/tables.hpp"
@@ -59,6 +60,8 @@ class LiveApi : public testing::Test {
         chain::open_tables(issuer.catalog, issuer.issuing, payments);
     std::shared_ptr<onboarding::Tables> onboarding =
         onboarding::open_tables(issuer.catalog, issuer.hsm, flows);
+    std::shared_ptr<acquiring::Tables> acquiring =
+        acquiring::open_tables(issuer.catalog, issuer.issuing, *onboarding);
     Tables tables{issuer.catalog};
     std::unique_ptr<chain::Runner> runner;
     std::unique_ptr<onboarding::Office> office;

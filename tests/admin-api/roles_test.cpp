@@ -59,7 +59,9 @@ bool holds(const std::string& who, const std::string& permission) {
       {"apply_as_business", "business pending"},
       {"use_phone", "vendor customer"},
       {"manage_api_keys", "business vendor"},
-      {"collect", "business vendor key"}};
+      {"collect", "business vendor key"},
+      {"manage_terminals", "owner admin"},
+      {"block_terminals", "owner admin support tenant business vendor pending"}};
   return (' ' + holders.at(permission) + ' ').find(' ' + who + ' ') != std::string::npos;
 }
 
@@ -119,6 +121,7 @@ TEST_F(Callers, EveryRouteAgainstEveryRole) {
 TEST_F(Callers, AnotherAccountsIdIsAsUnknownAsOneNeverMade) {
   const std::string own = caller_of(sign_up(Role::business, false));
   Ids ids = furnish_merchant(own);
+  ids.merge(furnish_takings(own, ids.at("accounts")));
   const issuing::Card card = node->issuer.add_card(test_pan, {1, base::Currency::mzn});
   ids["transfers"] = transfer(owner, show(card.wallet), ids.at("wallets"))["/id"];
   const std::string neighbour = caller_of(sign_up(Role::business, false));

@@ -15,11 +15,4 @@ foreach(name IN LISTS contract_tests)
   set_tests_properties(chain.solidity.${name} PROPERTIES LABELS chain TIMEOUT 900)
 endforeach()
 
-# Like those of tests/system/, whose harness they use.
-find_program(PYTHON python3 REQUIRED)
-foreach(script IN LISTS scripts)
-  cmake_path(GET script STEM name)
-  add_test(NAME chain.system.${name} COMMAND ${PYTHON} -B ${script} --verbose)
-  set_tests_properties(chain.system.${name} PROPERTIES LABELS "chain,threaded" TIMEOUT 1800 ENVIRONMENT
-    "HOLDFAST=$<TARGET_FILE:holdfast>;FAULTS_LIBRARY=$<TARGET_FILE:faults>;PYTHONPATH=${PROJECT_SOURCE_DIR}/bench:${PROJECT_SOURCE_DIR}/tests/system")
-endforeach()
+holdfast_system_tests(chain ${scripts})

@@ -46,6 +46,27 @@ TEST(LinkSettings, ALinkNeedsOnlyItsNameAndAddress) {
             "");
 }
 
+TEST(LinkSettings, ATerminalLinkHasItsOwnDefaults) {
+  const LinkSettings link = parse_links(listening("terminals = {}")).at(0);
+  EXPECT_EQ(link.profile.dialect->name, "iso87-binary");
+  EXPECT_EQ(link.framing.header, iso8583::FrameHeader::tpdu);
+  EXPECT_EQ(link.limits.connections_per_address, 65'536U);
+}
+
+TEST(LinkSettings, NamesEachMistakeInARole) {
+  const std::string issuer = "[link.issuer]\ninstitution = 'a'\nacquirer_id = '1'\n";
+  for (const auto& [settings, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"terminals = {}\npin_key = 'zone'", "each terminal has its own keys"},
+           {"terminals = {}\ndialect = 'iso93-ascii'", "1987"},
+           {"terminals = {}\nprofile = { processor_id = '48' }", "may not have processor_id"},
+           {"terminals = {}\n" + issuer, "cannot be given together with terminals"},
+           {issuer + "prefixes = ['4x']", "1 to 11 digits"},
+           {"issuer = { institution = 'a' }", "acquirer_id is required"},
+           {"payer = {}", "institution is required"}}) {
+    EXPECT_THAT(problem(listening(settings)), HasSubstr(cause));
+  }
+}
+
 TEST(LinkSettings, BuiltInProfilesPassTheChecksOfAUsersFile) {
   for (const base::EmbeddedFile& file : builtin_profiles()) {
     const std::string dialect = file.name == "iso93.toml" ? "iso93-ascii" : "iso87-binary";

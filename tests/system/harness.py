@@ -1,15 +1,23 @@
 """What the system tests share."""
 
 import enum
+import json
 import mmap
 import os
 import struct
+import subprocess
 import time
 import unittest
 
 from host import Host, Link
 
 BINARY = os.environ["HOLDFAST"]
+
+
+def calc(**inputs):
+    done = subprocess.run([BINARY, "hsm", "calc"], input=json.dumps(inputs), text=True,
+                          capture_output=True, check=True)
+    return json.loads(done.stdout)["result"]
 
 
 class Fault(enum.IntEnum):

@@ -106,7 +106,7 @@ class Client:
 
 
 class Onboarding(SystemTest):
-    def open(self, faces=False, parties=True, oidc=""):
+    def open(self, faces=False, parties=True, oidc="", more=""):
         self.exchanges, self.control = [], free_port()
         self.provider = self.enterContext(Provider())
         settings = (f'[oidc]\nissuer = "{self.provider.issuer}"\naudience = "holdfast"\n{oidc}\n'
@@ -123,7 +123,7 @@ class Onboarding(SystemTest):
             subprocess.Popen([BINARY, "sandbox", *options], stderr=subprocess.PIPE))
         self.addCleanup(sandbox.terminate)
         self.assertIn(b"ready", sandbox.stderr.readline())
-        self.serve([], settings, faults=True)
+        self.serve([], settings + more, faults=True)
         self.ahead = 0
         self.owner = Client(self, (self.host.dir / "admin.token").read_text().strip())
         self.nobody = Client(self, None)
@@ -187,16 +187,16 @@ class Onboarding(SystemTest):
     def sign_in(self, phone, kind, **more):
         return Client(self, self.nobody.post("/sign-in", self.login(phone, kind) | more)["token"])
 
-    def applicant(self, subject):
+    def applicant(self, subject, details=DETAILS):
         company = self.user(subject)
-        company.call("PUT", "/account/onboarding/details", DETAILS)
+        company.call("PUT", "/account/onboarding/details", details)
         for kind in DOCUMENTS:
             company.upload(kind)
         company.post("/account/onboarding/finish")
         return company
 
-    def merchant(self, subject):
-        company = self.applicant(subject)
+    def merchant(self, subject, details=DETAILS):
+        company = self.applicant(subject, details)
         self.reviewer.post(f"/accounts/{company.account['id']}/approve")
         return company
 

@@ -2,11 +2,10 @@
 
 import json
 import re
-import subprocess
 import unittest
 from pathlib import Path
 
-from harness import BINARY, SystemTest
+from harness import SystemTest, calc
 from host import follow_up, pan, request
 from softhsm import Token
 
@@ -15,12 +14,6 @@ PAN, PIN_BLOCK = "4111111111111111", "C456C822EEC1288A"
 CHIP = ("950580800480009F3704BBA2B6DD9F360207099F1A0208269F2608ECD31355AAF267769F0306000000000000"
         "9F02060000000053349F2701805F2A0208269A032606109C01009F100706010A03A063A782023C00")
 TRACK = PAN + "=301020191827942364"
-
-
-def calc(**inputs):
-    done = subprocess.run([BINARY, "hsm", "calc"], input=json.dumps(inputs), text=True,
-                          capture_output=True, check=True)
-    return json.loads(done.stdout)["result"]
 
 
 def payment(more):

@@ -156,6 +156,7 @@ struct ExpectedCredit {
   }
 };
 
+class Bills;
 class Nets;
 
 struct PaymentTables {
@@ -169,7 +170,8 @@ struct PaymentTables {
   tables::Table<PaymentFile> files;
   tables::Table<ExpectedCredit> credits;
   tables::Table<Listing> lists;
-  Nets* nets = nullptr;  ///< Set, before the store opens, by whoever keeps them.
+  Nets* nets = nullptr;    ///< Set, before the store opens, by whoever keeps them.
+  Bills* bills = nullptr;  ///< The same.
 };
 
 /// Adds or replaces it. A bank account is the pool of only one tenant and currency. Its float's

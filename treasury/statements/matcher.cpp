@@ -75,6 +75,7 @@ Result Matcher::match() {
   if (auto result = by_own_reference()) return *std::move(result);
   if (line_.float_number != 0) return on_float();
   if (found.has_several) return unmatched(Cause::several_references, "it has different references");
+  if (auto result = by_bill_reference()) return *std::move(result);
   if (is_credit_ && found.wallet != 0) return to_wallet({found.wallet});
   if (!is_credit_ && (facts.is_reversal || found.wallet != 0)) {
     LineId deposit = facts.is_reversal ? find_deposit(0, facts.bank_reference) : LineId{};
@@ -82,7 +83,9 @@ Result Matcher::match() {
     return deposit ? recall(deposit)
                    : unmatched(Cause::no_deposit, "no deposit that it could recall was found");
   }
-  if (found == References{}) return unmatched(Cause::no_reference, "it has no valid reference");
+  // Many numbers that are not references have eleven digits.
+  if (found == References{.bills = found.bills})
+    return unmatched(Cause::no_reference, "it has no valid reference");
   return unmatched(Cause::unknown_reference, "this pool has nothing with its reference");
 }
 
@@ -105,6 +108,38 @@ std::optional<Result> Matcher::by_own_reference() {
     if (result.cause != Cause::unknown_reference && !may_fit_another) return result;
   }
   return std::nullopt;
+}
+
+std::optional<Result> Matcher::by_bill_reference() {
+  Bills* const bills = tables_.payments.bills;
+  if (bills == nullptr || !is_credit_) return std::nullopt;
+  BillId only;
+  for (const std::uint64_t token : line_.facts.references.bills) {
+    const BillId id = bills->find(token, step_);
+    if (!id || id == only) continue;
+    if (only || line_.facts.references.wallet != 0) {
+      return unmatched(Cause::several_references, "it has different references");
+    }
+    only = id;
+  }
+  return only ? std::optional(to_bill(only)) : std::nullopt;
+}
+
+Result Matcher::to_bill(BillId id) {
+  Bills* const bills = tables_.payments.bills;
+  const ledger::Account* takings =
+      bills != nullptr ? tables_.wallets.ledger.accounts.find(bills->payee(id, step_)) : nullptr;
+  if (takings == nullptr || !is_ours(takings->tenant, takings->currency) ||
+      line_.float_number != 0) {
+    return unmatched(Cause::unknown_reference, "this pool's merchants have no such invoice");
+  }
+  if (!is_credit_) return unmatched(Cause::wrong_amount, "only a credit pays an invoice");
+  Result result = move_to(takings->id);
+  if (result.match == Match::suspense) return result;
+  bills->note_paid(id, size_, result.transfer, step_);
+  result.match = Match::collection;
+  result.bill = id;
+  return result;
 }
 
 /// A network's debit has no reference of ours. Only here is an amount enough, since no customer

@@ -16,6 +16,7 @@ class Matcher {
   [[nodiscard]] Result to_wallet(wallets::WalletId id);
   [[nodiscard]] Result to_payment(PaymentId id);
   [[nodiscard]] Result to_credit(CreditId id);
+  [[nodiscard]] Result to_bill(BillId id);
   [[nodiscard]] Result to_account(ledger::Role role);
   [[nodiscard]] Result to_net(NetId id, bool is_assigned, std::int64_t covers = 0);
   [[nodiscard]] Result recall(LineId deposit);
@@ -30,6 +31,7 @@ class Matcher {
   [[nodiscard]] Result into_float();
   [[nodiscard]] Result move_to(ledger::AccountId other);
   [[nodiscard]] std::optional<Result> by_own_reference();
+  [[nodiscard]] std::optional<Result> by_bill_reference();
   [[nodiscard]] LineId find_deposit(std::uint64_t wallet, std::uint64_t bank_reference);
   [[nodiscard]] bool is_ours(base::TenantId tenant, base::Currency currency) const;
 

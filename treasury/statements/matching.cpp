@@ -69,11 +69,14 @@ void load_for(Tables& tables, const PoolKey& pool, std::span<const Facts> lines,
   std::vector<wallets::WalletId> wallets;
   std::vector<PaymentId> payments;
   std::vector<AlikeCredits::Key> alike;
+  std::vector<std::uint64_t> bills;
   for (const Facts& facts : lines) {
+    std::ranges::copy(facts.references.bills, std::back_inserter(bills));
     if (facts.references.wallet != 0) wallets.push_back({facts.references.wallet});
     if (facts.references.payment != 0) payments.push_back({facts.references.payment});
     std::ranges::copy(alike_keys(pool, facts), std::back_inserter(alike));
   }
+  if (tables.payments.bills != nullptr) tables.payments.bills->load(bills, step);
   step.load(tables.wallets.wallets, std::span<const wallets::WalletId>(wallets));
   step.load(tables.payments.payments, std::span<const PaymentId>(payments));
   step.load(tables.alike_credits, std::span<const AlikeCredits::Key>(alike));
@@ -122,6 +125,9 @@ base::Result<> assign(Tables& tables, LineId id, const Assignment& to, tables::S
   if (to.payment) return by("payment_id", [&](Matcher& it) { return it.to_payment(to.payment); });
   if (to.credit) return by("credit_id", [&](Matcher& it) { return it.to_credit(to.credit); });
   if (to.deposit) return by("deposit_line_id", [&](Matcher& it) { return it.recall(to.deposit); });
+  if (to.bill) {
+    return by("collection_request_id", [&](Matcher& it) { return it.to_bill(to.bill); });
+  }
   if (to.net)
     return by("settlement_id", [&](Matcher& it) { return it.to_net(to.net, true, to.covers); });
   return by("account", [&](Matcher& it) { return it.to_account(to.account); });

@@ -27,6 +27,7 @@ struct Assignment {
   ledger::Role account{};
   NetId net;
   std::int64_t covers = 0;  ///< As in NetLine.
+  BillId bill;
 };
 
 // The next three are for a line in suspense, and a `conflict` for any other. After a failure the

@@ -14,7 +14,10 @@ constexpr std::size_t max_places_tried = 64;
 /// A reference that only one of them has proves nothing, as a format may have left it out.
 bool are_told_apart(const Facts& a, const Facts& b) {
   const auto differ = [](std::uint64_t x, std::uint64_t y) { return x != 0 && y != 0 && x != y; };
-  return differ(a.references.wallet, b.references.wallet) ||
+  const std::vector<std::uint64_t>& bills = a.references.bills;
+  const bool other_bills = a.format == b.format && !bills.empty() && !b.references.bills.empty() &&
+                           std::ranges::find_first_of(bills, b.references.bills) == bills.end();
+  return other_bills || differ(a.references.wallet, b.references.wallet) ||
          differ(a.references.payment, b.references.payment) ||
          differ(a.references.credit, b.references.credit) ||
          (a.format == b.format && differ(a.bank_reference, b.bank_reference));

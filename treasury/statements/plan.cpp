@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "treasury/payments/bills.hpp"
 #include "treasury/statements/overlap.hpp"
 
 namespace treasury::statements {
@@ -65,11 +66,19 @@ std::uint64_t hash_reference(const hsm::Keyring& keys, std::string_view referenc
   return hash;
 }
 
+References references_in(const hsm::Keyring& keys, const Entry& entry) {
+  References found = find_references(entry.searched);
+  for (const std::string& number : find_bill_references(entry.searched)) {
+    found.bills.push_back(bill_token(keys, number));
+  }
+  return found;
+}
+
 std::vector<PlannedLine> lines_of(const hsm::Keyring& keys, const Statement& statement) {
   std::vector<PlannedLine> lines;
   for (const Entry& whole : statement.entries) {
     for (const Entry& entry : whole.parts.empty() ? std::span(&whole, 1) : std::span(whole.parts)) {
-      lines.push_back({{entry.booked, entry.value, entry.amount, find_references(entry.searched),
+      lines.push_back({{entry.booked, entry.value, entry.amount, references_in(keys, entry),
                         hash_reference(keys, entry.bank_reference), statement.format, entry.nature,
                         entry.is_reversal},
                        &entry});

@@ -4,6 +4,7 @@
 
 #include "base/csv_text.hpp"
 #include "base/text.hpp"
+#include "treasury/payments/bills.hpp"
 #include "wallets/friendly_id.hpp"
 
 namespace treasury::statements {
@@ -62,6 +63,31 @@ References find_references(std::string_view text) {
   // Banks' own references often begin so, and must not keep a deposit from its wallet.
   bool has_several_nets = false;
   found.net = only_id('S', capitals, has_several_nets);
+  return found;
+}
+
+std::vector<std::string> find_bill_references(std::string_view text) {
+  constexpr std::size_t most = 4;
+  constexpr std::string_view digits = "0123456789";
+  std::vector<std::string> found;
+  const auto end_of_group = [&](std::size_t at) {
+    return std::min(text.find_first_not_of(digits, at), text.size());
+  };
+  // It starts and ends where a group of digits does, since its entity or amount may stand beside
+  // it.
+  for (std::size_t start = text.find_first_of(digits); start != text.npos && found.size() < most;
+       start = text.find_first_of(digits, end_of_group(start))) {
+    std::string number;
+    for (std::size_t at = start; at < text.size() && base::is_digit(text[at]);) {
+      const std::size_t end = end_of_group(at);
+      number += text.substr(at, end - at);
+      if (number.size() >= bill_reference_digits) break;
+      const std::string_view rest = text.substr(end);
+      at = end +
+           (rest.starts_with('-') || rest.starts_with('.') ? 1 : base::leading_blank_size(rest));
+    }
+    if (number.size() == bill_reference_digits) found.push_back(std::move(number));
+  }
   return found;
 }
 

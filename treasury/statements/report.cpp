@@ -80,6 +80,9 @@ std::string_view difference_name(ledger::Role role) {
     case third_party_payable: return "owed_to_third_parties";
     case offramp: return "owed_by_offramp";
     case tenant_payable: return "owed_to_tenant";
+    case takings: return "owed_to_merchants";
+    case institutions: return "position_with_institutions";
+    case other_pools: return "position_with_other_pools";
     default: return name_of(role);
   }
 }

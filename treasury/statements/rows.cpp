@@ -33,8 +33,9 @@ std::string_view name_of(Origin origin) {
 
 std::string_view name_of(Match match) {
   constexpr std::string_view names[] = {
-      "nothing", "suspense", "deposit", "expected_credit", "payment",    "returned_payment",
-      "recall",  "recalled", "account", "sent_back",       "settlement", "float_top_up"};
+      "nothing",          "suspense",     "deposit",   "expected_credit", "payment",
+      "returned_payment", "recall",       "recalled",  "account",         "sent_back",
+      "settlement",       "float_top_up", "collection"};
   return name_among(names, match);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "treasury/payments/bills.hpp"
 #include "treasury/payments/nets.hpp"
 #include "treasury/payments/payments.hpp"
 #include "treasury/statements/reading.hpp"
@@ -98,6 +99,7 @@ enum class Match : std::uint8_t {
   sent_back = 9,
   settlement = 10,
   float_top_up = 11,
+  collection = 12,
 };
 [[nodiscard]] std::string_view name_of(Match match);
 
@@ -134,10 +136,11 @@ struct Result {
   CreditId credit;
   LineId other_line;  ///< Of a recall and its deposit, each names the other.
   NetId net;
+  BillId bill;
 
   static auto fields(auto& self) {
     return std::tie(self.match, self.cause, self.detail, self.account, self.transfer, self.payment,
-                    self.credit, self.other_line, self.role, self.net);
+                    self.credit, self.other_line, self.role, self.net, self.bill);
   }
 };
 

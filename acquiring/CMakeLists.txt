@@ -1,0 +1,1 @@
+holdfast_folder(PUBLIC holdfast::issuing holdfast::treasury holdfast::onboarding)

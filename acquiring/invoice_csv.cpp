@@ -1,0 +1,178 @@
+#include "acquiring/invoice_csv.hpp"
+
+#include <fmt/core.h>
+
+#include <unordered_map>
+
+#include "base/amount.hpp"
+#include "base/csv.hpp"
+#include "base/text.hpp"
+#include "wallets/wallets.hpp"
+
+namespace acquiring {
+namespace {
+
+constexpr std::size_t max_invoice_faults = 100;
+
+enum InvoiceColumn : std::size_t {
+  number_cell,
+  amount_cell,
+  due_cell,
+  description_cell,
+  partial_cell,
+  late_cell,
+  currency_cell
+};
+
+std::vector<base::CsvColumn> invoice_columns() {
+  return {{"number", true, {"invoice", "numero", "número", "factura", "fatura"}},
+          {"amount", true, {"valor", "montante"}},
+          {"due_date", true, {"due", "vencimento"}},
+          {"description", false, {"descricao", "descrição"}},
+          {"allows_partial", false},
+          {"allows_late", false},
+          {"currency", false, {"moeda"}}};
+}
+
+tl::unexpected<base::Error> bad_cell(std::string column, std::string why) {
+  return base::fail(base::ErrorCode::invalid_value, std::move(column), std::move(why));
+}
+
+base::Result<> read_yes_or_no(std::string_view cell, const char* column, bool& value) {
+  const std::string word = base::to_lower(cell);
+  const auto is_among = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::count(words, word) != 0;
+  };
+  if (word.empty()) return {};
+  value = is_among({"yes", "y", "true", "1", "sim", "s", "verdadeiro"});
+  if (value || is_among({"no", "n", "false", "0", "nao", "não", "nÃo", "falso"})) return {};
+  return bad_cell(column, "must be yes or no");
+}
+
+/// A spreadsheet writes a long number as 1.23457E+11, and the rest of it is lost.
+bool is_rounded_number(std::string_view text) {
+  const std::size_t mark = text.find("E+");
+  return mark != text.npos && mark > 0 && base::all_digits(text.substr(mark + 2)) &&
+         text.find_first_not_of("0123456789.,") == mark;
+}
+
+base::Result<Bill> read_invoice(std::span<const std::string_view> cells,
+                                const base::AmountReader& amounts, base::Currency currency) {
+  Bill bill{.number = std::string(cells[number_cell]),
+            .description = std::string(cells[description_cell]),
+            .allows_late = true};
+  if (bill.number.empty()) return bad_cell("number", "is required");
+  if (is_rounded_number(bill.number))
+    return bad_cell("number", "a spreadsheet has rounded it; format the column as text");
+  if (!cells[currency_cell].empty() && base::parse_currency(cells[currency_cell]) != currency) {
+    return bad_cell("currency", "must be " + base::currency_code(currency));
+  }
+  const auto amount = amounts.read(cells[amount_cell], currency);
+  if (!amount) return bad_cell("amount", amount.error().message);
+  if (*amount <= 0 || *amount > max_bill_amount)
+    return bad_cell("amount", "must be above zero, with at most 12 digits");
+  const auto due = parse_due_date(cells[due_cell]);
+  if (!due) return base::fail(due);
+  bill.amount = {*amount, currency};
+  bill.due = *due;
+  return wallets::check_label("number", bill.number, max_bill_number_bytes)
+      .and_then([&] {
+        return wallets::check_label("description", bill.description,
+                                    wallets::max_description_bytes);
+      })
+      .and_then([&] {
+        return read_yes_or_no(cells[partial_cell], "allows_partial", bill.allows_partial);
+      })
+      .and_then([&] { return read_yes_or_no(cells[late_cell], "allows_late", bill.allows_late); })
+      .map([&] { return bill; });
+}
+
+/// Whether a date that does not start with its year could also be read month first.
+bool reads_both_ways(std::string_view text, base::Date date) {
+  const std::chrono::year_month_day parts(date);
+  const auto day = static_cast<unsigned>(parts.day());
+  return !base::all_digits(text.substr(0, 4)) && day <= 12 &&
+         day != static_cast<unsigned>(parts.month());
+}
+
+base::Error on_line(std::size_t line, std::string message) {
+  return {base::ErrorCode::invalid_value, fmt::format("line {}", line), std::move(message)};
+}
+
+}  // namespace
+
+base::Result<base::Date> parse_due_date(std::string_view text) {
+  using namespace std::chrono;
+  // A spreadsheet may add a time of midnight.
+  text = text.substr(0, text.find_first_of(" T"));
+  std::array<std::string_view, 3> parts;
+  for (std::string_view& part : parts) {
+    part = text.substr(0, text.find_first_of("-/."));
+    text.remove_prefix(std::min(part.size() + 1, text.size()));
+  }
+  if (parts[0].size() != 4) std::swap(parts[0], parts[2]);
+  const auto number = [&](std::size_t place, std::size_t most_digits) {
+    return parts[place].size() <= most_digits
+               ? static_cast<unsigned>(base::parse_digits(parts[place]).value_or(0))
+               : 0;
+  };
+  const year_month_day date{year(static_cast<int>(number(0, 4))), month(number(1, 2)),
+                            day(number(2, 2))};
+  if (text.empty() && date.ok() && date.year() >= 2000y && date.year() < 2100y)
+    return base::Date(date);
+  return bad_cell("due_date", "must be a date such as 2027-01-31 or 31/01/2027");
+}
+
+base::Result<std::vector<InvoiceRow>, std::vector<base::Error>> read_invoices(
+    std::string_view csv, base::Currency currency) {
+  std::vector<base::Error> faults;
+  auto reader = base::CsvReader::open(csv, invoice_columns());
+  if (!reader) {
+    for (const base::CsvError& error : reader.error())
+      faults.push_back(on_line(error.line, error.text()));
+    return tl::unexpected(faults);
+  }
+  base::AmountReader amounts;
+  while (const auto row = reader->next()) {
+    if (*row) amounts.learn((*row)->cells[amount_cell]);
+  }
+  reader->rewind();
+
+  std::vector<InvoiceRow> rows;
+  std::unordered_map<std::string, std::size_t> lines;
+  std::size_t doubtful_line = 0;
+  bool is_surely_day_first = false;
+  for (auto row = reader->next(); row && faults.size() < max_invoice_faults; row = reader->next()) {
+    if (!*row) {
+      faults.push_back(on_line(row->error().line, row->error().text()));
+      continue;
+    }
+    const auto& [line, cells] = **row;
+    if (rows.size() == max_invoice_rows) {
+      return tl::unexpected(std::vector{
+          on_line(line, fmt::format("a file has at most {} invoices", max_invoice_rows))});
+    }
+    const auto bill = read_invoice(cells, amounts, currency);
+    if (!bill) {
+      faults.push_back(on_line(line, bill.error().text()));
+    } else if (const auto [first, is_new] = lines.emplace(bill->number, line); !is_new) {
+      faults.push_back(on_line(line, fmt::format("number: line {} has it too", first->second)));
+    } else {
+      rows.push_back({line, *bill});
+      if (doubtful_line == 0 && reads_both_ways(cells[due_cell], bill->due)) doubtful_line = line;
+      is_surely_day_first |= !base::all_digits(cells[due_cell].substr(0, 4)) &&
+                             std::chrono::year_month_day(bill->due).day() > std::chrono::day(12);
+    }
+  }
+  if (faults.empty() && doubtful_line != 0 && !is_surely_day_first) {
+    faults.push_back(on_line(doubtful_line,
+                             "due_date: nothing in the file shows whether the day or the month is "
+                             "first; write it as 2027-01-31"));
+  }
+  if (faults.empty() && rows.empty())
+    faults.push_back(on_line(reader->header_line(), "no invoice follows the header"));
+  if (!faults.empty()) return tl::unexpected(faults);
+  return rows;
+}
+
+}  // namespace acquiring

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "acquiring/bills.hpp"
+#include "base/csv_error.hpp"
+
+// Invoices as a merchant's spreadsheet has them. Pure.
+namespace acquiring {
+
+inline constexpr std::size_t max_invoice_rows = 100'000;
+
+struct InvoiceRow {
+  std::size_t line = 0;
+  Bill bill;
+};
+
+/// Every row, or the first hundred faults. Each names its line and its column.
+[[nodiscard]] base::Result<std::vector<InvoiceRow>, std::vector<base::Error>> read_invoices(
+    std::string_view csv, base::Currency currency);
+
+/// Year first, or day first as in Mozambique.
+[[nodiscard]] base::Result<base::Date> parse_due_date(std::string_view text);
+
+}  // namespace acquiring
