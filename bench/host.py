@@ -18,9 +18,10 @@ Fields = dict[int, str]
 
 # iso87-ascii: a fixed length, or minus the digits of the prefix.
 LENGTHS = {
-    2: -2, 3: 6, 4: 12, 6: 12, 7: 10, 11: 6, 12: 6, 13: 4, 14: 4, 15: 4, 18: 4, 22: 3, 32: -2,
-    35: -2, 37: 12, 38: 6, 39: 2, 41: 8, 42: 15, 43: 40, 48: -3, 49: 3, 50: 3, 51: 3, 52: 16,
-    54: -3, 55: -3, 63: -3, 66: 1, 70: 3, 90: 42, 95: 42, 97: 17,
+    2: -2, 3: 6, 4: 12, 6: 12, 7: 10, 11: 6, 12: 6, 13: 4, 14: 4, 15: 4, 18: 4, 19: 3, 22: 3, 25: 2,
+    32: -2, 35: -2, 37: 12, 38: 6, 39: 2, 41: 8, 42: 15, 43: 40, 48: -3, 49: 3, 50: 3, 51: 3,
+    52: 16, 54: -3, 55: -3, 62: -3, 63: -3, 64: 16, 66: 1, 70: 3, 73: 6, 90: 42, 95: 42, 97: 17,
+    103: -2, 128: 16,
 } | dict.fromkeys(range(74, 82), 10) | dict.fromkeys(range(86, 90), 16)
 _stans = itertools.count(1)
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -78,6 +79,11 @@ def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return int(probe.getsockname()[1])
+
+
+def anonymous_mb(process: int) -> float:
+    status = Path(f"/proc/{process}/status").read_text().partition("RssAnon:")[2]
+    return int(status.split()[0]) / 1024 if status else 0
 
 
 class Link:
