@@ -26,10 +26,10 @@ def issue_cards(host, cards, program="default"):
 
 
 class Shop(Onboarding):
-    def open_shop(self, links=""):
+    def open_shop(self, links="", deadline="4s"):
         self.terminal_port, self.serials = free_port(), 0
         self.open(more=f'[[link]]\nname = "pos"\nlisten = "127.0.0.1:{self.terminal_port}"\n'
-                       f'[link.terminals]\n{links}')
+                       f'deadline = "{deadline}"\n[link.terminals]\n{links}')
         self.host.run("keys", "import", "bdk", "--usage", "bdk", typed=BDK)
         self.host.run("keys", "import", "loader", "--usage", "kek", typed=KEK)
         self.wallets = issue_cards(self.host, [CARD, OTHER_CARD])

@@ -1,9 +1,11 @@
 """Terminals with their own cryptography, and our own cards."""
 
 import csv
+import subprocess
 import unittest
 
 import pos
+from decision_server import decision_server
 from host import pan
 from shop import BDK, CARD, FUNDS, OTHER_CARD, PIN, Shop, issue_cards
 
@@ -77,6 +79,44 @@ class Terminals(Shop):
         self.assertEqual(code(dukpt), "03")
         self.assertEqual(self.balances(), (FUNDS - 600, 0))
         self.expect_not_on_disk(CARD, dukpt.loaded.hex().upper(), BDK)
+
+    def test_aes_dukpt_has_the_mac_keys_of_x9_24_3(self):
+        def cmac(key, data):
+            return subprocess.run(["openssl", "mac", "-binary", "-cipher", "AES-128-CBC", "-macopt",
+                                   "hexkey:" + key, "CMAC"], input=data, capture_output=True,
+                                  check=True).stdout[:8]
+
+        self.open_shop('mac_algorithm = "cmac"\n')
+        self.host.run("keys", "import", "aes", "--usage", "bdk", "--algorithm", "aes",
+                      typed="FEDCBA9876543210F1F1F1F1F1F1F1F1")
+        made = self.owner.post("/terminals", {"account_id": self.shop.account["id"], "ksn": (
+            ksn := "123456789012345600000001"), "keying": "dukpt", "base_key": "aes"})
+        till = pos.Terminal(self.terminal_port, made["code"])
+        self.addCleanup(till.hang_up)
+        frame = pos.pack("0200", till.card_fields(CARD, 100) | {62: ksn, 64: "0" * 16})[:-8]
+        till.send(frame + cmac("A2DC23DE6FDE0824A2BC321E08E4B8B7", frame[7:]))
+        reply = till.read(int.from_bytes(till.read(2), "big"))[5:]
+        self.assertEqual((pos.unpack(reply)[39], reply[-8:]),
+                         ("00", cmac("DBB463945B286C07CD3AD82EE96FD9C9", reply[:-8])))
+
+    def test_a_sale_waits_for_its_cards_program(self):
+        self.open_shop(deadline="60s")
+        program = self.enterContext(decision_server())
+        self.owner.call("PUT", "/programs/default/decision-webhook", {
+            "url": f"http://127.0.0.1:{program.server_port}/", "timeout_ms": 10_000,
+            "fallback": "decline"})
+        till = self.terminal()
+        for approve, is_reversed, code in ((True, False, "00"), (False, False, "05"),
+                                           (True, True, "12")):
+            sale = till.card_fields(CARD, 1_000)
+            till.send(till.frame("0200", sale, PIN))
+            asked = program.questions.get(timeout=60)
+            if is_reversed:
+                named = {90: f"0200{sale[11]}{sale[13]}{sale[12]}".ljust(42, "0")}
+                self.assertEqual(till.ask("0400", till.card_fields(CARD, 1_000) | named)[39], "00")
+            asked.answer({"approve": approve})
+            self.assertEqual(till.receive()[39], code)
+            self.assertEqual((self.balances(), self.takings()), ((FUNDS - 1_000, 0), 1_000))
 
     def test_a_day_at_the_till(self):
         self.open_shop()

@@ -1,55 +1,17 @@
-"""A program's decision webhook, played by a real HTTP server."""
+"""A program's decision webhook."""
 
-import base64
-import hmac
-import json
-import queue
-import threading
 import unittest
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from decision_server import decision_server
 from harness import SystemTest
 from host import follow_up, pan, request
 
 PATH = "/v1/programs/default/decision-webhook"
 
 
-class Asked:
-    """A question, which waits for the test's answer."""
-
-    def __init__(self, headers, body):
-        self.headers, self.body, self.data = headers, body, json.loads(body)["data"]
-        self.answers = queue.Queue()
-
-    def answer(self, body, status=200):
-        self.answers.put((status, json.dumps(body).encode()))
-
-    def is_signed_with(self, secret):
-        content = f"{self.headers['webhook-id']}.{self.headers['webhook-timestamp']}.".encode()
-        mac = hmac.digest(base64.b64decode(secret[6:]), content + self.body, "sha256")
-        return "v1," + base64.b64encode(mac).decode() in self.headers["webhook-signature"].split()
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        asked = Asked(self.headers, self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.questions.put(asked)
-        status, body = asked.answers.get()
-        self.send_response(status)
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
-
-
 class Webhook(SystemTest):
     def start(self, deadline="60s", **settings):
-        self.program = self.enterContext(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
-        self.program.questions, self.program.handle_error = queue.Queue(), lambda *_: None
-        threading.Thread(target=self.program.serve_forever, args=(0.02,)).start()
-        self.addCleanup(self.program.shutdown)
+        self.program = self.enterContext(decision_server())
         self.serve([1000, 1000], f'deadline = "{deadline}"\n[webhooks]\nallow = ["127.0.0.1"]\n')
         self.secret = self.configure(**settings)["secret"]
         return self.link()
