@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <filesystem>
 #include <functional>
 #include <string>
 
@@ -87,6 +88,7 @@ struct Dependencies {
   switching::Switch* links = nullptr;   ///< Null if there is no link.
   workflow::JobRunner* jobs = nullptr;  ///< Without it, the imports answer 404.
   std::string version;
+  std::filesystem::path clearing_inbox;  ///< Empty if there is none.
   net::Reach webhook_reach;
   net::TlsSettings webhook_tls;
   /// False while starting or draining.

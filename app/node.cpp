@@ -122,6 +122,7 @@ base::Result<> Node::open_doors(Config config) {
       .links = links_.get(),
       .jobs = jobs_.get(),
       .version = std::string(version()),
+      .clearing_inbox = config.inbox.folder,
       .webhook_reach = config.webhooks.reach,
       .webhook_tls = config.webhooks.tls,
       .is_serving = [this] { return serving_.load(); },

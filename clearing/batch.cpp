@@ -13,6 +13,14 @@ issuing::Cleared owner_of(const issuing::Tables& cards, const Item& item) {
   return {.tenant = cards.programs.at(card->program).tenant, .card = card->id};
 }
 
+/// No control total covers these amounts.
+bool amounts_differ(const Item& item) {
+  const Facts& facts = item.facts;
+  return item.presentment.sale.amount.currency == facts.billing.currency &&
+         facts.settlement.currency == facts.billing.currency &&
+         facts.settlement.minor_units != facts.billing.minor_units;
+}
+
 }  // namespace
 
 void Batch::load(std::span<const Item> items) {
@@ -32,6 +40,8 @@ base::Result<> Batch::book(const Item& item, Record& record) {
     return clear(tables_.issuing, presentment, step_)
         .and_then([&](const issuing::Cleared& cleared) {
           record.cleared = cleared;
+          if (cleared.doubt == issuing::Doubt::none && amounts_differ(item))
+            record.cleared.doubt = issuing::Doubt::amounts_differ;
           return disputes::see_presentment(tables_, presentment.sale, record, step_);
         });
   }

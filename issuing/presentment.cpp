@@ -233,6 +233,18 @@ const Card* find_cleared_card(const Tables& tables, const hsm::Fingerprint& numb
   return entry != nullptr ? &tables.cards.at(tables.device_tokens.at(entry->token).card) : nullptr;
 }
 
+TransactionId purchase_named_by(Tables& tables, CardId card, const Message& refund,
+                                std::uint64_t arn, tables::Step& step) {
+  const Case on = open_case(tables, &tables.cards.at(card), 0, step);
+  Presentment purchase{.sale = refund};
+  purchase.sale.operation = Operation::purchase;
+  purchase.sale.approval_code = {};
+  purchase.mark.arn = arn;
+  const CardEvent* named = find_standing(on, purchase).event;
+  if (named == nullptr) named = find_match(on, purchase, on.wallet->id).event;
+  return named != nullptr ? named->transaction() : TransactionId{};
+}
+
 base::Result<Cleared> clear(Tables& tables, const Presentment& presentment, tables::Step& step) {
   Case on = open_case(tables, card_that_paid(tables, presentment, step),
                       stranger_of(presentment.card), step);

@@ -47,6 +47,8 @@ enum class Doubt : std::uint8_t {
   other_currency = 10,
   no_dispute = 11,  ///< A chargeback or a second presentment that fits no case.
   refunded_before = 12,
+  taken_by_dispute = 13,
+  amounts_differ = 14,
 };
 
 [[nodiscard]] std::string_view name_of(Part part);
@@ -82,6 +84,10 @@ void load_for(Tables& tables, std::span<const Presentment* const> presentments, 
 /// Moves the holder's money against `card_settlement`. It fails only at the ledger's limit.
 [[nodiscard]] base::Result<Cleared> clear(Tables& tables, const Presentment& presentment,
                                           tables::Step& step);
+
+/// The purchase on this card whose ARN, trace id or reference a refund has; none if it names none.
+[[nodiscard]] TransactionId purchase_named_by(Tables& tables, CardId card, const Message& refund,
+                                              std::uint64_t arn, tables::Step& step);
 
 /// Where an operator sends a presentment that has posted. Exactly one is set.
 struct Destination {

@@ -17,6 +17,10 @@ constexpr std::pair<std::string_view, std::string_view> doubt_texts[] = {
     {"other_currency", "It is not billed in the wallet's currency, so it is in suspense."},
     {"no_dispute", "It fits no dispute, so it is in dispute suspense."},
     {"refunded_before", "It names no refund, and a message has credited one of this amount."},
+    {"taken_by_dispute",
+     "It names no purchase, and a closed dispute with its merchant has taken it from the holder."},
+    {"amounts_differ",
+     "Nothing was converted, yet the network settles another amount than the holder's."},
 };
 
 template <class Entry, std::size_t Count, class Enum>

@@ -97,12 +97,37 @@ JsonObject day_json(const View& view, const ClosedDay& day) {
           {"general_ledger", std::move(totals)}};
 }
 
+std::size_t files_in(const std::filesystem::path& folder, std::string_view but_for) {
+  std::size_t files = 0;
+  std::error_code error;
+  for (std::filesystem::directory_iterator at(folder, error), end; !error && at != end;
+       at.increment(error)) {
+    const std::string name = at->path().filename();
+    if (at->is_regular_file(error) && !name.starts_with('.') && !name.ends_with(but_for)) ++files;
+  }
+  return files;
+}
+
+/// The store knows nothing of a file that has not passed its checks.
+std::vector<own::Missing> all_missing(const View& view, const own::Books& books, base::Date date) {
+  std::vector<own::Missing> missing = own::find_missing(view.stored, books, date);
+  const std::filesystem::path& inbox = view.services.clearing_inbox;
+  if (inbox.empty()) return missing;
+  const std::size_t waiting = files_in(inbox, "~");
+  const std::size_t refused = files_in(inbox / "refused", ".txt");
+  if (waiting + refused > 0)
+    missing.push_back(
+        {own::Lack::inbox,
+         {},
+         fmt::format("files in the inbox: {} waiting, and {} refused", waiting, refused)});
+  return missing;
+}
+
 Query check(Call& call) {
   return [asked = Asked(call.query)](const View& view) -> Outcome {
     const auto day = day_of(view, asked);
     if (!day) return base::fail(day);
-    const auto missing =
-        own::find_missing(view.stored, day->open.empty() ? day->books : day->open, day->date);
+    const auto missing = all_missing(view, day->open.empty() ? day->books : day->open, day->date);
     return ok({{"date", base::format_date(day->date)},
                {"closed", day->open.empty()},
                {"needs_force", !day->open.empty() && is_stopped(missing)},
@@ -136,7 +161,7 @@ class Closing {
     lines_.target = base::format_date(day_.date);
     lines_.subject = day_.books.front();
     if (day_.open.empty()) return {};
-    missing_ = own::find_missing(view.stored, day_.open, day_.date);
+    missing_ = all_missing(view, day_.open, day_.date);
     if (is_forced || !is_stopped(missing_)) return {};
     return base::fail(base::ErrorCode::conflict, "force",
                       fmt::format("is needed, because of {}: {}", name_of(missing_.front().lack),

@@ -54,7 +54,8 @@ Query list_exceptions(Call& call) {
   if (status && !closed && status.text(16) != "open") status.refuse("must be open or closed");
   const auto doubt = call.query.optional("doubt").one_of(
       {no_authorization, declined, reversed, several_matches, large_excess, repeated_arn,
-       cleared_before, no_original, unknown_card, other_currency, no_dispute, refunded_before});
+       cleared_before, no_original, unknown_card, other_currency, no_dispute, refunded_before,
+       taken_by_dispute, amounts_differ});
   return [closed, doubt, paging = Paging::by_tenant(call)](const View& view) {
     return closed ? list_of<ClosedException>(view, paging, doubt)
                   : list_of<OpenException>(view, paging, doubt);

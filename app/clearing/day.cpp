@@ -70,7 +70,8 @@ void print_missing(const object& check, std::ostream& out) {
   for (const object& item : missing) {
     const std::string_view tenant = text_in(item, "tenant_id");
     out << base::printable(fmt::format(
-               "  {:5} {:16} {}{}{}", is_set(item, "stops_close") ? "STOPS" : "note",
+               "  {:5} {:16} {}{}{}",
+               is_set(item, "stops_close") && is_set(check, "needs_force") ? "STOPS" : "note",
                text_in(item, "kind"), tenant, tenant.empty() ? "" : ": ", text_in(item, "detail")))
         << '\n';
   }

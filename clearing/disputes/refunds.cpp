@@ -81,8 +81,16 @@ std::vector<Dispute> cases_offset_by(clearing::Tables& all, const Record& record
 base::Result<> see_refund(clearing::Tables& all, const issuing::Message& sale, Record& record,
                           tables::Step& step) {
   Offset offset{{record.id}, record.facts.billing.minor_units};
-  for (Dispute& dispute : cases_offset_by(all, record, clues_of(record.facts, sale), step)) {
+  const Clues clues = clues_of(record.facts, sale);
+  for (Dispute& dispute : cases_offset_by(all, record, clues, step)) {
     if (offset.loose() == 0) break;
+    if (is_refund(record.facts) && tie_between(dispute.clues, clues) == Tie::merchant) {
+      const auto named = purchase_named_by(all.issuing, record.cleared.card, sale, clues.arn, step);
+      if (named && named != dispute.transaction) continue;
+      // Nobody is looking at a closed case.
+      if (!named && !dispute.is_open() && record.cleared.doubt == issuing::Doubt::none)
+        record.cleared.doubt = issuing::Doubt::taken_by_dispute;
+    }
     if (auto counted = count_against(all, std::move(dispute), offset, "", step); !counted) {
       return counted;
     }

@@ -19,6 +19,7 @@ enum class Lack : std::uint8_t {
   suspense = 9,
   earlier_day_open = 10,
   earlier_difference = 11,
+  inbox = 12,
 };
 [[nodiscard]] std::string_view name_of(Lack lack);
 

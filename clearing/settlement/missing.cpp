@@ -128,7 +128,8 @@ std::string_view name_of(Lack lack) {
   constexpr std::string_view names[] = {"none",       "unfinished_file",  "sequence_gap",
                                         "difference", "no_file",          "no_position",
                                         "unpaid",     "open_exceptions",  "no_statement",
-                                        "suspense",   "earlier_day_open", "earlier_difference"};
+                                        "suspense",   "earlier_day_open", "earlier_difference",
+                                        "inbox"};
   const auto number = static_cast<std::size_t>(lack);
   return number < std::size(names) ? names[number] : "unknown";
 }

@@ -516,6 +516,8 @@ class Inbox(IngestTest):
         (self.inbox / "cut.ipm").write_bytes(self.write([sale(7)], sequence=2).read_bytes()[:-30])
         self.eventually(lambda: len(self.names("refused")) == 4)
         self.assertEqual((self.spent(), self.names()), (0, []))
+        self.assertIn("0 waiting, and 2 refused",
+                      self.host.run("day", "close", "today", "--dry-run").stdout)
         self.eventually(lambda: "test file" in (self.inbox / "refused/test.ipm.txt").read_text())
         self.assertNotIn(pan(0).encode(), self.everything_on_disk())
 

@@ -97,6 +97,11 @@ class Matching(IngestTest):
         self.assertEqual(self.post(first, ipm.reversal(first), ipm.presentment(sent, 9000))[-1],
                          ("trace_id", "large_excess"))
 
+    def test_another_amount_settled_in_the_same_currency_is_flagged(self):
+        sent = self.authorize(100)
+        self.assertEqual(self.post(ipm.presentment(sent, settled=(900, sent[49]))),
+                         [("trace_id", "amounts_differ")])
+
     def test_a_force_post_is_flagged_however_it_comes_back(self):
         never_sent = request(pan(0), 100, more={15: "1224", 63: "MCC999999"})
         first = ipm.presentment(never_sent)

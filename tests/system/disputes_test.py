@@ -201,6 +201,16 @@ class Lifecycle(DisputeTest):
         self.expect(1020, disputes=-100)
         self.assertEqual(self.history(case)[2:], ["refunded", "refund_undone"])
 
+    def test_a_refund_of_another_purchase_stays_with_the_holder(self):
+        purchase, case = self.disputed()
+        other = sale(50)
+        self.load(other, refund(50) | {31: other[31]})
+        self.expect(1000, disputes=-100)
+        self.load(ipm.chargeback(purchase))
+        self.act(case, "close", outcome="won")
+        self.assertEqual(self.load(refund(20))[0]["doubt"], "taken_by_dispute")
+        self.expect(1000, dispute_suspense=20)
+
     def test_a_reversal_after_a_win_withdraws_the_credit_and_the_network_is_repaid(self):
         purchase, case = self.disputed()
         back = ipm.chargeback(purchase)
