@@ -23,6 +23,7 @@ BatchId open_batch(Tables& tables, TerminalActivity& activity, tables::Step& ste
 
 void count_in_batch(Tables& tables, Payment& payment, std::int64_t standing, tables::Step& step) {
   TerminalActivity activity = tables.activity.at(payment.terminal);
+  if (payment.batch && payment.batch != activity.batch) return;  // A closed batch stays as it was.
   payment.batch = open_batch(tables, activity, step);
   issuing::Tally& tally =
       payment.kind == Kind::refund ? activity.totals.refunds : activity.totals.sales;
@@ -32,11 +33,8 @@ void count_in_batch(Tables& tables, Payment& payment, std::int64_t standing, tab
   step.put(tables.activity, activity);
 }
 
-bool is_in_open_batch(const Tables& tables, const Payment& payment) {
-  return payment.batch && payment.batch == tables.activity.at(payment.terminal).batch;
-}
-
-issuing::Reconciliation close_batch(Tables& tables, const Terminal& terminal, bool is_after_upload,
+issuing::Reconciliation close_batch(Tables& tables, const Terminal& terminal,
+                                    const issuing::MessageName& name, bool is_after_upload,
                                     base::FunctionRef<bool(const issuing::Totals&)> agrees,
                                     tables::Step& step) {
   TerminalActivity activity = tables.activity.at(terminal.id);
@@ -46,6 +44,8 @@ issuing::Reconciliation close_batch(Tables& tables, const Terminal& terminal, bo
                            .debits = batch.sales};
   };
   const issuing::Totals open = as_totals(activity.totals);
+  if (name.sent != 0 && name == activity.closed_by)
+    return {true, as_totals(step.at(tables.batches, activity.closed_batch).totals)};
   const bool is_balanced = agrees(open);
   if (!activity.batch) {
     // The reply that closed the last one may have been lost.
@@ -66,6 +66,7 @@ issuing::Reconciliation close_batch(Tables& tables, const Terminal& terminal, bo
       is_balanced && was_upload_right ? BatchStatus::balanced : BatchStatus::out_of_balance;
   batch.totals = std::exchange(activity.totals, {});
   batch.closed = step.now();
+  activity.closed_by = name;
   activity.closed_batch = std::exchange(activity.batch, {});
   step.put(tables.batches, batch);
   step.put(tables.activity, activity);

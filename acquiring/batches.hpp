@@ -8,12 +8,12 @@ namespace acquiring {
 
 /// For a payment of which another amount is to stand. The first time, it joins the open batch.
 void count_in_batch(Tables& tables, Payment& payment, std::int64_t standing, tables::Step& step);
-[[nodiscard]] bool is_in_open_batch(const Tables& tables, const Payment& payment);
 
 /// Closes the open batch if the terminal's totals agree or, after an upload, in any case.
 [[nodiscard]] issuing::Reconciliation close_batch(
-    Tables& tables, const Terminal& terminal, bool is_after_upload,
-    base::FunctionRef<bool(const issuing::Totals&)> agrees, tables::Step& step);
+    Tables& tables, const Terminal& terminal, const issuing::MessageName& name,
+    bool is_after_upload, base::FunctionRef<bool(const issuing::Totals&)> agrees,
+    tables::Step& step);
 void upload(Tables& tables, const Terminal& terminal, const Batch::Stray& item, tables::Step& step);
 
 }  // namespace acquiring

@@ -49,6 +49,11 @@ void load_for(Tables& tables, const hsm::Keyring& keys, const Merchant& merchant
     names.push_back(number_key(keys, merchant.customer(), asked.bill.number));
   }
   step.load(tables.bill_names, std::span<const BillName::Key>(names));
+  std::vector<BillId> known;
+  for (const BillName::Key& key : names) {
+    if (const BillName* name = step.find(tables.bill_names, key)) known.push_back(name->bill);
+  }
+  step.load(tables.bills, std::span<const BillId>(known));
 }
 
 base::Result<Issued> issue_bill(Tables& tables, const hsm::Keyring& keys, const Merchant& merchant,

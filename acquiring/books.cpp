@@ -92,8 +92,8 @@ Booking book(Tables& tables, const Payment& payment, std::int64_t standing, tabl
   return booking;
 }
 
-bool settle(Tables& tables, Payment& payment, const Booking& booking, EventType type,
-            tables::Step& step) {
+bool post_booking(Tables& tables, Payment& payment, const Booking& booking, EventType type,
+                  tables::Step& step) {
   if (booking.gross == 0) return true;
   Merchant merchant = tables.merchants.at({payment.customer});
   Figures& figures = merchant.figures;

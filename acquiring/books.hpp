@@ -31,8 +31,8 @@ struct Booking {
 
 /// Posts it, counts it everywhere and tells the merchant. It is false only at the ledger's limit.
 /// The caller then puts the payment.
-[[nodiscard]] bool settle(Tables& tables, Payment& payment, const Booking& booking, EventType type,
-                          tables::Step& step);
+[[nodiscard]] bool post_booking(Tables& tables, Payment& payment, const Booking& booking,
+                                EventType type, tables::Step& step);
 
 /// The account that a wallet pays into for this payment, or is refunded from.
 [[nodiscard]] ledger::AccountId wallets_counterpart(Tables& tables, const Payment& payment,

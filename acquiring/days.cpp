@@ -122,6 +122,12 @@ base::Result<> settle_due(Tables& tables, const Day& day, Due& due,
   });
 }
 
+/// A reversal waits behind it, and makes it needless.
+bool is_superseded(Tables& tables, const Advice& advice, tables::Step& step) {
+  return advice.topic == Topic::completion &&
+         step.at(tables.payments, advice.payment).standing == 0;
+}
+
 }  // namespace
 
 void register_link(Tables& tables, const Counterparty& link, tables::Step& step) {
@@ -162,7 +168,9 @@ void close_day_if_over(Tables& tables, const CounterpartyKey& key, tables::Step&
     other.paused_until = step.now() + longest_pause;
     return close_day(tables, other, step);
   }
-  if (step.now() < other.paused_until + between_tries) return;
+  const Advice* oldest = tables.advices.find({key.link, other.first_advice});
+  const bool is_in_vain = oldest != nullptr && !oldest->refused_with.empty();
+  if (is_in_vain || step.now() < other.paused_until + between_tries) return;
   other.closing = Closing::draining;
   other.paused_until = step.now() + longest_pause;
   step.put(tables.counterparties, other);
@@ -191,7 +199,7 @@ void acknowledge(Tables& tables, const Advice::Key& key, const Acknowledgement& 
   const Advice* found = tables.advices.find(key);
   if (found == nullptr) return;
   Advice advice = *found;
-  if (!answer.is_final) {
+  if (!answer.is_final && !is_superseded(tables, advice, step)) {
     if (std::exchange(advice.refused_with, answer.code) != answer.code)
       step.put(tables.advices, advice);
     return;

@@ -99,6 +99,10 @@ base::Error on_line(std::size_t line, std::string message) {
   return {base::ErrorCode::invalid_value, fmt::format("line {}", line), std::move(message)};
 }
 
+base::Error on_line(const base::CsvError& error) {
+  return on_line(error.line, (error.column.empty() ? "" : error.column + ": ") + error.cause);
+}
+
 }  // namespace
 
 base::Result<base::Date> parse_due_date(std::string_view text) {
@@ -128,8 +132,7 @@ base::Result<std::vector<InvoiceRow>, std::vector<base::Error>> read_invoices(
   std::vector<base::Error> faults;
   auto reader = base::CsvReader::open(csv, invoice_columns());
   if (!reader) {
-    for (const base::CsvError& error : reader.error())
-      faults.push_back(on_line(error.line, error.text()));
+    for (const base::CsvError& error : reader.error()) faults.push_back(on_line(error));
     return tl::unexpected(faults);
   }
   base::AmountReader amounts;
@@ -144,7 +147,7 @@ base::Result<std::vector<InvoiceRow>, std::vector<base::Error>> read_invoices(
   bool is_surely_day_first = false;
   for (auto row = reader->next(); row && faults.size() < max_invoice_faults; row = reader->next()) {
     if (!*row) {
-      faults.push_back(on_line(row->error().line, row->error().text()));
+      faults.push_back(on_line(row->error()));
       continue;
     }
     const auto& [line, cells] = **row;

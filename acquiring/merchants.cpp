@@ -123,9 +123,14 @@ EventId announce(Tables& tables, const Merchant& merchant, Event event, tables::
 
 bool cover(Tables& tables, wallets::CustomerId id, std::int64_t amount, bool is_forced,
            tables::Step& step) {
+  const std::int64_t lacking =
+      amount - tables.ledger.accounts.at(tables.merchants.at({id}).takings).available();
+  return amount <= 0 || lacking <= 0 || draw_on_wallet(tables, id, lacking, is_forced, step);
+}
+
+bool draw_on_wallet(Tables& tables, wallets::CustomerId id, std::int64_t lacking, bool is_forced,
+                    tables::Step& step) {
   Merchant merchant = tables.merchants.at({id});
-  const std::int64_t lacking = amount - tables.ledger.accounts.at(merchant.takings).available();
-  if (amount <= 0 || lacking <= 0) return true;
   const ledger::Account& wallet = tables.ledger.accounts.at(account_of(merchant.wallet));
   const bool is_open = wallet.state == ledger::AccountState::open && !wallet.is_mirror;
   const std::int64_t drawn = std::min(lacking, is_open ? wallet.available() : 0);

@@ -42,5 +42,8 @@ EventId announce(Tables& tables, const Merchant& merchant, Event event, tables::
 /// cannot, it returns false, and has drawn all that there is only if `is_forced`.
 bool cover(Tables& tables, wallets::CustomerId merchant, std::int64_t amount, bool is_forced,
            tables::Step& step);
+/// The same for what the takings lack.
+bool draw_on_wallet(Tables& tables, wallets::CustomerId id, std::int64_t lacking, bool is_forced,
+                    tables::Step& step);
 
 }  // namespace acquiring

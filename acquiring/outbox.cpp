@@ -102,13 +102,18 @@ void erase_advice(Tables& tables, const Advice::Key& key, tables::Step& step) {
 }
 
 std::vector<Advice> ready_advices(const Tables& tables, issuing::SourceId link, base::Instant now) {
-  constexpr std::size_t most = 512;
+  constexpr std::size_t most_awaited = 512;
+  constexpr std::size_t most_seen = 4'096;  // Those that are refused or must wait hold up no other.
+  std::size_t awaited = 0;
   const Counterparty& issuer = tables.counterparties.at({link});
   std::vector<Advice> ready;
   std::uint64_t number = issuer.first_advice;
-  for (std::size_t seen = 0; number != 0 && seen < most; ++seen) {
+  for (std::size_t seen = 0; number != 0 && seen < most_seen && awaited < most_awaited; ++seen) {
     const Advice& advice = tables.advices.at({link, number});
-    if (tables.advices.find({link, advice.after}) == nullptr) ready.push_back(advice);
+    if (tables.advices.find({link, advice.after}) == nullptr) {
+      ready.push_back(advice);
+      awaited += advice.refused_with.empty() ? 1U : 0U;
+    }
     // What follows a cutover belongs to the next day, and must not overtake it.
     number = advice.topic == Topic::cutover && issuer.is_paused(now) ? 0 : advice.next;
   }

@@ -68,7 +68,13 @@ base::Result<Payee, Reason> find_payee(Tables& tables, const hsm::Keyring& keys,
   if (address.currency && address.currency != merchant->currency)
     return tl::unexpected(Reason::currency_mismatch);
   Payee payee{.merchant = *merchant, .amount = address.amount};
-  if (address.reference.empty()) return payee;
+  if (address.reference.empty()) {
+    // An entity is only for invoices.
+    payee.has_unknown_reference =
+        base::parse_digits(address.accounts.front().code) <= erv::last_entity &&
+        address.accounts.front().scheme.empty();
+    return payee;
+  }
 
   const BillName* name =
       step.find(tables.bill_names, {{}, treasury::bill_token(keys, address.reference)});

@@ -64,8 +64,10 @@ PayersAnswer answer_from(Tables& tables, const Heard& heard, Type asked, tables:
           .amount = payment.amount};
 }
 
-Reason take_payers_reversal(Tables& tables, Heard heard, tables::Step& step) {
+Reason take_payers_reversal(Tables& tables, Heard heard, std::int64_t amount, tables::Step& step) {
   if (heard.reason != Reason::approved) return Reason::nothing_to_reverse;
+  if (amount != 0 && amount != step.at(tables.payments, heard.payment).standing)
+    return Reason::invalid_amount;
   if (!take_back(tables, step.at(tables.payments, heard.payment), step)) {
     step.undo();
     return Reason::balance_limit;
@@ -87,7 +89,8 @@ PayersAnswer answer_payer(Tables& tables, const hsm::PersonKeys& persons,
 
   if (is_reversal || message.type == Type::status_inquiry) {
     if (known != nullptr)
-      return is_reversal ? PayersAnswer{take_payers_reversal(tables, *known, step)}
+      return is_reversal ? PayersAnswer{take_payers_reversal(tables, *known,
+                                                             message.amount.minor_units, step)}
                          : answer_from(tables, *known, message.type, step);
     // Its sender now takes the payment for unmade, so it is declined if it comes after all.
     step.put(tables.heard,
@@ -99,9 +102,14 @@ PayersAnswer answer_payer(Tables& tables, const hsm::PersonKeys& persons,
   Heard heard{key, content_of(persons.keys, message)};
   if (known != nullptr) {
     if (known->content != 0 && known->content != heard.content) return {Reason::duplicate_mismatch};
-    PayersAnswer answer = answer_from(tables, *known, message.type, step);
-    answer.is_repeat = true;
-    return answer;
+    // Its sender has taken the money after all, whatever we said to its request or its inquiry.
+    const bool is_forced = message.type == Type::advice && !known->payment &&
+                           known->reason != Reason::already_reversed;
+    if (!is_forced) {
+      PayersAnswer answer = answer_from(tables, *known, message.type, step);
+      answer.is_repeat = true;
+      return answer;
+    }
   }
   take_payment(tables, persons.keys, message, heard, step);
   step.put(tables.heard, heard);

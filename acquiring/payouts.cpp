@@ -148,7 +148,7 @@ base::Result<Merchant> set_schedule(Tables& tables, Merchant merchant, const Sch
   }
   unschedule(tables, merchant, step);
   merchant.schedule = schedule;
-  if (merchant.figures.balance() > 0) schedule_payout(tables, merchant, step);
+  if (merchant.figures.balance() != 0) schedule_payout(tables, merchant, step);
   step.put(tables.merchants, merchant);
   return merchant;
 }
@@ -157,7 +157,11 @@ void pay_out_when_due(Tables& tables, const hsm::PersonKeys& persons, const DueP
                       tables::Step& step) {
   Merchant merchant = tables.merchants.at({due.merchant});
   if (merchant.due != due.due) return;
-  if (tables.ledger.accounts.at(merchant.takings).available() > 0) {
+  if (const std::int64_t available = tables.ledger.accounts.at(merchant.takings).available();
+      available < 0) {
+    draw_on_wallet(tables, due.merchant, -available, true, step);
+    merchant = tables.merchants.at({due.merchant});
+  } else if (available > 0) {
     auto payout = try_payout(tables, persons, merchant, step);
     if (!payout) {
       step.undo();
@@ -171,7 +175,7 @@ void pay_out_when_due(Tables& tables, const hsm::PersonKeys& persons, const DueP
     merchant = tables.merchants.at({due.merchant});
   }
   unschedule(tables, merchant, step);
-  if (merchant.figures.balance() > 0) schedule_payout(tables, merchant, step);
+  if (merchant.figures.balance() != 0) schedule_payout(tables, merchant, step);
   step.put(tables.merchants, merchant);
 }
 

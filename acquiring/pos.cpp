@@ -9,12 +9,14 @@ namespace {
 
 // In a time that is the number MMDDhhmmss, after any year.
 constexpr std::uint64_t year_unit = 10'000'000'000;
-constexpr std::uint64_t a_day = 1'000'000;
+
+/// No terminal's trace numbers come round, or start again and meet, in this time.
+constexpr std::chrono::minutes retry_window{5};
 
 bool makes_payment(Action action) { return action <= Action::completion; }
 
-/// Moves the terminal's mark on, and returns whether the message is beyond it.
-bool is_surely_new(const Till& till, std::uint64_t time, std::uint32_t stan) {
+/// Returns whether the message was beyond the terminal's mark, and so is surely new.
+bool advance_mark(const Till& till, std::uint64_t time, std::uint32_t stan) {
   TerminalActivity activity = till.tables.activity.at(till.terminal.id);
   const std::pair mark(activity.latest_time, activity.latest_stan);
   if (std::pair(time, stan) <= mark) return false;
@@ -24,13 +26,19 @@ bool is_surely_new(const Till& till, std::uint64_t time, std::uint32_t stan) {
   return stan > mark.second && !till.message.is_marked_repeat;
 }
 
+bool is_recent(const Till& till, const Seen& seen) {
+  return till.step.now() < seen.arrived + retry_window;
+}
+
 /// Empty if the message is a new one, whose trace number has come round again.
 std::optional<Outcome> answer_again(const Till& till, const Seen& first, std::uint64_t time) {
   const TerminalMessage& message = till.message;
-  const bool is_same_time = first.time % year_unit == message.time;
-  const bool is_alike =
-      first.action == message.action && first.amount == till.amount() && first.card == till.card();
-  if (!is_alike || !(is_same_time || message.is_marked_repeat)) {
+  const std::uint32_t chip_mark = till.said().chip_mark;
+  const bool is_alike = first.action == message.action && first.amount == till.amount() &&
+                        first.card == till.card() &&
+                        (chip_mark == 0 || chip_mark == first.chip_mark);
+  // Some terminals give a retry a new time.
+  if (!is_alike || (first.time % year_unit != message.time && !is_recent(till, first))) {
     if (time > first.time) return std::nullopt;
     return Outcome{first.action == Action::reversal ? Reason::already_reversed
                                                     : Reason::duplicate_mismatch};
@@ -42,12 +50,19 @@ std::optional<Outcome> answer_again(const Till& till, const Seen& first, std::ui
   return outcome;
 }
 
+std::uint64_t time_named_by(const issuing::Message& reversal) {
+  return reversal.spells_out_original() ? reversal.original->sent : 0;
+}
+
 bool is_named_by_reversal(const Till& till, const Seen& seen) {
-  const issuing::Message& said = till.said();
   if (seen.card != till.card()) return false;
-  const std::uint64_t named = said.spells_out_original() ? said.original->sent : 0;
-  return named != 0 ? named == seen.sent || named == seen.time % year_unit
-                    : seen.amount == till.amount();
+  if (const std::uint64_t named = time_named_by(till.said()); named != 0)
+    return named == seen.sent || named == seen.time % year_unit;
+  // With a time of its own it may be about a later message that never came, unless nothing has
+  // followed this one.
+  return seen.amount == till.amount() &&
+         (seen.time % year_unit == till.message.time || is_recent(till, seen) ||
+          till.tables.activity.at(till.terminal.id).latest_stan == seen.id.stan);
 }
 
 Outcome take_reversal(const Till& till, std::uint64_t time) {
@@ -62,9 +77,11 @@ Outcome take_reversal(const Till& till, std::uint64_t time) {
     step.put(tables.seen, original);
     return {reason};
   }
-  // The original may still be on its way. A recent message's record is worth more than a warning.
-  if (found == nullptr || found->time + a_day < time) {
-    static_cast<void>(is_surely_new(till, time, key.stan));
+  // The original may still be on its way. Only the record of an earlier round makes way for this.
+  const std::uint64_t named = time_named_by(till.said());
+  const std::uint64_t sent = named != 0 ? issuing::with_year(named, step.now()) : time;
+  if (found == nullptr || (found->time < sent && !is_recent(till, *found))) {
+    static_cast<void>(advance_mark(till, time, key.stan));
     step.put(tables.seen, Seen{.id = key, .action = Action::reversal, .time = time});
   }
   return {Reason::original_not_found};
@@ -92,7 +109,7 @@ Outcome take(const Till& till) {
   if (message.action == Action::reversal) return take_reversal(till, time);
   const Seen::Key key{terminal.id, said.name.stan};
   if (const Seen* first =
-          is_surely_new(till, time, key.stan) ? nullptr : step.find(tables.seen, key)) {
+          advance_mark(till, time, key.stan) ? nullptr : step.find(tables.seen, key)) {
     if (auto again = answer_again(till, *first, time)) return *std::move(again);
   }
   return take_new(till, {.id = key,
@@ -100,7 +117,9 @@ Outcome take(const Till& till) {
                          .time = time,
                          .sent = said.name.sent != message.time ? said.name.sent : 0,
                          .amount = till.amount(),
-                         .card = till.card()});
+                         .card = till.card(),
+                         .arrived = std::chrono::floor<std::chrono::seconds>(step.now()),
+                         .chip_mark = said.chip_mark});
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
 // Completions, tips, voids and reversals. We answer these ourselves, and advise another issuer.
-#include "acquiring/batches.hpp"
 #include "acquiring/outbox.hpp"
 #include "acquiring/pos_handlers.hpp"
 #include "issuing/on_us.hpp"
@@ -12,24 +11,30 @@ std::int64_t most_with_tip(const Till& till, std::int64_t authorized) {
       .value_or(authorized);
 }
 
-/// Makes another amount of the payment stand, or gives the reason why not. A reversal is forced.
+/// So long after a payment, its reversal may overdraw the card that it takes money back from.
+constexpr std::chrono::minutes forcing_window{10};
+
+/// Makes another amount of the payment stand, or gives the reason why not. Even a reversal needs
+/// the merchant's funds, or it would be a refund that nobody pays for.
 Reason restate(const Till& till, Payment& payment, std::int64_t standing, EventType type) {
   auto& [tables, terminal, message, step] = till;
-  const bool is_forced = message.action == Action::reversal;
+  const bool is_reversal = message.action == Action::reversal;
   const Booking booking = book(tables, payment, standing, step);
-  if (!cover(tables, payment.customer, booking.cost(), is_forced, step) && !is_forced)
+  if (!cover(tables, payment.customer, booking.cost(), false, step))
     return Reason::merchant_lacks_funds;
   if (payment.means == Means::own_card) {
-    const issuing::OnUsChange change{payment.transaction,
-                                     standing,
-                                     is_forced,
-                                     {booking.for_card.data(), booking.for_card.size()}};
+    const issuing::OnUsChange change{
+        .transaction = payment.transaction,
+        .posted = standing,
+        .is_forced = is_reversal && step.now() < payment.created + forcing_window,
+        .other_side = {booking.for_card.data(), booking.for_card.size()},
+        .holds_again = is_reversal && standing == 0 && payment.kind == Kind::completion};
     if (const Reason reason = change_on_us(tables.issuing, change, step); is_decline(reason))
       return reason;
   } else {
-    advise(tables, payment, standing, is_forced, step);
+    advise(tables, payment, standing, is_reversal, step);
   }
-  return settle(tables, payment, booking, type, step) ? Reason::none : Reason::balance_limit;
+  return post_booking(tables, payment, booking, type, step) ? Reason::none : Reason::balance_limit;
 }
 
 Reason set_total(const Till& till, Payment& payment, std::int64_t total) {
@@ -44,10 +49,14 @@ Reason set_total(const Till& till, Payment& payment, std::int64_t total) {
   return Reason::none;
 }
 
+/// A terminal may close its batch before it sends the reversal that it has kept.
 bool can_be_undone(const Till& till, const Payment& payment) {
-  return payment.status == Status::authorized ||
-         (payment.status == Status::paid && payment.refunded == 0 &&
-          payment.terminal == till.terminal.id && is_in_open_batch(till.tables, payment));
+  if (payment.status == Status::authorized) return true;
+  const TerminalActivity& activity = till.tables.activity.at(till.terminal.id);
+  const bool is_in_time =
+      payment.batch == activity.batch ||
+      (till.message.action == Action::reversal && payment.batch == activity.closed_batch);
+  return payment.status == Status::paid && payment.refunded == 0 && payment.batch && is_in_time;
 }
 
 Reason undo(const Till& till, Payment& payment, Status status) {
@@ -129,6 +138,10 @@ Outcome adjust_tip(const Till& till, std::int64_t& total_before) {
 Outcome cancel(const Till& till) {
   auto payment = till.named();
   if (!payment) return {Reason::payment_not_found};
+  const std::int64_t total = payment->amount.minor_units;
+  const std::array amounts{total, total - payment->tip, std::int64_t{0}};
+  if (std::ranges::count(amounts, till.amount()) == 0)
+    return follow_up_outcome(*payment, Reason::invalid_amount);
   // A terminal that never had the answer asks again, perhaps under another trace number.
   if (payment->status == Status::voided) return follow_up_outcome(*payment, Reason::none);
   const Reason refusal = !is_trading(till.tables, payment->customer) ? Reason::invalid_merchant
@@ -151,8 +164,10 @@ Reason reverse(const Till& till, const Seen& original) {
     return Reason::reversed;
   }
   const bool is_tip = original.action == Action::tip;
-  if (!can_be_undone(till, payment) || (is_tip && payment.standing != original.amount))
-    return Reason::nothing_to_reverse;
+  const bool stands = payment.status == Status::paid || payment.status == Status::authorized ||
+                      payment.status == Status::completed;
+  if (!stands || (is_tip && payment.standing != original.amount)) return Reason::nothing_to_reverse;
+  if (!can_be_undone(till, payment)) return Reason::payment_closed;
   const Reason refusal = is_tip ? set_total(till, payment, original.total_before)
                                 : undo(till, payment, Status::reversed);
   return refusal == Reason::none ? Reason::reversed : refusal;

@@ -170,8 +170,8 @@ void end_waiting(Tables& tables, const Payment& payment, tables::Step& step) {
 }
 
 bool approve(Tables& tables, Payment& payment, const Booking& booking, tables::Step& step) {
-  if (!settle(tables, payment, booking,
-              payment.kind == Kind::refund ? EventType::refunded : EventType::received, step))
+  if (!post_booking(tables, payment, booking,
+                    payment.kind == Kind::refund ? EventType::refunded : EventType::received, step))
     return false;
   payment.reason = Reason::approved;
   payment.status = payment.kind == Kind::preauthorization ? Status::authorized : Status::paid;

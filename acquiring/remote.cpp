@@ -36,50 +36,6 @@ void count_in_bill(Tables& tables, const Payment& payment, std::int64_t amount,
   step.put(tables.bills, bill);
 }
 
-class StatementBills final : public treasury::Bills {
- public:
-  explicit StatementBills(Tables& tables) : tables_(tables) {}
-
-  void load(std::span<const std::uint64_t> tokens, tables::Step& step) override {
-    std::vector<BillName::Key> names;
-    for (const std::uint64_t token : tokens) names.push_back({{}, token});
-    step.load(tables_.bill_names, std::span<const BillName::Key>(names));
-    std::vector<BillId> bills;
-    for (const BillName::Key& key : names) {
-      if (const BillName* name = step.find(tables_.bill_names, key)) bills.push_back(name->bill);
-    }
-    step.load(tables_.bills, std::span<const BillId>(bills));
-  }
-
-  BillId find(std::uint64_t token, tables::Step& step) override {
-    const BillName* name = step.find(tables_.bill_names, {{}, token});
-    return name != nullptr && payee(name->bill, step) ? name->bill : BillId{};
-  }
-
-  ledger::AccountId payee(BillId id, tables::Step& step) override {
-    const Bill* bill = step.find(tables_.bills, id);
-    if (bill == nullptr || bill->kind != BillKind::invoice ||
-        is_erased(tables_, bill->customer, step))
-      return {};
-    return tables_.merchants.at({bill->customer}).takings;
-  }
-
-  void note_paid(BillId id, std::int64_t amount, wallets::TransferId transfer,
-                 tables::Step& step) override {
-    const Bill bill = step.at(tables_.bills, id);
-    const Payment payment{.means = Means::bank_transfer,
-                          .amount = {amount, bill.amount.currency},
-                          .transfer = transfer};
-    const auto booked =
-        receive(tables_, {tables_.merchants.at({bill.customer}), bill}, payment, step);
-    base::invariant(booked.has_value(),
-                    "no bank has paid a merchant a quarter of the ledger's limit");
-  }
-
- private:
-  Tables& tables_;
-};
-
 }  // namespace
 
 std::optional<Payment> receive(Tables& tables, const Payee& payee, Payment payment,
@@ -99,7 +55,8 @@ std::optional<Payment> receive(Tables& tables, const Payee& payee, Payment payme
     payment.is_late = step.now() >= payee.bill->expires;
   }
   open_payment(tables, payee.merchant.customer(), payment, step);
-  if (!settle(tables, payment, book(tables, payment, amount, step), EventType::received, step))
+  if (!post_booking(tables, payment, book(tables, payment, amount, step), EventType::received,
+                    step))
     return std::nullopt;
   step.put(tables.payments, payment);
   count_in_bill(tables, payment, amount, step);
@@ -111,7 +68,7 @@ bool take_back(Tables& tables, Payment payment, tables::Step& step) {
   const Booking booking = book(tables, payment, 0, step);
   cover(tables, payment.customer, booking.cost(), true, step);
   count_in_bill(tables, payment, booking.gross, step);
-  if (!settle(tables, payment, booking, EventType::reversed, step)) return false;
+  if (!post_booking(tables, payment, booking, EventType::reversed, step)) return false;
   payment.status = Status::reversed;
   step.put(tables.payments, payment);
   return true;
@@ -220,15 +177,11 @@ base::Result<Payment> refund_to_wallet(Tables& tables, const Payment& sale, std:
       step);
   if (!transfer) return base::fail(transfer);
   refund.transfer = *transfer;
-  if (!settle(tables, refund, book(tables, refund, amount, step), EventType::refunded, step))
+  if (!post_booking(tables, refund, book(tables, refund, amount, step), EventType::refunded, step))
     return past_the_ledgers_limit();
   claim_refund(tables, refund, amount, step);
   step.put(tables.payments, refund);
   return refund;
-}
-
-std::unique_ptr<treasury::Bills> bills_for_statements(Tables& tables) {
-  return std::make_unique<StatementBills>(tables);
 }
 
 }  // namespace acquiring

@@ -29,7 +29,9 @@ base::Result<std::string> pan_of(const hsm::Keyring& keys, const Outgoing& advic
 Outcome conclude(Tables& tables, PaymentId id, const IssuersAnswer& answer, tables::Step& step) {
   Payment payment = step.at(tables.payments, id);
   if (payment.status != Status::pending) {
-    if (answer.reason == Reason::approved) reverse_again(tables, payment, step);
+    const bool may_have_moved =
+        answer.reason == Reason::approved || answer.reason == Reason::issuer_timeout;
+    if (may_have_moved && payment.means == Means::other_card) reverse_again(tables, payment, step);
     return answer_of(payment);
   }
   end_waiting(tables, payment, step);

@@ -97,10 +97,11 @@ struct TerminalActivity {
   BatchId batch;              ///< The open one, if there is one.
   BatchTotals totals;
   BatchId closed_batch;
+  issuing::MessageName closed_by;
 
   static auto fields(auto& self) {
     return std::tie(self.latest_time, self.latest_stan, self.session, self.batch, self.totals,
-                    self.closed_batch);
+                    self.closed_batch, self.closed_by);
   }
 };
 
@@ -134,12 +135,14 @@ struct Seen {
   std::int64_t amount = 0;
   std::uint64_t card = 0;
   PaymentId payment;
-  Reason reason{};                ///< None if the payment has the answer.
+  Reason reason{};                   ///< None if the payment has the answer.
+  std::chrono::sys_seconds arrived;  ///< By our own clock.
+  std::uint32_t chip_mark = 0;
   std::int64_t total_before = 0;  ///< Of a tip.
 
   static auto fields(auto& self) {
     return std::tie(self.action, self.time, self.amount, self.card, self.payment, self.sent,
-                    self.reason, self.total_before);
+                    self.reason, self.total_before, self.arrived, self.chip_mark);
   }
 };
 

@@ -40,6 +40,11 @@ base::Result<> take_keys(Tables& tables, Terminal& terminal, TerminalKeys keys,
   if (taken != nullptr && taken->terminal != terminal.id) {
     return base::fail(ErrorCode::conflict, "ksn", "another terminal has had it");
   }
+  if (taken != nullptr && keys.base_key == terminal.keys.base_key &&
+      keys.version == terminal.keys.version) {
+    return base::fail(ErrorCode::conflict, "ksn",
+                      "the terminal has had it, so its old keys would work");
+  }
   terminal.keys = keys;
   step.put(tables.terminal_names, TerminalName{{true, keys.serial}, terminal.id});
   step.put(tables.terminals, terminal);

@@ -295,8 +295,14 @@ void Dispatcher::run(const Shared& exchange, Stream stream) {
   const bool posted = workers.post([this, exchange,
                                     stream = std::move(stream)](Workers::Leave leave) {
     Lines lines(services_, exchange->caller, exchange->reply, {.endless = exchange->route.slow});
+    const Stream allowed = [&](Lines& to) {
+      return exchange->caller.account
+                 ? work_as_caller(services_, *exchange,
+                                  [&](const Desk& /*desk*/) { return stream(to); })
+                 : stream(to);
+    };
     const auto outcome =
-        exchange->route.is_change() ? run_audited(*exchange, stream, lines) : stream(lines);
+        exchange->route.is_change() ? run_audited(*exchange, allowed, lines) : allowed(lines);
     leave();
     lines.end(outcome);
   });

@@ -43,7 +43,12 @@ Reason change_on_us(Tables& tables, const OnUsChange& change, tables::Step& step
   event.message = first.message;
   event.message.name.kind = undoes ? Kind::reversal_advice : Kind::financial_advice;
   event.answer = {undoes ? Reason::reversed : Reason::advice_accepted, first.answer.approval_code};
-  if (undoes) {
+  if (change.holds_again && !on.is_mirrored()) {
+    event.position.posted = 0;
+    event.position.captured = false;
+    set_pending(draft, *on.wallet, draft.before.posted, draft.before.merchant_amount);
+    start_clock(draft, hold_days(on.program->holds, first.message));
+  } else if (undoes) {
     event.position.pending = event.position.posted = 0;
     event.position.status = Status::reversed;
   } else {

@@ -19,6 +19,8 @@ struct OnUsChange {
   std::int64_t posted = 0;  ///< The new total. Any hold is released.
   bool is_forced = false;   ///< Otherwise it takes more only from a card that could pay now.
   std::span<const ledger::Movement> other_side;
+  bool holds_again =
+      false;  ///< What had posted is held instead, for a completion that will come again.
 };
 
 /// A decline has moved no money.

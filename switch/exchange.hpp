@@ -56,6 +56,8 @@ class Exchange final : public Connection::Receiver, Requester::Carrier {
   void adopt(LinkWork& work);
   void begin_work(LinkWork& work, Connection& connection);
   void resubmit(std::unique_ptr<LinkWork> work) { batch_.push_back(std::move(work)); }
+  /// For work that is decided, but whose reply needs the HSM.
+  void return_to_device(std::unique_ptr<LinkWork> work) { for_device_.push_back(std::move(work)); }
   /// Resubmits the work once the ruling, which is a part of it, has been given.
   void ask_program(const issuing::Question& question, issuing::ProgramRuling& ruling,
                    std::unique_ptr<LinkWork> work, Moment now);

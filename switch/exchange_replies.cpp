@@ -42,7 +42,7 @@ void Exchange::complete(std::unique_ptr<LinkWork> work, Moment now) {
     }
     is_answered = is_answered || card.claim.load() == CardWork::Claim::timed_out;
     if (is_decided && !is_answered && must_answer_chip_again(card)) {
-      return for_device_.push_back(std::move(work));
+      return return_to_device(std::move(work));
     }
   } else if (work->task == Task::request) {
     return complete_request(std::move(work), now);

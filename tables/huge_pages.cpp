@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <new>
+#include <system_error>
 #include <thread>
 
 namespace tables {
@@ -43,13 +44,18 @@ Prefault::Prefault() = default;
 Prefault::~Prefault() = default;
 
 void Prefault::start(void* memory, std::size_t bytes) {
-  thread_ = std::make_unique<Thread>(std::jthread([memory, bytes] {
+  const auto fill = [memory, bytes] {
     // A page at a time, since each call keeps other threads from mapping memory.
     for (std::size_t done = 0; done < bytes; done += huge_page_bytes) {
       ::madvise(static_cast<char*>(memory) + done, std::min(huge_page_bytes, bytes - done),
                 MADV_POPULATE_WRITE);
     }
-  }));
+  };
+  try {
+    thread_ = std::make_unique<Thread>(std::jthread(fill));
+  } catch (const std::system_error&) {
+    thread_.reset();  // With no thread to spare, the memory is filled in when it is used.
+  }
 }
 
 }  // namespace tables

@@ -18,7 +18,7 @@ class Prefault {
   Prefault();
   ~Prefault();
 
-  /// Waits for the last one. The memory must stay mapped until the next call, or the destructor.
+  /// The memory must stay mapped until the next call, or the destructor.
   void start(void* memory, std::size_t bytes);
 
  private:

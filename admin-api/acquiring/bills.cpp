@@ -113,8 +113,10 @@ Command create_invoice(Call& call) {
   NewBill asked = read_bill(call.body, BillKind::invoice);
   Bill& bill = asked.bill;
   const Field due = call.body.required("due_date");
-  const auto date = parse_due_date(due.text(32));
-  if (due && !date) due.refuse(date.error().message, "INVALID_FORMAT");
+  const std::string typed = due.text(32);
+  const auto date = parse_due_date(typed);
+  if (due && (!date || !base::all_digits(typed.substr(0, 4))))
+    due.refuse("must be a date such as 2027-01-31", "INVALID_FORMAT");
   bill.due = date.value_or(base::Date{});
   const Field number = call.body.optional("number");
   if (!number.is_blank()) bill.number = base::trim(number.label(max_bill_number_bytes));

@@ -224,7 +224,8 @@ acquiring::IssuersAnswer read_issuers_answer(const Profile& profile, base::Money
   }
   const bool is_whole = is_approval_code(profile, code) &&
                         code != profile.response_codes.of(Reason::partly_approved) &&
-                        !is_among(code, {"10", "85", "87", "002", "006"}) &&
+                        !is_among(code, {"10", "85", "87", "Y1", "Y3", "002", "006"}) &&
+                        (!reply.has(49) || read_currency(reply, 49) == asked.currency) &&
                         (!reply.has(4) || base::parse_digits(reply.get(4)) ==
                                               static_cast<std::uint64_t>(asked.minor_units));
   if (!is_whole) return {Reason::issuer_timeout, code};

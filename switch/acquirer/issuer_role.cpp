@@ -11,6 +11,7 @@ using issuing::Reason;
 
 /// Also how late an answer's time may be found to have run out.
 constexpr std::chrono::milliseconds between_sweeps{50};
+constexpr std::size_t max_given_up = 16'384;
 /// Requests wait while a day closes.
 constexpr std::chrono::milliseconds between_looks_at_close{2};
 
@@ -76,7 +77,7 @@ IssuerRole* IssuerRole::or_fallback() {
 }
 
 void IssuerRole::conclude(std::unique_ptr<PaymentWork> work, Reason reason) {
-  work->take_answer({reason}, nullptr);
+  work->take_answer({reason});
   link_.exchange.resubmit(std::move(work));
 }
 
@@ -101,6 +102,8 @@ void IssuerRole::give_up_overdue() {
       ++each;
       continue;
     }
+    if (given_up_.size() == max_given_up) given_up_.pop_front();
+    given_up_.emplace_back(each->first, each->second.work->pending);
     conclude(std::move(each->second.work), Reason::issuer_timeout);
     each = awaited_.erase(each);
     ++overdue;
@@ -110,6 +113,19 @@ void IssuerRole::give_up_overdue() {
         fmt::format("requests that had no answer in time, and will be reversed: {}", overdue));
   if (!awaited_.empty()) answer_timer_.set(now + between_sweeps);
   link_.exchange.on_frames_done();
+}
+
+bool IssuerRole::SentAdvice::is_answered_by(const iso8583::Message& reply) const {
+  const bool is_card_advice = message_class == '2' || message_class == '4';
+  return reply.mti()[1] == message_class && (!is_card_advice || reply.mti()[2] == '3');
+}
+
+std::string IssuerRole::reference_in(const iso8583::Message& late_reply, std::uint32_t stan) const {
+  if (late_reply.has(37)) return std::string(late_reply.get(37));
+  const auto found = std::find_if(given_up_.rbegin(), given_up_.rend(),
+                                  [&](const auto& each) { return each.first == stan; });
+  return found != given_up_.rend() ? std::string(acquiring::reference_of(found->second).view())
+                                   : "";
 }
 
 bool IssuerRole::take(const Arrival& arrival) {
@@ -129,7 +145,7 @@ bool IssuerRole::take(const Arrival& arrival) {
   const bool is_sessions =
       function != NetworkFunction::unknown && function != NetworkFunction::cutover;
   if (const auto found = sent_.find(stan);
-      found != sent_.end() && found->second.message_class == reply.mti()[1] && !is_sessions) {
+      found != sent_.end() && found->second.is_answered_by(reply) && !is_sessions) {
     const auto answer = read_acknowledgement(profile(), found->second.topic, reply);
     if (!answer.is_final)
       link_.monitor.error(fmt::format("{} refused a stored {} with \"{}\"; it will be repeated",
@@ -149,7 +165,7 @@ bool IssuerRole::take(const Arrival& arrival) {
   commit_reply(
       std::make_unique<ReplyWork>(
           tables.issuing,
-          [&tables, link = source_, reference = std::string(reply.get(37)),
+          [&tables, link = source_, reference = reference_in(reply, stan),
            stan](tables::Step& step) { note_late_approval(tables, link, reference, stan, step); }),
       arrival);
   return true;
@@ -157,7 +173,7 @@ bool IssuerRole::take(const Arrival& arrival) {
 
 void IssuerRole::take_answer(std::unique_ptr<PaymentWork> work, const Arrival& arrival) {
   const iso8583::Message& reply = link_.services.incoming;
-  work->take_answer(read_issuers_answer(profile(), work->outcome.outgoing.amount, reply), nullptr);
+  work->take_answer(read_issuers_answer(profile(), work->outcome.outgoing.amount, reply));
   if (const auto& mac = link_.settings.mac; mac && !link_.exchange.demand_mac(*mac, arrival, *work))
     return conclude(std::move(work), Reason::issuer_timeout);
   if (const auto& path = profile().chip_data; path && reply.has(path->field())) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <unordered_map>
 
 #include "switch/acquirer/role_parts.hpp"
@@ -39,9 +40,13 @@ class IssuerRole final : public Role {
     acquiring::Topic topic{};
     char message_class = 0;
     Moment due;  ///< For its next copy.
+
+    [[nodiscard]] bool is_answered_by(const iso8583::Message& reply) const;
   };
 
   [[nodiscard]] bool is_available();
+  [[nodiscard]] std::string reference_in(const iso8583::Message& late_reply,
+                                         std::uint32_t stan) const;
   void take_answer(std::unique_ptr<PaymentWork> work, const Arrival& arrival);
   void commit_reply(std::unique_ptr<LinkWork> work, const Arrival& arrival);
   void conclude(std::unique_ptr<PaymentWork> work, issuing::Reason reason);
@@ -56,6 +61,7 @@ class IssuerRole final : public Role {
   IssuerRole* fallback_ = nullptr;
   std::unordered_map<std::uint32_t, Awaited> awaited_;  ///< By trace number, as is the next.
   std::unordered_map<std::uint32_t, SentAdvice> sent_;
+  std::deque<std::pair<std::uint32_t, acquiring::PaymentId>> given_up_;  ///< The latest.
   Timer answer_timer_;
   Timer look_timer_;
   bool is_looking_ = false;

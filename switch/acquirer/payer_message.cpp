@@ -31,6 +31,9 @@ base::Result<PayersMessage, BadField> read_about_payment(const Profile& profile,
   iso8583::Scratch scratch;
   if (is_partial || profile.flags.partial_reversal.find(message, scratch))
     return bad(profile.is_1993() ? 24 : 95, "a payment is reversed only as a whole");
+  const std::uint64_t amount = base::parse_digits(message.get(4)).value_or(0);
+  read.amount.minor_units =
+      static_cast<std::int64_t>(std::min<std::uint64_t>(amount, base::max_amount));
   const auto original = read_original(profile, message);
   if (!original || original->stan == 0 || original->sent == 0)
     return bad(profile.is_1993() ? 56 : 90, "it must name the payment's trace number and time");

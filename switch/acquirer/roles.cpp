@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/log.hpp"
 #include "switch/acquirer/payer_role.hpp"
 #include "switch/acquirer/terminal_role.hpp"
 
@@ -30,6 +31,18 @@ base::Result<> add_routes(IssuerRole& issuer, std::span<IssuerRole* const> all,
   return {};
 }
 
+base::Result<> warn_of_lost_links(store::Store& store, std::span<IssuerRole* const> issuers) {
+  return store.read([&](const tables::Reader& stored) {
+    stored.all<acquiring::Counterparty>([&](const acquiring::Counterparty& other) {
+      if (other.open == 0) return;
+      const std::string name = stored.at<issuing::Source>(other.id.link).name;
+      if (std::ranges::count(issuers, name, &IssuerRole::name) != 0) return;
+      base::log::warning("{} stored messages wait for the issuer's link {}, which is gone",
+                         other.open, name);
+    });
+  });
+}
+
 }  // namespace
 
 base::Result<> give_roles(std::span<const std::unique_ptr<Link>> links, Services& services,
@@ -54,7 +67,8 @@ base::Result<> give_roles(std::span<const std::unique_ptr<Link>> links, Services
   for (IssuerRole* issuer : issuers) {
     if (auto added = add_routes(*issuer, issuers, routes); !added) return added;
   }
-  return {};
+  return services.acquiring != nullptr ? warn_of_lost_links(services.store, issuers)
+                                       : base::Result<>();
 }
 
 }  // namespace switching

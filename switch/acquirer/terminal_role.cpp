@@ -120,6 +120,9 @@ void TerminalRole::complete(std::unique_ptr<LinkWork> work, Moment now) {
     if (is_durable && payment->refusal == Reason::none && payment->outcome.next != Next::answer) {
       return go_on(take_as<PaymentWork>(std::move(work)), now);
     }
+    if (is_durable && payment->refusal == Reason::none &&
+        payment->change_chips_answer(link_.profile()))
+      return link_.exchange.return_to_device(std::move(work));
     if (payment->pending && (!is_durable || payment->outcome.reason == Reason::balance_limit))
       give_up(payment->pending, now);
     if (is_durable && payment->refusal == Reason::none) {

@@ -57,17 +57,17 @@ void CardTask::run_rest(hsm::Session& session) {
   evidence.pin.key = mac->scheme.key;
   evidence.pin.terminal = mac->scheme.terminal;
   if (evidence.pin.terminal.session != 0) evidence.pin.terminal.session = mac->result.key_version;
-  if (references) examined = issuing::examine(session, keys, evidence, *references, {true, "00"});
+  if (references) examined = issuing::examine(session, keys, evidence, *references, answer);
   if (!is_routed) return;
   sealed_pan = acquiring::seal_pan(keys, *evidence.pan);
   if (!evidence.pin.bytes.empty())
     zone_pin = session.translate_pin(evidence.pin, *evidence.pan, zone_key, zone_format);
 }
 
-void PaymentWork::prepare(tables::Step& step) { static_cast<void>(is_examined(step)); }
+void PaymentWork::prepare(tables::Step& step) { static_cast<void>(take_verdicts(step)); }
 
 // The references are found again each time, so verdicts count only against what still stands.
-bool PaymentWork::is_examined(tables::Step& step) {
+bool PaymentWork::take_verdicts(tables::Step& step) {
   if (!message.is_request()) return true;
   issuing::Request& request = message.request;
   if (!is_ours(acquiring, message))
@@ -97,7 +97,7 @@ Reason PaymentWork::pin_refusal() const {
 }
 
 void PaymentWork::decide_for(const acquiring::Terminal& sender, tables::Step& step) {
-  if (!is_examined(step)) {
+  if (!take_verdicts(step)) {
     errand = device_queue.get();
     return;
   }
@@ -120,18 +120,24 @@ void PaymentWork::decide(tables::Step& step) {
     // An answer that may be forged says nothing of what the issuer did.
     answer = {Reason::issuer_timeout};
     for_chip.clear();
-    has_mac = false;
     refusal = Reason::none;
   }
   outcome = conclude(acquiring, pending, answer, step);
 }
 
-void PaymentWork::take_answer(const acquiring::IssuersAnswer& given,
-                              std::shared_ptr<DeviceTask> check) {
+void PaymentWork::take_answer(const acquiring::IssuersAnswer& given) {
   answer = given;
-  has_mac = check != nullptr;
+  has_mac = false;
   mac_version = 0;
-  device_task = std::move(check);
+  device_task.reset();
+}
+
+bool PaymentWork::change_chips_answer(const Profile& profile) {
+  if (device_failed || !card->references || card->examined.for_chip.empty()) return false;
+  const hsm::ChipAnswer due = chip_answer(profile, outcome.reason);
+  if (std::exchange(card->answer, due) == due) return false;
+  card->references->check_pin = card->references->check_cvv = card->references->check_cvv2 = false;
+  return true;
 }
 
 void PaymentWork::write_answer(const Profile& profile, iso8583::Message& reply) const {
@@ -142,14 +148,14 @@ void PaymentWork::write_answer(const Profile& profile, iso8583::Message& reply) 
     if (is_issuers_word && !for_chip.empty() && profile.chip_data &&
         profile.chip_data->is_whole_field())
       reply.set(profile.chip_data->field(), for_chip);
-  } else if (is_approval(outcome.reason) && !device_failed) {
+  } else if (!device_failed) {
     write_chip_reply(profile, card->examined.for_chip, reply);
   }
 }
 
 void BatchCloseWork::decide_for(const acquiring::Terminal& sender, tables::Step& step) {
   const auto agrees = [&](const issuing::Totals& ours) { return totals.agrees_with(ours); };
-  outcome = close_batch(acquiring, sender, is_after_upload, agrees, step);
+  outcome = close_batch(acquiring, sender, name, is_after_upload, agrees, step);
 }
 
 void BatchCloseWork::write_answer(const Profile& profile, iso8583::Message& reply) const {

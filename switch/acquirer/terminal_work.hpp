@@ -42,6 +42,7 @@ struct CardTask final : DeviceTask {
   hsm::Keyring keys;
   issuing::Evidence evidence;
   std::optional<issuing::References> references;
+  hsm::ChipAnswer answer{true, "00"};
   issuing::Examined examined;
 
   bool is_routed = false;
@@ -61,8 +62,10 @@ struct PaymentWork final : TerminalWork {
 
   void decide(tables::Step& step) override;
   void write_answer(const Profile& profile, iso8583::Message& reply) const override;
-  /// `check` is for the answer's own MAC, if it needs one.
-  void take_answer(const acquiring::IssuersAnswer& given, std::shared_ptr<DeviceTask> check);
+  /// Whether the device must first make another ARPC than an approval's.
+  [[nodiscard]] bool change_chips_answer(const Profile& profile);
+  /// From here on, the MAC that it may be given to check is the issuer's.
+  void take_answer(const acquiring::IssuersAnswer& given);
 
   acquiring::TerminalMessage message;
   std::shared_ptr<CardTask> card;  ///< Do not read it if the device has failed.
@@ -80,7 +83,7 @@ struct PaymentWork final : TerminalWork {
   void prepare(tables::Step& step) override;
   void decide_for(const acquiring::Terminal& sender, tables::Step& step) override;
   /// False if the device has more to do.
-  [[nodiscard]] bool is_examined(tables::Step& step);
+  [[nodiscard]] bool take_verdicts(tables::Step& step);
   [[nodiscard]] issuing::Reason pin_refusal() const;
 };
 
@@ -88,11 +91,13 @@ struct BatchCloseWork final : TerminalWork {
   BatchCloseWork(acquiring::Tables& own_tables, const Profile& profile,
                  const iso8583::Message& message)
       : TerminalWork(own_tables),
+        name(read_name(profile, message)),
         totals(profile, message),
         is_after_upload(follows_upload(message)) {}
 
   void write_answer(const Profile& profile, iso8583::Message& reply) const override;
 
+  issuing::MessageName name;
   PeerTotals totals;
   bool is_after_upload;
   issuing::Reconciliation outcome;

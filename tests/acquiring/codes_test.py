@@ -137,9 +137,21 @@ class Codes(Shop):
         self.simo = self.enterContext(Link(self.payer_port))
         self.assertEqual((self.simo.ask("0201", payment)[38], status(payment), self.takings()),
                          (first[38], "00", 27_500))
-        for _ in range(2):
-            self.assertEqual(self.simo.ask("0420", follow_up("0200", payment))[39], "00")
+        self.assertEqual([self.simo.ask("0420", follow_up("0200", payment, more))[39]
+                          for more in ({4: "0" * 11 + "1"}, {}, {})], ["13", "00", "00"])
         self.assertEqual((status(payment), self.takings()), ("12", 25_000))
+        self.assertEqual((self.simo.ask("0220", unsent)[39], status(unsent)), ("00", "00"))
+
+        # A reversal after a payout is a debt, which the next payday collects.
+        self.shop.post("/merchant-payouts")
+        wallet, account = self.shop.account["wallet_id"], self.shop.account["id"]
+        self.shop.post("/transfers", self.transfer(wallet, self.wallets[1], 27_500))
+        self.simo.ask("0420", follow_up("0200", unsent))
+        self.assertEqual(self.takings(), -2_500)
+        self.owner.post("/transfers", self.transfer(self.wallets[1], wallet, 3_000))
+        self.pass_time(86_400)
+        self.eventually(lambda: self.owner.get("/takings?account_id=" + account)["available"] == 0)
+        self.assertEqual(self.owner.get("/wallets/" + wallet)["posted"], 500)
 
     def invoice(self, amount, **more):
         return self.shop.post("/collection-requests",
@@ -167,8 +179,8 @@ class Codes(Shop):
         self.assertEqual([send("0200", bill, amount)[39] for bill, amount in (
             (whole, 9_999), (whole, 10_001), (whole, 10_000), (whole, 10_000), (parts, 4_000),
             (parts, 5_001), (gone, 8_000), (strict, 6_000), (lenient, 6_000),
-            ({"reference": "11111111111"}, 1))],
-            ["13", "13", "00", "12", "00", "13", "12", "54", "00", "25"])
+            ({"reference": "11111111111"}, 1), ({"reference": ""}, 1))],
+            ["13", "13", "00", "12", "00", "13", "12", "54", "00", "25", "25"])
         self.assertEqual(int(send("0100", parts, 0, "330000")[4]), 5_000)
         self.assertEqual(self.pay(biller_code="12345", reference=parts["reference"])[0], 201)
 

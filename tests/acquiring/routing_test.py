@@ -109,8 +109,15 @@ class Routing(Shop):
         again = self.hear(far, "0420")
         self.assertEqual(again[90], reversal[90])
         self.answer(far, again, "25")
+        request = self.ask(far, CARD, 100)
+        self.assertEqual(self.till.receive()[39], "68")
+        self.answer(far, self.hear(far, "0420"), "25")
+        self.expect_nothing_stored()
+        self.answer(far, {n: value for n, value in request.items() if n != 37}, "00")
+        self.answer(far, self.hear(far, "0420"), "00")
         for code, more, is_forged in (("00", {}, True), ("10", {4: "0" * 11 + "1"}, False),
-                                      ("00", {4: "0" * 11 + "1"}, False), ("09", {}, False)):
+                                      ("00", {4: "0" * 11 + "1"}, False),
+                                      ("00", {49: "840"}, False), ("09", {}, False)):
             request = self.ask(far, CARD, 100)
             self.answer(far, request, code, more, is_forged)
             self.assertEqual(self.till.receive()[39], "68")
@@ -124,6 +131,16 @@ class Routing(Shop):
                         {"link": "far", "number": stored["number"], "reason": "Done by hand"})
         self.assertEqual((self.takings(), {each["status"] for each in self.payments()}),
                          (0, {"declined"}))
+
+    def test_a_void_gets_past_a_tip_that_is_refused(self):
+        self.open_routes("2m")
+        self.answer(self.far, self.ask(self.far, CARD, 1_000), "00")
+        sale = self.till.receive()
+        self.assertEqual([self.follow(self.till, mti, "020000", sale, 1_100)
+                          for mti in ("0220", "0200")], ["00", "00"])
+        self.answer(self.far, self.hear(self.far, "0220"), "05")
+        self.answer(self.far, self.hear(self.far, "0420"), "00")
+        self.expect_nothing_stored()
 
     def test_a_day_closes_by_itself_and_shows_totals_that_differ(self):
         self.open_routes("2m")

@@ -15,6 +15,26 @@ def totals(sales, refunds):
             88: f"{sum(sales):016d}"}
 
 
+class Chip:
+    """Visa's CVN 10, with the sequence number 00."""
+
+    def __init__(self, master_key, card):
+        seed = bytes.fromhex(card[2:] + "00")
+        self.key = pos.tdes(bytes.fromhex(master_key), seed + pos.xor(seed, b"\xff" * 8))
+
+    def sign(self, counter, amount):
+        tags = {"9F02": f"{amount:012d}", "9F03": "0" * 12, "9F1A": "0508", "95": "0" * 10,
+                "5F2A": "0943", "9A": "300101", "9C": "00", "9F37": "12345678", "82": "3C00",
+                "9F36": f"{counter:04X}"}
+        arqc = pos.retail_mac(self.key, bytes.fromhex("".join(tags.values()) + "03A00000"))
+        tags |= {"9F10": "06010A03A00000", "9F26": arqc.hex(), "9F27": "80"}
+        return "".join(f"{tag}{len(value) // 2:02X}{value}" for tag, value in tags.items()), arqc
+
+    def answer(self, arqc, code):
+        arpc = pos.tdes(self.key, pos.xor(arqc, code.encode().ljust(8, b"\0")))
+        return (arpc + code.encode()).hex().upper()
+
+
 class OurTerminal(unittest.TestCase):
     def test_it_agrees_with_the_examples_of_x9_24(self):
         ksn = "FFFF9876543210E00000"
@@ -196,6 +216,61 @@ class Terminals(Shop):
         self.assertEqual([self.follow(till, "0200", "200000", kept, amount)
                           for amount in (601, 600)], ["61", "00"])
         self.assertEqual((self.takings(), self.shop.available()), (0, 0))
+
+    def test_repeats_and_reversals_find_only_their_own_message(self):
+        self.open_shop()
+        till = self.terminal()
+
+        def code(mti, stan, minute, amount, card=CARD, more={}):
+            fields = till.card_fields(card, amount) | {11: f"{stan:06d}", 12: f"01{minute:02d}00"}
+            return till.ask(mti, fields | more)[39]
+
+        def expect(spent, held=0):
+            self.assertEqual(self.balances(), (FUNDS - spent, held))
+
+        self.assertEqual({code("0200", stan, stan, 100 * stan) for stan in (1, 2, 3, 4)}, {"00"})
+        self.assertEqual(code("0200", 4, 5, 400), "00")  # A retry, with a new time.
+        expect(1_000)
+
+        # Its trace numbers start again.
+        self.pass_time(400)
+        self.assertEqual([code("0400", 1, 20, 100), code("0200", 1, 20, 100)], ["00", "12"])
+        expect(1_000)
+        self.assertEqual(code("0201", 2, 21, 200), "00")
+        expect(1_200)
+        close = till.fields({3: "960000"}) | totals([], [])
+        self.assertEqual([till.ask("0500", close)[39], code("0400", 2, 21, 200)], ["00", "00"])
+        expect(1_000)
+
+        room = self.sell(till, 5_000, mti="0100")
+        self.assertEqual([code(mti, 90, 30, 4_000, more={37: room[37]})
+                          for mti in ("0220", "0400")], ["00", "00"])
+        expect(1_000, 4_000)
+        self.assertEqual([code("0220", 91, 31, 4_000, more={37: room[37]}),
+                          till.ask("0500", close)[39]], ["00", "00"])
+        newest = self.shop.get(f"/terminals/{till.id}/batches")["data"][0]
+        self.assertEqual(newest["status"], "open")
+
+        # A reversal is no way round a refund's need of funds.
+        self.shop.post("/merchant-payouts")
+        wallet = self.shop.account["wallet_id"]
+        self.shop.post("/transfers", self.transfer(wallet, self.wallets[1], 5_000))
+        self.assertEqual(code("0400", 91, 31, 4_000), "61")
+        expect(5_000)
+        self.owner.post("/transfers", self.transfer(self.wallets[1], wallet, 4_000))
+        self.assertEqual(code("0400", 91, 31, 4_000), "00")
+        expect(1_000, 4_000)
+
+    def test_a_chip_is_answered_also_when_it_is_declined(self):
+        self.open_shop()
+        self.host.run("keys", "import", "imk", "--usage", "imk-ac", typed=BDK)
+        self.owner.call("PATCH", "/programs/default", {"imk_ac": "imk", "cryptogram": "visa_cvn10"})
+        till, chip = self.terminal(), Chip(BDK, CARD)
+        for counter, amount, code in ((1, 100, "00"), (2, FUNDS, "51")):
+            sale, (data, arqc) = till.card_fields(CARD, amount), chip.sign(counter, amount)
+            reply = till.ask("0200", sale | {22: "051", 55: data}, PIN)
+            self.assertEqual((reply[39], reply[55]), (code, "910A" + chip.answer(arqc, code)))
+        self.assertEqual(till.ask("0200", sale | {22: "051", 55: chip.sign(3, FUNDS)[0]})[39], "94")
 
     def test_a_terminal_keeps_to_its_own_part(self):
         self.open_shop()

@@ -8,7 +8,7 @@ import unittest
 from http.server import ThreadingHTTPServer
 
 from back_office import MINE, BackOffice, days_ago
-from webhook_test import Handler
+from decision_server import Handler
 
 
 class Delivered(Handler):
