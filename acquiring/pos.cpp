@@ -51,7 +51,7 @@ std::optional<Outcome> answer_again(const Till& till, const Seen& first, std::ui
 }
 
 std::uint64_t time_named_by(const issuing::Message& reversal) {
-  return reversal.spells_out_original() ? reversal.original->sent : 0;
+  return reversal.spells_out_original() ? reversal.likely_original().sent : 0;
 }
 
 bool is_named_by_reversal(const Till& till, const Seen& seen) {
@@ -143,7 +143,7 @@ std::optional<Payment> Till::named() const {
   if (!said().reference.empty()) {
     found = find_by_reference(tables, said().reference.view(), step);
   } else if (said().spells_out_original()) {
-    const Seen* seen = step.find(tables.seen, {terminal.id, said().original->stan});
+    const Seen* seen = step.find(tables.seen, {terminal.id, said().likely_original().stan});
     if (seen != nullptr) found = step.find(tables.payments, seen->payment);
   }
   if (found == nullptr || found->customer != terminal.customer || !found->terminal ||

@@ -102,7 +102,7 @@ Command issue(const NewBill& asked) {
 
 Command create_code(Call& call) {
   constexpr std::int64_t usual_seconds = 600;
-  constexpr std::int64_t most_seconds = 7 * 86'400;
+  constexpr std::int64_t most_seconds = std::chrono::seconds(std::chrono::weeks(1)).count();
   NewBill asked = read_bill(call.body, BillKind::code);
   const Field life = call.body.optional("expires_in");
   asked.life = std::chrono::seconds(life ? life.integer(1, most_seconds) : usual_seconds);
