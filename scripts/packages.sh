@@ -14,11 +14,13 @@ build_packages=(
   libsecp256k1-dev:secp256k1_recovery.h libcrypto++-dev:cryptopp/keccak.h
   libargon2-dev:argon2.h libre2-dev:re2/re2.h libqrencode-dev:qrencode.h libcairo2-dev:cairo/cairo.h
   libunistring-dev:uninorm.h fonts-dejavu-core: tesseract-ocr:tesseract tesseract-ocr-por: tesseract-ocr-osd:
+  nodejs:node npm:npm ca-certificates:
 )
 test_packages=(
   libgtest-dev:gtest/gtest.h libgmock-dev:gmock/gmock.h libbenchmark-dev:benchmark/benchmark.h
   python3:python3 python3-jsonschema: softhsm2:softhsm2-util curl:curl
   zbar-tools:zbarimg poppler-utils:pdftoppm python3-pil: openssl:openssl
+  chromium:chromium prometheus:promtool
 )
 clang_packages=(clang-22:clang++-22 libclang-rt-22-dev: lld-22:ld.lld)
 export build_packages test_packages clang_packages
