@@ -19,6 +19,8 @@ find_package(fmt REQUIRED)
 find_package(tl-expected REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
+add_subdirectory(console)
+
 # A folder may use only the folders before it in this list.
 set(HOLDFAST_FOLDERS
   base net iso8583 tables store workflow hsm ledger risk wallets treasury issuing clearing chain

@@ -60,6 +60,7 @@ Router all_routes() {
            add_chain_routes,
            add_channel_routes,
            add_clearing_routes,
+           add_console_routes,
            add_correction_routes,
            add_customer_routes,
            add_decision_webhook_routes,

@@ -13,6 +13,7 @@ void add_bank_payment_routes(Router& router);
 void add_book_routes(Router& router);
 void add_card_issuing_routes(Router& router);
 void add_card_routes(Router& router);
+void add_console_routes(Router& router);
 void add_correction_routes(Router& router);
 void add_customer_routes(Router& router);
 void add_device_token_routes(Router& router);

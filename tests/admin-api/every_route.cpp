@@ -26,7 +26,8 @@ std::set<Operation> EveryRoute::described() {
 }
 
 bool EveryRoute::names_a_private_row(const Operation& operation) {
-  return operation.path.find('{') != std::string::npos && operation.path != "/v1/partners/{id}";
+  return operation.path.find('{') != std::string::npos && operation.path != "/v1/partners/{id}" &&
+         operation.permission != "anyone";
 }
 
 Answer EveryRoute::ask(const std::string& token, const Operation& operation, const Ids& ids,

@@ -1,0 +1,9 @@
+import type { components } from "./schema";
+
+export type Api = components["schemas"];
+
+export interface Page<Row> {
+  data: Row[];
+  next?: string | null;
+  has_more?: boolean;
+}
