@@ -1,5 +1,6 @@
 """Drives a holdfast binary from outside, for the benchmarks and the system tests."""
 
+import contextlib
 import itertools
 import json
 import os
@@ -24,6 +25,7 @@ LENGTHS = {
     103: -2, 128: 16,
 } | dict.fromkeys(range(74, 82), 10) | dict.fromkeys(range(86, 90), 16)
 _stans = itertools.count(1)
+_ports = itertools.count(int.from_bytes(os.urandom(4), "big"))
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -76,9 +78,12 @@ def follow_up(mti: str, original: Fields, more: Fields | None = None) -> Fields:
 
 
 def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return int(probe.getsockname()[1])
+    """Below the range from which the kernel could give it to another socket meanwhile."""
+    while True:
+        port = 10_000 + next(_ports) % 22_000
+        with socket.socket() as probe, contextlib.suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return port
 
 
 def anonymous_mb(process: int) -> float:

@@ -122,7 +122,7 @@ class Onboarding(SystemTest):
         sandbox = self.enterContext(
             subprocess.Popen([BINARY, "sandbox", *options], stderr=subprocess.PIPE))
         self.addCleanup(sandbox.terminate)
-        self.assertIn(b"ready", sandbox.stderr.readline())
+        self.assertIn(b"is ready", sandbox.stderr.readline())
         self.serve([], settings + more, faults=True)
         self.ahead = 0
         self.owner = Client(self, (self.host.dir / "admin.token").read_text().strip())
