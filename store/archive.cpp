@@ -50,7 +50,7 @@ struct Stretch {
 
 Stretch read_stretch(std::uint64_t first, const fs::path& file) {
   Stretch stretch;
-  const BatchHeader next = read_closed_file(first, file, [&](const auto& batch) {
+  const BatchHeader next = read_journal_file(first, file, [&](const auto& batch) {
     if (batch->header().sequence == first) stretch.before = batch->header().previous;
   });
   return {stretch.before, next.sequence, next.previous};
@@ -92,7 +92,7 @@ void expect_same_history(const fs::path& target,
 void copy_closed_file(const fs::path& file, const fs::path& copy) {
   const auto draft = fs::path(copy).concat(".new");
   remove(draft);
-  lmdb::Environment(file, lmdb::Access::read_closed).copy_to(draft);
+  copy_records(file, draft);
   rename(draft, copy);
 }
 
@@ -138,10 +138,7 @@ Archived move_files(const fs::path& folder, const fs::path& target,
     or_throw(base::sync_path(made));
 
   write_archive_mark(folder, std::max(moved.last_batch, archived_through(folder)));
-  for (const auto& [first, stretch] : stretches) {
-    remove(files.at(first));
-    remove(fs::path(files.at(first)).concat("-lock"));
-  }
+  for (const auto& [first, stretch] : stretches) remove(files.at(first));
   or_throw(base::sync_path(journal_in(folder)));
   return moved;
 }

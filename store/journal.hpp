@@ -5,9 +5,10 @@
 #include <memory>
 
 #include "store/batch.hpp"
-#include "store/lmdb.hpp"
+#include "store/failure.hpp"
+#include "store/record_file.hpp"
 
-// The journal is a folder of LMDB files, each named after the sequence number of its first batch.
+// The journal is a folder of record files, each named after the sequence number of its first batch.
 // Only the last is ever written. Everything here throws Failure.
 namespace store {
 
@@ -15,18 +16,19 @@ namespace store {
 using JournalFiles = std::map<std::uint64_t, std::filesystem::path>;
 [[nodiscard]] JournalFiles journal_files(const std::filesystem::path& folder);
 
+using VisitBatch = base::FunctionRef<void(const std::shared_ptr<const Batch>&)>;
+
 /// Visits the batches from number `first` on, checking each one's hash and its link to the one
 /// before, and returns the header for the next. That first batch must exist. tables::Damaged from
 /// `visit` is reported with the batch's place.
 BatchHeader read_journal(const std::filesystem::path& folder, std::uint64_t first,
-                         base::FunctionRef<void(const std::shared_ptr<const Batch>&)> visit);
+                         VisitBatch visit);
 /// The same for files that may lie in several folders. `folder` is named if there is none.
 BatchHeader read_journal(const JournalFiles& files, const std::filesystem::path& folder,
-                         std::uint64_t first,
-                         base::FunctionRef<void(const std::shared_ptr<const Batch>&)> visit);
-/// The same for one file that nobody writes.
-BatchHeader read_closed_file(std::uint64_t first, const std::filesystem::path& file,
-                             base::FunctionRef<void(const std::shared_ptr<const Batch>&)> visit);
+                         std::uint64_t first, VisitBatch visit);
+/// The same for one file.
+BatchHeader read_journal_file(std::uint64_t first, const std::filesystem::path& file,
+                              VisitBatch visit);
 
 /// Appends, from one thread at a time.
 class Journal {
@@ -34,15 +36,13 @@ class Journal {
   /// Starts a new file once the last has `file_bytes` of batches.
   Journal(std::filesystem::path folder, std::uint64_t file_bytes);
 
-  /// Returns when the batch is durable. After a failure it may or may not be, and nothing more may
-  /// be appended: the kernel has forgotten which pages it failed to write.
+  /// As RecordWriter::append.
   void append(const Batch& batch);
 
  private:
   std::filesystem::path folder_;
   std::uint64_t file_bytes_;
-  std::uint64_t bytes_in_file_ = 0;
-  std::unique_ptr<lmdb::Environment> file_;
+  std::optional<RecordWriter> file_;
 };
 
 }  // namespace store

@@ -10,38 +10,11 @@
 #include <csignal>
 
 #include "base/file.hpp"
-#include "store/vault.hpp"
-#include "store/work.hpp"
 
-namespace store {
+namespace store::lmdb {
+namespace {
 
 using base::ErrorCode;
-
-void throw_damaged(const std::filesystem::path& file, std::string what) {
-  throw Failure{{ErrorCode::damaged, file.string(), "damaged: " + std::move(what)}};
-}
-
-void or_throw(const base::Result<>& result) {
-  if (!result) throw Failure{result.error()};
-}
-
-base::Result<> guarded(base::FunctionRef<void()> action) {
-  try {
-    action();
-    return {};
-  } catch (const Failure& failure) {
-    return tl::unexpected(failure.error);
-  } catch (const tables::Damaged& damage) {
-    return base::fail(ErrorCode::damaged, "", damage.what());
-  } catch (const Vault::LostShare&) {
-    return to_result(Fate::unreadable);
-  } catch (const std::filesystem::filesystem_error& error) {
-    return base::fail(ErrorCode::io, error.path1().string(), error.code().message());
-  }
-}
-
-namespace lmdb {
-namespace {
 
 constexpr std::size_t max_key_bytes = 511;
 constexpr std::size_t max_value_bytes = std::size_t{1} << 20U;
@@ -66,15 +39,14 @@ void on_crash(int signal) {
   ::raise(signal);
 }
 
-unsigned flags_for(Access access) {
+unsigned flags_for(Access access, const std::filesystem::path& file) {
   constexpr unsigned always = MDB_NOSUBDIR | MDB_NOTLS;
-  switch (access) {
-    case Access::write: break;
-    case Access::write_derived: return always | MDB_NOMETASYNC;
-    case Access::read: return always | MDB_RDONLY;
-    case Access::read_closed: return always | MDB_RDONLY | MDB_NOLOCK;
-  }
-  return always;
+  if (access == Access::write) return always | MDB_NOMETASYNC;
+  // A write-protected copy can have no writer, and no lock file can be made or written beside it.
+  using std::filesystem::perms;
+  const perms written = perms::owner_write | perms::group_write | perms::others_write;
+  const bool is_protected = (status(file).permissions() & written) == perms::none;
+  return always | MDB_RDONLY | (is_protected ? MDB_NOLOCK : 0U);
 }
 
 MDB_val to_value(std::string_view bytes) { return {bytes.size(), const_cast<char*>(bytes.data())}; }
@@ -119,14 +91,9 @@ Environment::Environment(std::filesystem::path file, Access access) : file_(std:
   check(mdb_env_set_maxdbs(handle, 256), "open it");
   check(mdb_env_set_assert(handle, [](MDB_env*, const char*) { exit_as_damaged(); }), "open it");
 
-  // A write-protected copy can have no writer, and no lock file can be made or written beside it.
-  using std::filesystem::perms;
-  const perms written = perms::owner_write | perms::group_write | perms::others_write;
-  if (access == Access::read &&
-      (std::filesystem::status(file_).permissions() & written) == perms::none)
-    access = Access::read_closed;
+  const unsigned flags = flags_for(access, file_);
   const char* const outer = std::exchange(file_in_use, file_.c_str());
-  const int status = mdb_env_open(handle, file_.c_str(), flags_for(access), 0600);
+  const int status = mdb_env_open(handle, file_.c_str(), flags, 0600);
   file_in_use = outer;
   check(status, "open it");
 }
@@ -159,49 +126,6 @@ void Environment::copy_to(const std::filesystem::path& target) const {
   file_in_use = outer;
   check(status, fmt::format("copy it to {}", target.string()));
   or_throw(base::sync_path(target));
-}
-
-void Environment::expect_newest_commit() const {
-  MDB_stat layout{};
-  check(mdb_env_stat(handle_.get(), &layout), "read it");
-  int file = -1;
-  check(mdb_env_get_fd(handle_.get(), &file), "read it");
-  // In format 1 on a 64-bit machine, these words of a meta page are the main database's number of
-  // rows, the file's last page and the commit's number.
-  constexpr std::size_t rows = 15;
-  constexpr std::size_t last_page = 17;
-  constexpr std::size_t commit = 18;
-  std::array<std::array<std::uint64_t, commit + 1>, 2> pages{};
-  // More than once, in case a writer is between the two reads.
-  for (int attempt = 0; attempt < 10; ++attempt) {
-    for (unsigned page = 0; page < pages.size(); ++page) {
-      if (::pread(file, pages[page].data(), sizeof pages[page], off_t{page} * layout.ms_psize) <
-          0) {
-        or_throw(base::file_error(file_, "read it"));
-      }
-    }
-    const auto& [older, newer] = std::minmax(
-        pages[0], pages[1], [](const auto& a, const auto& b) { return a[commit] < b[commit]; });
-    // More rows alone prove nothing: after a failed commit, LMDB puts back only the other two
-    // words.
-    const bool overtaken = older[rows] > newer[rows] && older[last_page] > newer[last_page];
-    if (newer[commit] - older[commit] <= 1 && !overtaken) return;
-  }
-  throw_damaged(file_, "its two meta pages disagree on which commit is the last");
-}
-
-void Environment::allocate_ahead() {
-  constexpr std::size_t step = std::size_t{16} << 20U;
-  MDB_envinfo state{};
-  MDB_stat layout{};
-  int file = -1;
-  check(mdb_env_info(handle_.get(), &state), "read it");
-  check(mdb_env_stat(handle_.get(), &layout), "read it");
-  check(mdb_env_get_fd(handle_.get(), &file), "read it");
-  const std::size_t used = (state.me_last_pgno + 1) * layout.ms_psize;
-  if (used < step || used + max_value_bytes < allocated_bytes_) return;
-  ::fallocate(file, 0, static_cast<off_t>(used), static_cast<off_t>(step));
-  allocated_bytes_ = used + step;
 }
 
 void Environment::forget_dead_readers() const {
@@ -285,5 +209,4 @@ void Cursor::erase(std::string_view key) {
   if (move(MDB_SET_KEY, key)) environment_.check(mdb_cursor_del(handle_, 0), "write it");
 }
 
-}  // namespace lmdb
-}  // namespace store
+}  // namespace store::lmdb

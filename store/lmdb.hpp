@@ -6,34 +6,19 @@
 #include <string>
 #include <string_view>
 
-#include "base/function_ref.hpp"
-#include "base/result.hpp"
+#include "store/failure.hpp"
 #include "tables/reader.hpp"
 
 struct MDB_env;
 struct MDB_txn;
 struct MDB_cursor;
 
-// Inside store/, a failure is thrown, and `guarded` turns it into a Result at the edge: after one,
-// nothing more may be written.
-namespace store {
-
-struct Failure {
-  base::Error error;
-};
-
-[[noreturn]] void throw_damaged(const std::filesystem::path& file, std::string what);
-void or_throw(const base::Result<>& result);
-/// Catches Failure, tables::Damaged, Vault::LostShare and file system errors.
-[[nodiscard]] base::Result<> guarded(base::FunctionRef<void()> action);
-
-namespace lmdb {
+// Everything here throws Failure.
+namespace store::lmdb {
 
 enum class Access {
-  write,          ///< Each commit is fully synced.
-  write_derived,  ///< A crash may undo the last commit, but never tears one.
-  read,           ///< Beside a writer in another process.
-  read_closed,    ///< For a file that nobody writes: it needs no lock file.
+  write,  ///< A crash may undo the last commit, but never tears one.
+  read,   ///< Beside a writer in another process.
 };
 
 using Database = unsigned;
@@ -49,12 +34,6 @@ class Environment {
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
   /// A consistent, synced copy, to a file that does not exist.
   void copy_to(const std::filesystem::path& target) const;
-  /// For a file that is only appended to. LMDB opens whichever of its two meta pages has the higher
-  /// number, so one damaged bit there would quietly undo the last commit.
-  void expect_newest_commit() const;
-  /// Keeps a large, growing file allocated ahead of its data, so that a sync seldom has to record a
-  /// new size as well. If the file system declines, nothing is lost but time.
-  void allocate_ahead();
   /// Frees the pages that killed readers were pinning.
   void forget_dead_readers() const;
 
@@ -69,7 +48,6 @@ class Environment {
 
   std::filesystem::path file_;
   std::unique_ptr<MDB_env, Close> handle_;
-  std::size_t allocated_bytes_ = 0;
 };
 
 /// Begins and ends on one thread. It is abandoned unless committed.
@@ -128,5 +106,4 @@ class Cursor {
 /// file and exits with status 1.
 void report_crashes_as_damage();
 
-}  // namespace lmdb
-}  // namespace store
+}  // namespace store::lmdb

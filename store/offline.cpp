@@ -115,11 +115,8 @@ base::Result<> copy(const std::filesystem::path& folder, const std::filesystem::
     create_directory(journal_in(target));
     copy_archive_mark(folder, target);
     lmdb::Environment(state_in(folder), lmdb::Access::read).copy_to(state_in(target));
-    const auto files = journal_files(journal_in(folder));
-    for (const auto& [first, file] : files) {
-      const bool closed = first != files.rbegin()->first;
-      lmdb::Environment(file, closed ? lmdb::Access::read_closed : lmdb::Access::read)
-          .copy_to(journal_in(target) / file.filename());
+    for (const auto& [first, file] : journal_files(journal_in(folder))) {
+      copy_records(file, journal_in(target) / file.filename());
     }
     Vault::copy(folder, target);
     for (const auto& made : {state_in(target).parent_path(), journal_in(target), target}) {

@@ -35,7 +35,7 @@ const char* put(lmdb::Cursor& cursor, TableNumber table, lmdb::Pair row, bool ap
 
 std::filesystem::path existing(const std::filesystem::path& file, lmdb::Access access) {
   if (exists(file)) return file;
-  if (access != lmdb::Access::write_derived) {
+  if (access != lmdb::Access::write) {
     throw Failure{{base::ErrorCode::not_found, file.string(),
                    "it is missing; `serve` rebuilds it from the journal"}};
   }
@@ -67,8 +67,7 @@ StateFile::StateFile(const std::filesystem::path& file, const tables::Catalog& c
     }
     transaction.commit();
   };
-  open_all(access == lmdb::Access::write_derived ? lmdb::Transaction::write
-                                                 : lmdb::Transaction::read);
+  open_all(access == lmdb::Access::write ? lmdb::Transaction::write : lmdb::Transaction::read);
 }
 
 StateFile::Snapshot::Snapshot(const StateFile& file)

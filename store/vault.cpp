@@ -13,7 +13,7 @@
 #include "base/file.hpp"
 #include "base/invariant.hpp"
 #include "base/text.hpp"
-#include "store/lmdb.hpp"
+#include "store/failure.hpp"
 #include "tables/encoding.hpp"
 
 namespace store {

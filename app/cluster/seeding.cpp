@@ -5,7 +5,7 @@
 #include "app/child.hpp"
 #include "base/log.hpp"
 #include "net/http_client.hpp"
-#include "store/lmdb.hpp"
+#include "store/failure.hpp"
 #include "store/seed.hpp"
 
 namespace app {

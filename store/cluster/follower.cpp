@@ -1,6 +1,6 @@
 #include "store/cluster/follower.hpp"
 
-#include "store/lmdb.hpp"
+#include "store/failure.hpp"
 #include "store/vault.hpp"
 
 namespace store::cluster {

@@ -79,7 +79,8 @@ TEST(Pan, IsMaskedInsideText) {
   EXPECT_EQ(mask_pans_in("reference 4111111111111112"), "reference 4111111111111112");
   EXPECT_EQ(mask_pans_in("0004111111111111111"), "000411*********1111");
   EXPECT_EQ(mask_pans_in("0000004222222222222"), "000000*********2222");
-  EXPECT_EQ(mask_pans_in("0000000000000406.mdb"), "0000000000000406.mdb");  // It passes Luhn.
+  EXPECT_EQ(mask_pans_in("0000000000000406.batches"),
+            "0000000000000406.batches");  // It passes Luhn.
 }
 
 TEST(Text, PrintableTextHasNoControlCharacters) {

@@ -149,7 +149,7 @@ class Failover(ClusterTest):
         faults = Faults(self.etcd.scratch)
         self.start_pair(environment=faults.environment)
         self.start_shoppers()
-        faults.set(Fault.STALL_DATA)
+        faults.set(Fault.STALL_SYNC)
         self.shoppers.wait_for_more(self.b.port)
         faults.set(Fault.NONE)
         self.a.wait_to_follow()

@@ -7,7 +7,7 @@
 #include "chain/funding/sending.hpp"
 #include "chain/funding/tables.hpp"
 #include "onboarding/accounts.hpp"
-#include "store/lmdb.hpp"
+#include "store/failure.hpp"
 
 namespace simulation {
 namespace {

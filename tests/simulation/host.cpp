@@ -20,7 +20,7 @@ T take_any(std::vector<T>& all, Dice& dice) {
 
 Host::Host(const std::filesystem::path& folder, Dice& dice)
     : dice_(dice),
-      state_(store::state_in(folder), schema_.catalog, store::lmdb::Access::write_derived),
+      state_(store::state_in(folder), schema_.catalog, store::lmdb::Access::write),
       next_(store::recover(folder, state_, schema_.catalog, [](store::Group) { return true; })),
       journal_(store::journal_in(folder), journal_file_bytes),
       writer_(schema_.catalog, {.last_time = next_.time,

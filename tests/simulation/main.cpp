@@ -4,7 +4,7 @@
 #include <csignal>
 
 #include "base/text.hpp"
-#include "store/lmdb.hpp"
+#include "store/failure.hpp"
 #include "tests/base/temp_folder.hpp"
 #include "tests/simulation/episode.hpp"
 #include "tests/simulation/model/books.hpp"

@@ -73,6 +73,7 @@ Tally::Tally() {
            "fault: disk full",
            "fault: crash",
            "fault: failed write had landed",
+           "fault: write torn",
            "fault: state lost",
            "fault: reorganization",
            "fault: transaction reverted",

@@ -3,6 +3,7 @@
 #include "store/folder.hpp"
 #include "store/store.hpp"
 #include "tests/simulation/audit.hpp"
+#include "tests/store/tearing.hpp"
 
 namespace simulation {
 
@@ -164,6 +165,10 @@ void World::crash() {
   }
   std::erase_if(under_way_, [](const auto& entry) { return !entry.second->is_from_outside; });
   host_.reset();
+  if (strikes("fault: write torn", 3)) {
+    test::tear(store::journal_files(store::journal_in(folder_)).rbegin()->second,
+               std::string(1 + dice.below(20'000), 'x'), [&] { return dice.roll(); });
+  }
   const app::Verified verified = app::verify_store(folder_).value();
   for (const std::string& fault : verified.findings.faults()) expect(false, fault);
   if (strikes("fault: state lost", 8)) remove_all(store::state_in(folder_).parent_path());

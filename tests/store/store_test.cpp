@@ -7,6 +7,7 @@
 
 #include "base/file.hpp"
 #include "store/offline.hpp"
+#include "store/record_file.hpp"
 #include "tests/base/seeded.hpp"
 #include "tests/base/temp_folder.hpp"
 #include "tests/store/sample_tables.hpp"
@@ -76,7 +77,7 @@ class Store : public testing::Test {
 
   fs::path state() const { return settings_.folder / "state/state.mdb"; }
   fs::path journal(int first) const {
-    return settings_.folder / fmt::format("journal/{:016}.mdb", first);
+    return settings_.folder / fmt::format("journal/{:016}.batches", first);
   }
 
   base::TempFolder temp_;
@@ -194,20 +195,47 @@ TEST_F(Store, ASecondServerIsRefused) {
 TEST_F(Store, DamageInTheJournalIsNamed) {
   fill();
   damage(journal(1), "entry7.");
-  EXPECT_THAT(verify(), HasSubstr("0000000000000001.mdb: damaged: batch 8: its SHA-256 is wrong"));
+  EXPECT_THAT(verify(),
+              HasSubstr("0000000000000001.batches: damaged: batch 8: its checksum is wrong"));
   fs::remove_all(state().parent_path());
   EXPECT_THAT(open(), HasSubstr("batch 8"));
 }
 
-TEST_F(Store, ABitThatWouldUndoTheLastCommitIsNoticed) {
+TEST_F(Store, ABatchThatWasAlteredWithItsChecksumIsNamed) {
+  fill();
+  fs::rename(journal(1), temp_ / "whole");
+  store::RecordWriter::create(journal(1));
+  store::RecordReader whole(temp_ / "whole");
+  for (store::RecordWriter altered(journal(1)); const auto record = whole.next();) {
+    std::string bytes(*record);
+    if (const auto at = bytes.find("entry7."); at != std::string::npos) bytes[at] = 'E';
+    altered.append(bytes);
+  }
+  EXPECT_THAT(verify(), HasSubstr("batch 8: its SHA-256 is wrong"));
+}
+
+TEST_F(Store, DamageToTheLastCommitIsNotTakenForATornWrite) {
   fill();
   fs::remove_all(state().parent_path());
-  // Commit 31 is in the second meta page, and 29 would make the first one look newer.
+  damage(journal(1), "entry30.");
+  EXPECT_THAT(open(), HasSubstr("batch 31: its checksum is wrong"));
+}
+
+TEST_F(Store, TheStateShowsUpALastCommitThatOnlyLooksTorn) {
+  fill();
+  const auto last_sector = static_cast<std::streamoff>(file_size(journal(1)) / 512 - 1) * 512;
   std::fstream file(journal(1), std::ios::in | std::ios::out | std::ios::binary);
-  const std::streamoff place = ::getpagesize() + 144;
-  ASSERT_EQ(file.seekg(place).get(), 31);
-  file.seekp(place).put(29).flush();
-  EXPECT_THAT(open(), HasSubstr("meta pages disagree"));
+  file.seekp(last_sector) << std::string(512, '\0') << std::flush;
+  EXPECT_THAT(open(), HasSubstr("batch 31 is missing"));
+}
+
+TEST_F(Store, ACrashBeforeANewFilesFirstBatchLosesNothing) {
+  settings_.journal_file_bytes = 1;
+  fill();
+  store::RecordWriter::create(journal(32));
+  ASSERT_EQ(open(), "");
+  run([&](Step& step) { EXPECT_EQ(rows().append(step, "next"), 31); });
+  EXPECT_EQ(verify(), "");
 }
 
 TEST_F(Store, AMissingJournalFileIsNamed) {

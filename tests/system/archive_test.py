@@ -19,7 +19,7 @@ class Archive(SystemTest):
         self.spent = 0
 
     def files(self, folder):
-        return sorted(path.name for path in folder.glob("*.mdb"))
+        return sorted(path.name for path in folder.glob("*.batches"))
 
     def fill(self, files):
         """Spends until the journal has so many, and the state has caught up."""
@@ -114,8 +114,8 @@ class Archive(SystemTest):
     def test_a_write_protected_backup_is_read_with_no_lock_file(self):
         backup = self.host.scratch / "backup"
         self.host.run("backup", backup)
-        for path in backup.rglob("*.mdb"):
-            path.with_suffix(".mdb-lock").unlink(missing_ok=True)
+        (backup / "state/state.mdb-lock").unlink()
+        for path in (*backup.glob("journal/*"), *backup.glob("state/*")):
             path.chmod(0o400)
         subprocess.run([BINARY, "verify", "--dir", backup], check=True, capture_output=True)
         self.assertEqual(list(backup.rglob("*-lock")), [])

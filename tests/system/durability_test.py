@@ -120,21 +120,21 @@ class Durability(SystemTest):
         self.faults.set(fail)
         self.assertRaises(ConnectionError, link.receive)
         self.assertEqual(self.host.process.wait(60), 1)
-        self.assertRegex(self.host.log.read_text(), r"journal/\d+\.mdb: cannot commit")
+        self.assertRegex(self.host.log.read_text(), r"journal/\d+\.batches: cannot (sync|write) it")
         self.host.start()
         self.assertEqual(self.link().ask("0101", purchase)[39], "00")
         self.assertEqual(self.balances(), (1000, 107))
 
-    def test_no_reply_leaves_while_the_data_sync_stalls_and_fails(self):
-        self.expect_silence_from_a_failed_sync(Fault.STALL_DATA, Fault.FAIL_DATA)
+    def test_no_reply_leaves_while_the_sync_stalls_and_fails(self):
+        self.expect_silence_from_a_failed_sync(Fault.STALL_SYNC, Fault.FAIL_SYNC)
 
-    def test_no_reply_leaves_while_the_commit_page_stalls_and_fails(self):
-        self.expect_silence_from_a_failed_sync(Fault.STALL_META, Fault.FAIL_META)
+    def test_no_reply_leaves_while_the_write_stalls_and_fails(self):
+        self.expect_silence_from_a_failed_sync(Fault.STALL_WRITE, Fault.FAIL_WRITE)
 
     def test_a_decided_request_gets_its_real_answer_after_the_deadline(self):
         self.serve([1000], "deadline = '1s'\n", faults=True)
         link = self.link()
-        self.faults.set(Fault.STALL_DATA)
+        self.faults.set(Fault.STALL_SYNC)
         link.send("0100", request(pan(0), 100))
         self.assertEqual(select.select([link.socket], [], [], 2)[0], [])
         self.faults.set(Fault.NONE)

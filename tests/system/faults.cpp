@@ -18,7 +18,7 @@
 
 namespace {
 
-enum Fault : std::int64_t { none, stall_data, fail_data, stall_meta, fail_meta, no_space };
+enum Fault : std::int64_t { none, stall_sync, fail_sync, stall_write, fail_write, no_space };
 
 struct Controls {
   std::atomic<Fault> fault;
@@ -52,13 +52,12 @@ bool fails(int file, Fault stall, Fault fail) {
 
 }  // namespace
 
-// LMDB commits with an fdatasync of the data, and then a write of its meta page with O_DSYNC.
 extern "C" int fdatasync(int file) {
-  return fails(file, stall_data, fail_data) ? -1 : static_cast<int>(::syscall(SYS_fdatasync, file));
+  return fails(file, stall_sync, fail_sync) ? -1 : static_cast<int>(::syscall(SYS_fdatasync, file));
 }
 
 extern "C" ssize_t pwrite(int file, const void* bytes, size_t size, off_t offset) {
-  if ((::fcntl(file, F_GETFL) & O_DSYNC) != 0 && fails(file, stall_meta, fail_meta)) return -1;
+  if (fails(file, stall_write, fail_write)) return -1;
   return ::syscall(SYS_pwrite64, file, bytes, size, offset);
 }
 

@@ -21,7 +21,7 @@ def calc(**inputs):
 
 
 class Fault(enum.IntEnum):
-    NONE, STALL_DATA, FAIL_DATA, STALL_META, FAIL_META, NO_SPACE = range(6)
+    NONE, STALL_SYNC, FAIL_SYNC, STALL_WRITE, FAIL_WRITE, NO_SPACE = range(6)
 
 
 class Faults:

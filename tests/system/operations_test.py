@@ -92,9 +92,9 @@ class Operations(SystemTest):
         host = self.serve([1000])
         self.link().ask("0100", request(pan(0), 100))
         self.stop()
-        journal = next((host.dir / "journal").glob("*.mdb"))
+        journal = next((host.dir / "journal").glob("*.batches"))
         whole = journal.read_bytes()
-        for damaged in (whole.replace(b"MERCADO", b"MERCADE"), whole[:9000], b"x" * 9000, b""):
+        for damaged in (whole.replace(b"MERCADO", b"MERCADE"), whole[:-9], b"x" * 9000, b""):
             journal.write_bytes(damaged)
             for command in ("verify", "serve"):
                 self.expect_refusal(host.run(command, check=False), journal.name + ": damaged")
