@@ -85,7 +85,9 @@ class Issuer {
     void decide(tables::Step& step) override {
       approved = is_approval(issuing::decide(tables, request, step).answer.reason);
     }
-    void prefetch(int stage) override { issuing::prefetch(tables, request, stage); }
+    void prefetch(int stage) override {
+      if (stage > 0) issuing::prefetch(tables, request, stage - 1);
+    }
 
     issuing::Tables& tables;
     issuing::Request request;

@@ -11,6 +11,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     # It would copy rows and short texts with `rep movs`, which is slower to start than memcpy.
     add_compile_options($<$<CONFIG:Release>:-mstringop-strategy=libcall>)
+    # For base/prefetch.hpp. The oldest 64-bit processors that lack the instruction ignore it.
+    add_compile_options($<$<CONFIG:Release>:-mprfchw>)
   endif()
 else()
   # Clang gives it for libstdc++ 12's own stable_sort.

@@ -38,7 +38,7 @@ class ThreadedDevice final : public Device {
 
   void stop() override { crew_.stop(); }
   void submit(Use use, Done done) override { crew_.submit(std::move(use), std::move(done)); }
-  std::size_t batch_size() const override { return state_->backend == Backend::software ? 64 : 1; }
+  std::size_t batch_size() const override { return state_->backend == Backend::software ? 128 : 1; }
   void learn(const Key& key) override { state_->known.learn(key); }
 
   DeviceHealth health() const override {

@@ -26,6 +26,10 @@ constexpr std::uint64_t max_uncommitted_bytes = 8 * mebibyte;
 constexpr std::uint64_t max_backlog_bytes = 64 * mebibyte;
 /// Background work waits much sooner, so that a job never brings the writer to that.
 constexpr std::uint64_t max_background_backlog_bytes = 24 * mebibyte;
+/// A commit costs the cores as much as a hundred decisions. So while requests queue for the writer,
+/// it keeps its turns from the journal until it has so many decisions, or for so long.
+constexpr std::size_t decisions_to_gather = 3 * Writer::turn_decisions;
+constexpr auto time_to_gather = 1ms;
 /// A message of the same second as the card's last one is checked against it.
 constexpr auto recent_log_time = 2s;
 
@@ -224,6 +228,7 @@ void RunningStore::decide_forever() {
   Works submitted;
   decltype(loaded_) loaded;
   Steady::time_point disk_checked;
+  Gathered gathered;
   for (bool failed = false; !failed;) {
     Lock lock(mutex_);
     const auto has_work = [&] {
@@ -234,7 +239,14 @@ void RunningStore::decide_forever() {
       const bool has_news = !submitted_.empty() || !loaded_.empty() || writer_->has_live_work();
       return (has_news || (writer_->has_work() && !must_slow_background())) && !must_slow_intake();
     };
-    wake_writer_.wait(lock, [&] { return failed_ || is_done() || may_work(); });
+    const bool has_queue = (!submitted_.empty() || writer_->has_live_work()) && !must_slow_intake();
+    if (!has_queue || gathered.decisions >= decisions_to_gather ||
+        Steady::now() - gathered.since >= time_to_gather) {
+      give_to_journal(gathered, lock);
+    }
+    if (gathered.turns.empty()) {
+      wake_writer_.wait(lock, [&] { return failed_ || is_done() || may_work(); });
+    }
     if (is_done()) break;
     failed = failed_;
     submitted.swap(submitted_);
@@ -246,16 +258,22 @@ void RunningStore::decide_forever() {
     submitted.clear();
     loaded.clear();
     if (failed) break;
-    if (const auto now = Steady::now(); now - disk_checked > 1ms) {
+    const auto now = Steady::now();
+    if (now - disk_checked > 1ms) {
       disk_checked = now;
       check_disk();
     }
-    pass_on(writer_->turn({.now = settings_.clock(),
-                           .disk_full = disk_full_,
-                           .logs_stored = state_.stored_turn(Group::log),
-                           .rows_stored = state_.stored_turn(Group::cached),
-                           .background_waits = must_slow_background()}));
+    if (gathered.turns.empty()) gathered.since = now;
+    gathered.turns.push_back(writer_->turn({.now = settings_.clock(),
+                                            .disk_full = disk_full_,
+                                            .logs_stored = state_.stored_turn(Group::log),
+                                            .rows_stored = state_.stored_turn(Group::cached),
+                                            .background_waits = must_slow_background()}));
+    gathered.decisions += gathered.turns.back().works.size();
+    send_on_errands(writer_->take_errands());
+    give_to_loader(writer_->take_loads());
   }
+  give_up(works_of(gathered.turns));
   give_up(writer_->abandon());
   const Lock lock(mutex_);
   writer_done_ = true;
@@ -263,19 +281,28 @@ void RunningStore::decide_forever() {
   wake_loader_.notify_one();
 }
 
-void RunningStore::pass_on(Decided decided) {
-  send_on_errands(writer_->take_errands());
-  std::vector<Load> loads = writer_->take_loads();
+void RunningStore::give_to_journal(Gathered& gathered, Lock& lock) {
+  if (gathered.turns.empty()) return;
+  statistics_.decisions += std::exchange(gathered.decisions, 0);
+  for (Decided& turn : gathered.turns) {
+    uncommitted_bytes_ += turn.changes.size();
+    uncommitted_.push_back(std::move(turn));
+  }
+  gathered.turns.clear();
+  // The journal's thread takes this core at once, and must not then find the mutex held.
+  lock.unlock();
+  wake_journal_.notify_one();
+  lock.lock();
+}
+
+void RunningStore::give_to_loader(std::vector<Load> loads) {
+  if (loads.empty()) return;
   {
     const Lock lock(mutex_);
-    statistics_.decisions += decided.works.size();
     statistics_.deferrals += loads.size();
     std::ranges::move(loads, std::back_inserter(loads_));
-    uncommitted_bytes_ += decided.changes.size();
-    uncommitted_.push_back(std::move(decided));
   }
-  wake_journal_.notify_one();
-  if (!loads.empty()) wake_loader_.notify_one();
+  wake_loader_.notify_one();
 }
 
 void RunningStore::commit_forever() {

@@ -35,6 +35,13 @@ class RunningStore final : public Replica {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
+  /// Turns that the writer has not yet given to the journal.
+  struct Gathered {
+    std::vector<Decided> turns;
+    std::size_t decisions = 0;
+    std::chrono::steady_clock::time_point since;
+  };
+
   void start(std::thread& thread, const char* name, void (RunningStore::*loop)());
   void fail(const base::Error& error);
   bool check_disk();
@@ -42,7 +49,8 @@ class RunningStore final : public Replica {
   void decide_forever();
   [[nodiscard]] bool must_slow_intake() const;
   [[nodiscard]] bool must_slow_background() const;
-  void pass_on(Decided decided);
+  void give_to_journal(Gathered& gathered, Lock& lock);
+  void give_to_loader(std::vector<Load> loads);
   void commit_forever();
   void commit(std::span<const Decided> turns);
   void keep(const std::shared_ptr<const Batch>& batch, tables::Turn turn,

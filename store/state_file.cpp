@@ -147,7 +147,7 @@ StateFile::Slice::Slice(StateFile& file)
     : file_(file), transaction_(file.environment_, lmdb::Transaction::write) {}
 
 [[gnu::flatten]] bool StateFile::Slice::write(TableNumber table, Merge& changes) {
-  constexpr std::size_t slice_bytes = std::size_t{4} << 20U;
+  constexpr std::size_t slice_bytes = std::size_t{2} << 20U;
   constexpr std::size_t page_bytes = 4096;
   lmdb::Cursor cursor(transaction_, file_.databases_[table].value_or(0));
   const auto last = cursor.seek("", Order::descending);

@@ -50,7 +50,7 @@ class Errands {
 /// One decision to be made. The store owns it from `submit` until it goes back to its client.
 class Work {
  public:
-  static constexpr int prefetch_stages = 3;
+  static constexpr int prefetch_stages = 4;
 
   virtual ~Work() = default;
 

@@ -25,7 +25,10 @@ void DeviceQueue::run(store::Works works, const Return& give_back) {
     }
     device.submit(
         [tasks = std::move(tasks)](hsm::Session& session) {
-          for (const auto& task : tasks) task->run(session);
+          for (std::size_t i = 0; i < tasks.size(); ++i) {
+            if (i + 1 < tasks.size()) tasks[i + 1]->warm();
+            tasks[i]->run(session);
+          }
         },
         [batch, give_back](bool in_time) {
           if (!in_time) {

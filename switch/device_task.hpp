@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "base/prefetch.hpp"
 #include "issuing/examination.hpp"
 #include "switch/key_exchange.hpp"
 
@@ -24,6 +25,8 @@ class DeviceTask {
 
   /// The rest is done only for a message whose MAC is right.
   void run(hsm::Session& session);
+  /// As LinkWork::warm.
+  virtual void warm() const {}
 
   std::optional<MacCheck> mac;
 
@@ -42,6 +45,7 @@ struct Examination : DeviceTask {
   /// It has made the ARPC of an approval, which is what nearly every chip gets. Returns whether the
   /// device must make another.
   [[nodiscard]] bool change_answer(const hsm::ChipAnswer& due);
+  void warm() const override { base::prefetch_to_write(this, sizeof *this); }
 
   hsm::Keyring keys;
   issuing::Evidence evidence;

@@ -132,6 +132,7 @@ void Exchange::take_card_message(const Arrival& arrival) {
   std::unique_ptr<CardWork> work = std::move(pool_.back());
   pool_.pop_back();
   if (pool_.empty()) pool_.push_back(std::make_unique<CardWork>(services_.tables));
+  if (pool_.size() > 1) pool_[pool_.size() - 2]->warm();
 
   work->request.card = card_.pan ? services_.hasher.of_pan(*card_.pan)
                                  : services_.hasher.of_processor_id(card_.processor_id.view());

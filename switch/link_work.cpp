@@ -1,6 +1,7 @@
 #include "switch/link_work.hpp"
 
 #include "acquiring/days.hpp"
+#include "base/prefetch.hpp"
 #include "switch/card_message.hpp"
 
 namespace switching {
@@ -53,6 +54,15 @@ void CardWork::decide(tables::Step& step) {
   step.undo();
   request.late = true;
   decision = issuing::decide(tables, request, step);
+}
+
+void CardWork::prefetch(int stage) {
+  stage == 0 ? warm() : issuing::prefetch(tables, request, stage - 1);
+}
+
+void CardWork::warm() const {
+  base::prefetch_to_write(this, sizeof *this);
+  if (device_task) device_task->warm();
 }
 
 bool CardWork::time_out() {

@@ -34,6 +34,9 @@ struct LinkWork : store::Work {
 
   LinkWork(Task own_task, issuing::Tables& own_tables) : task(own_task), tables(own_tables) {}
 
+  /// Starts to fetch its memory from the core of the thread that had it last.
+  virtual void warm() const {}
+
   const Task task;
   issuing::Tables& tables;
   std::shared_ptr<store::Client> keeps_client;
@@ -67,7 +70,8 @@ struct CardWork final : LinkWork {
   explicit CardWork(issuing::Tables& own_tables) : LinkWork(Task::card, own_tables) {}
 
   void decide(tables::Step& step) override;
-  void prefetch(int stage) override { issuing::prefetch(tables, request, stage); }
+  void prefetch(int stage) override;
+  void warm() const override;
   /// For the network thread, at the deadline. False if the writer has decided already.
   [[nodiscard]] bool time_out();
   /// Null if it has none, or that may not be read.

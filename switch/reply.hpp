@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/prefetch.hpp"
 #include "base/time.hpp"
 #include "issuing/event.hpp"
 #include "switch/mti.hpp"
@@ -22,6 +23,7 @@ class ReturnAddress {
 
   /// Replaces `reply` with the reply's MTI and the echoed fields.
   void begin_reply(iso8583::Message& reply) const;
+  void warm() const { base::prefetch_to_write(bytes_.data(), bytes_.size()); }
 
   [[nodiscard]] std::string_view frame_header() const { return {bytes_.data(), header_size_}; }
   [[nodiscard]] bool is_reversal() const { return issuing::is_reversal(card_kind(kind_)); }

@@ -197,8 +197,11 @@ class RunningSwitch final : public Switch {
 
   void deliver(store::Works& works) {
     const Moment now = std::chrono::steady_clock::now();
-    for (auto& finished : works) {
-      std::unique_ptr<LinkWork> work(static_cast<LinkWork*>(finished.release()));
+    const auto at = [&](std::size_t i) { return static_cast<LinkWork*>(works[i].get()); };
+    for (std::size_t i = 0; i < works.size(); ++i) {
+      if (i + 3 < works.size()) at(i + 3)->warm();
+      if (i + 1 < works.size()) at(i + 1)->address.warm();
+      std::unique_ptr<LinkWork> work(static_cast<LinkWork*>(works[i].release()));
       Exchange& exchange = *work->exchange;
       exchange.complete(std::move(work), now);
     }
