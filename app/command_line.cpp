@@ -136,8 +136,9 @@ void add_iso_commands(CLI::App& root, Invocation& invocation) {
   add_iso_send(iso, invocation);
 
   const auto dialect = add_command(iso, invocation, "dialect", iso_dialect,
-                                   "Print a built-in dialect's file, or list their names");
-  dialect.cli.add_option("name", dialect.options.name, "Such as iso87-binary");
+                                   "Check a dialect and print its file, or list the built-in ones");
+  dialect.cli.add_option("dialect", dialect.options.dialect,
+                         "A built-in one, such as iso87-binary, or a dialect file");
 }
 
 void add_server_commands(CLI::App& root, Invocation& invocation) {

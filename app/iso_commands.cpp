@@ -1,7 +1,5 @@
 #include "app/iso_commands.hpp"
 
-#include <fmt/format.h>
-
 #include <ostream>
 
 #include "app/iso_session.hpp"
@@ -43,17 +41,16 @@ ExitStatus iso_encode(const IsoOptions& options, const Streams& streams) {
 }
 
 ExitStatus iso_dialect(const IsoDialectOptions& options, const Streams& streams) {
-  const auto names = iso8583::builtin_dialect_names();
-  if (options.name.empty()) {
-    for (const std::string_view name : names) streams.out << name << '\n';
+  if (options.dialect.empty()) {
+    for (const std::string_view name : iso8583::builtin_dialect_names())
+      streams.out << name << '\n';
     return ExitStatus::done;
   }
-  const auto text = iso8583::builtin_dialect_text(options.name);
-  if (!text) {
-    return report(streams, {base::ErrorCode::not_found, options.name,
-                            fmt::format("the built-in dialects are {}", fmt::join(names, ", "))});
-  }
-  streams.out << *text;
+  const auto source = iso8583::read_dialect_source(options.dialect);
+  if (!source) return report(streams, source.error());
+  const auto checked = iso8583::parse_dialect(source->toml, source->name);
+  if (!checked) return report(streams, checked.error());
+  streams.out << source->toml;
   return ExitStatus::done;
 }
 

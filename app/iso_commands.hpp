@@ -26,7 +26,7 @@ struct IsoSendOptions {
 };
 
 struct IsoDialectOptions {
-  std::string name;
+  std::string dialect;  ///< A name or a file. Empty to list the names.
 };
 
 /// These three go on after a bad line, and fail at the end if there was one.

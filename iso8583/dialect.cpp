@@ -64,10 +64,10 @@ std::optional<std::string_view> builtin_dialect_text(std::string_view name) {
   return std::nullopt;
 }
 
-base::Result<Dialect> load_dialect(std::string_view name_or_path,
-                                   const std::filesystem::path& base_folder) {
+base::Result<DialectSource> read_dialect_source(std::string_view name_or_path,
+                                                const std::filesystem::path& base_folder) {
   if (const auto text = builtin_dialect_text(name_or_path)) {
-    return parse_dialect(*text, base::to_lower(name_or_path));
+    return DialectSource{base::to_lower(name_or_path), std::string(*text)};
   }
   const std::filesystem::path path = base_folder / name_or_path;
   std::error_code unreadable;
@@ -76,9 +76,16 @@ base::Result<Dialect> load_dialect(std::string_view name_or_path,
                       fmt::format("no such dialect file, and the built-in dialects are {}",
                                   fmt::join(builtin_dialect_names(), ", ")));
   }
-  const auto text = base::read_file(path, max_dialect_file_bytes);
+  auto text = base::read_file(path, max_dialect_file_bytes);
   if (!text) return base::fail(text);
-  return parse_dialect(*text, path.string());
+  return DialectSource{path.string(), *std::move(text)};
+}
+
+base::Result<Dialect> load_dialect(std::string_view name_or_path,
+                                   const std::filesystem::path& base_folder) {
+  const auto source = read_dialect_source(name_or_path, base_folder);
+  if (!source) return base::fail(source);
+  return parse_dialect(source->toml, source->name);
 }
 
 }  // namespace iso8583

@@ -77,6 +77,15 @@ struct Dialect {
   }
 };
 
+struct DialectSource {
+  std::string name;  ///< A built-in dialect's, or the file's path.
+  std::string toml;
+};
+
+/// What `load_dialect` would parse. It reads a file once, so that may be a pipe.
+[[nodiscard]] base::Result<DialectSource> read_dialect_source(
+    std::string_view name_or_path, const std::filesystem::path& base_folder = {});
+
 /// Loads a built-in dialect by name, or else a file, whose path may be relative to `base_folder`.
 /// An error's place is "file:line".
 [[nodiscard]] base::Result<Dialect> load_dialect(std::string_view name_or_path,

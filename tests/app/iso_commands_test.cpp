@@ -167,5 +167,28 @@ TEST(IsoDialect, PrintsAFileThatCanBeUsed) {
   EXPECT_EQ(run_command({"iso", "dialect", "visa"}).status, 1);
 }
 
+TEST(IsoDialect, PrintsAUsersFileIfItIsSound) {
+  const base::TempFolder folder;
+  const std::string toml = "extends = \"iso87-ascii\"  # Ours.\n[fields]\n44 = \"LL t99\"\n";
+  const Outcome shown = run_command({"iso", "dialect", folder.write("mine.toml", toml)});
+  EXPECT_EQ(shown.status, 0);
+  EXPECT_EQ(shown.out, toml);
+  EXPECT_EQ(shown.err, "");
+}
+
+TEST(IsoDialect, NamesTheLineOfAFaultAndPrintsNothing) {
+  const base::TempFolder folder;
+  // Not TOML, a bad value, and a length that its prefix cannot count.
+  for (const std::string line : {"44 = ", "44 = \"LL q99\"", "44 = \"L t99\""}) {
+    const auto file = folder.write("mine.toml", "extends = \"iso87-ascii\"\n[fields]\n" + line);
+    const Outcome refused = run_command({"iso", "dialect", file});
+    EXPECT_EQ(refused.status, 1) << line;
+    EXPECT_EQ(refused.out, "") << line;
+    EXPECT_THAT(refused.err, HasSubstr("mine.toml:3: ")) << line;
+  }
+  EXPECT_THAT(run_command({"iso", "dialect", "absent.toml"}).err,
+              HasSubstr("no such dialect file, and the built-in dialects are"));
+}
+
 }  // namespace
 }  // namespace app
