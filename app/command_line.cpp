@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <memory>
+#include <sstream>
 
 #include "app/chain/commands.hpp"
 #include "app/clearing/day.hpp"
@@ -73,6 +74,11 @@ Command<Options> add_folder_command(CLI::App& parent, Invocation& invocation,
 
 CLI::App& add_group(CLI::App& parent, const std::string& name, const std::string& description) {
   return *parent.add_subcommand(name, description)->require_subcommand(1);
+}
+
+/// Lists an option's values as CLI::IsMember does, for one that its command or the server checks.
+CLI::Validator suggested(const std::string& with_commas) {
+  return CLI::Validator("{" + with_commas + "}");
 }
 
 void add_wire_options(CLI::App& cli, IsoOptions& options) {
@@ -217,8 +223,8 @@ void add_import_options(const Command<ImportOptions>& command) {
   const auto& [cli, options] = command;
   cli.add_option("file", options.file, "A CSV file, or - for standard input")->required();
   cli.add_flag("--dry-run", options.dry_run, "Only check the file");
-  cli.add_option("--decimal-mark", options.decimal_mark,
-                 "point or comma, if the file leaves it open");
+  cli.add_option("--decimal-mark", options.decimal_mark, "If the file leaves it open")
+      ->check(suggested("point,comma"));
 }
 
 void add_import_commands(CLI::App& root, Invocation& invocation) {
@@ -229,8 +235,8 @@ void add_import_commands(CLI::App& root, Invocation& invocation) {
                                         "import", through_server<ImportOptions, holds_import>,
                                         "Load the open authorizations of another system");
   add_import_options(holds);
-  holds.cli.add_option("--date-order", holds.options.date_order,
-                       "dmy or mdy, if the file leaves it open");
+  holds.cli.add_option("--date-order", holds.options.date_order, "If the file leaves it open")
+      ->check(suggested("dmy,mdy"));
 }
 
 void add_statement_options(const Command<StatementOptions>& command) {
@@ -264,11 +270,15 @@ void add_statement_commands(CLI::App& root, Invocation& invocation) {
 void add_reading_options(CLI::App& cli, std::filesystem::path& mapping,
                          std::map<std::string, std::string>& form) {
   cli.add_option("--mapping", mapping, "A CSV's column mapping, in TOML");
-  cli.add_option("--format", form["format"], "ipm, base2 or csv; by default detected");
-  cli.add_option("--encoding", form["encoding"], "ascii, ebcdic or cp037");
-  cli.add_option("--framing", form["framing"], "vbs, 1014, rdw, rdw-1014, ctf or itf");
+  cli.add_option("--format", form["format"], "By default detected")
+      ->check(suggested("ipm,base2,csv"));
+  cli.add_option("--encoding", form["encoding"], "Of IPM or BASE II; by default detected")
+      ->check(suggested("ascii,ebcdic,cp037"));
+  cli.add_option("--framing", form["framing"], "Of IPM or BASE II; by default detected")
+      ->check(suggested("vbs,1014,rdw,rdw-1014,ctf,itf"));
   cli.add_option("--counting", form["counting"],
-                 "The control records that a BASE II trailer counts: trailers, all or data");
+                 "The control records that a BASE II trailer counts")
+      ->check(suggested("trailers,all,data"));
 }
 
 void add_clearing_ingest(CLI::App& group, Invocation& invocation) {
@@ -341,7 +351,8 @@ void add_key_commands(CLI::App& root, Invocation& invocation) {
   const auto make = add_key_command<keys_generate>(keys, invocation, "generate",
                                                    "Make a random key, or its next version");
   add_new_key_options(make);
-  make.cli.add_option("--bits", make.options.bits, "128, the default, 192 or 256");
+  make.cli.add_option("--bits", make.options.bits, "By default 128")
+      ->check(suggested("128,192,256"));
   add_folder_command(keys, invocation, "list", through_server<KeyOptions, keys_list>,
                      "Show every key");
   add_key_command<keys_show>(keys, invocation, "show", "Show a key's versions and check values");
@@ -388,6 +399,17 @@ void add_chain_commands(CLI::App& root, Invocation& invocation) {
   add_chain_command<chain_resume>(group, invocation, "resume", "Go on after a restore or a halt");
 }
 
+/// CLI11 tells them only in the name of the option's type, such as "TEXT:{dmy,mdy}".
+std::vector<std::string> choices_of(const CLI::Option& option) {
+  const std::string type = option.get_type_name();
+  const std::size_t brace = type.find('{');
+  if (brace == std::string::npos) return {};
+  std::istringstream list(type.substr(brace + 1, type.find('}', brace) - brace - 1));
+  std::vector<std::string> choices;
+  for (std::string choice; std::getline(list, choice, ',');) choices.push_back(choice);
+  return choices;
+}
+
 CommandHelp help_of(const CLI::App& cli) {
   CommandHelp help{cli.get_name(), cli.get_description()};
   for (const CLI::Option* option : cli.get_options()) {
@@ -395,6 +417,7 @@ CommandHelp help_of(const CLI::App& cli) {
     help.options.push_back({.name = option->get_name(),
                             .description = option->get_description(),
                             .usual = is_flag ? "" : option->get_default_str(),
+                            .choices = choices_of(*option),
                             .is_flag = is_flag,
                             .is_required = option->get_required()});
   }

@@ -1,6 +1,6 @@
 #include "app/help.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>
@@ -62,6 +62,12 @@ std::string in_roff(std::string_view text) {
 
 bool is_argument(const OptionHelp& option) { return !option.name.starts_with('-'); }
 
+std::string value_in_roff(const OptionHelp& option) {
+  if (option.is_flag || is_argument(option)) return "";
+  if (option.choices.empty()) return " \\fIVALUE\\fR";
+  return " " + in_roff(fmt::format("{}", fmt::join(option.choices, "|")));
+}
+
 void describe_in_roff(const CommandHelp& command, const std::string& words, std::string& page) {
   for (const CommandHelp& inner : command.commands)
     describe_in_roff(inner, words + " " + inner.name, page);
@@ -72,10 +78,9 @@ void describe_in_roff(const CommandHelp& command, const std::string& words, std:
     if (option.name == "--help") continue;
     const std::string name = is_argument(option) ? base::to_upper(option.name) : option.name;
     if (is_argument(option)) usage += option.is_required ? " " + name : " [" + name + "]";
-    options += fmt::format(
-        ".TP\n\\f{}{}\\fR{}\n{}{}\n", is_argument(option) ? 'I' : 'B', in_roff(name),
-        option.is_flag || is_argument(option) ? "" : " \\fIVALUE\\fR", in_roff(option.description),
-        option.usual.empty() ? "" : in_roff(" (default: " + option.usual + ")"));
+    options += fmt::format(".TP\n\\f{}{}\\fR{}\n{}{}\n", is_argument(option) ? 'I' : 'B',
+                           in_roff(name), value_in_roff(option), in_roff(option.description),
+                           option.usual.empty() ? "" : in_roff(" (default: " + option.usual + ")"));
   }
   page += fmt::format(".SS \"{}\"\n{}.\n{}", in_roff(usage), in_roff(command.description), options);
 }
@@ -90,16 +95,18 @@ std::string manual_page(const CommandHelp& program, std::string_view version) {
 
 std::vector<std::string> words_after(const CommandHelp& program, std::string_view line) {
   const CommandHelp* command = &program;
-  bool awaits_value = false;
+  const OptionHelp* awaits_value = nullptr;
   std::istringstream typed{std::string(line)};
   for (std::string word; typed >> word;) {
     const auto inner = std::ranges::find(command->commands, word, &CommandHelp::name);
     if (inner != command->commands.end()) command = &*inner;
     const auto option = std::ranges::find(command->options, word, &OptionHelp::name);
-    awaits_value = option != command->options.end() && !option->is_flag && !is_argument(*option);
+    const bool takes_value =
+        option != command->options.end() && !option->is_flag && !is_argument(*option);
+    awaits_value = takes_value ? &*option : nullptr;
   }
+  if (awaits_value != nullptr) return awaits_value->choices;
   std::vector<std::string> words;
-  if (awaits_value) return words;
   for (const CommandHelp& inner : command->commands) words.push_back(inner.name);
   for (const OptionHelp& option : command->options) {
     if (!is_argument(option)) words.push_back(option.name);

@@ -11,6 +11,7 @@ struct OptionHelp {
   std::string name;  ///< With its dashes; an argument has none.
   std::string description;
   std::string usual;
+  std::vector<std::string> choices;  ///< Empty unless its values are a fixed set.
   bool is_flag = false;
   bool is_required = false;
 };
@@ -24,7 +25,7 @@ struct CommandHelp {
 
 [[nodiscard]] std::string manual_page(const CommandHelp& program, std::string_view version);
 
-/// The commands or options that may follow these whole words. None where a value must.
+/// The commands or options that may follow these whole words or, where a value must, its choices.
 [[nodiscard]] std::vector<std::string> words_after(const CommandHelp& program,
                                                    std::string_view line);
 

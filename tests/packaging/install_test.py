@@ -96,6 +96,7 @@ class Installed(unittest.TestCase):
                 self.assertCountEqual(complete("holdfast clearing in"), ["ingest", "inspect"])
                 self.assertEqual(complete("holdfast verify --json --a"), ["--archive"])
                 self.assertEqual(complete("holdfast verify --dir --a"), [])
+                self.assertCountEqual(complete("holdfast keys import k --usage p"), ["pin", "pvk"])
 
     def test_another_project_uses_the_iso8583_package(self):
         shutil.copytree(Path(__file__).parent / "consumer", self.scratch / "consumer")
