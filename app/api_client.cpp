@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
 namespace app {
@@ -10,23 +9,6 @@ namespace {
 
 namespace json = boost::json;
 using base::ErrorCode;
-
-ErrorCode code_named(std::string_view name) {
-  constexpr std::pair<std::string_view, ErrorCode> codes[] = {
-      {"REQUIRED", ErrorCode::required},
-      {"INVALID_FORMAT", ErrorCode::invalid_format},
-      {"LIMIT_EXCEEDED", ErrorCode::limit_exceeded},
-      {"INSUFFICIENT_FUNDS", ErrorCode::insufficient_funds},
-      {"NOT_FOUND", ErrorCode::not_found},
-      {"CONFLICT", ErrorCode::conflict},
-      {"UNAVAILABLE", ErrorCode::unavailable},
-      {"INTERNAL", ErrorCode::io},
-  };
-  for (const auto& [known, code] : codes) {
-    if (known == name) return code;
-  }
-  return ErrorCode::invalid_value;
-}
 
 base::Error refusal_in(const net::HttpReply& reply, const std::string& url) {
   const auto body = parse_object(reply.body);
@@ -71,41 +53,6 @@ class LineSplitter {
 };
 
 }  // namespace
-
-std::optional<json::object> parse_object(std::string_view text) {
-  json::error_code malformed;
-  json::value value = json::parse(text, malformed);
-  if (malformed || !value.is_object()) return std::nullopt;
-  return std::move(value.get_object());
-}
-
-std::string_view text_in(const json::object& object, std::string_view name) {
-  const json::value* member = object.if_contains(name);
-  if (member == nullptr || !member->is_string()) return {};
-  return member->get_string();
-}
-
-std::uint64_t count_in(const json::object& object, std::string_view name) {
-  const json::value* member = object.if_contains(name);
-  json::error_code unfit;
-  return member != nullptr ? member->to_number<std::uint64_t>(unfit) : 0;
-}
-
-std::optional<base::Error> error_in(const json::object& reply) {
-  const json::value* errors = reply.if_contains("errors");
-  if (errors == nullptr || !errors->is_array()) return std::nullopt;
-  std::optional<base::Error> first;
-  for (const json::value& item : errors->get_array()) {
-    if (!item.is_object()) continue;
-    const json::object& fault = item.get_object();
-    const base::Error error{code_named(text_in(fault, "code")),
-                            std::string(text_in(fault, "field")),
-                            std::string(text_in(fault, "message"))};
-    if (first) first->message += "; " + error.text();
-    if (!first) first = error;
-  }
-  return first;
-}
 
 base::Result<ApiClient> ApiClient::create(ApiSettings settings) {
   auto http = net::HttpClient::create({.tls = settings.tls});

@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "app/replies.hpp"
 #include "base/result.hpp"
 #include "net/http_client.hpp"
 
@@ -55,14 +56,5 @@ class ApiClient {
   ApiSettings settings_;
   net::HttpClient http_;
 };
-
-/// Empty for text that is not a JSON object.
-[[nodiscard]] std::optional<boost::json::object> parse_object(std::string_view text);
-/// A member's value, or empty or zero if it is missing or of another type.
-[[nodiscard]] std::string_view text_in(const boost::json::object& object, std::string_view name);
-[[nodiscard]] std::uint64_t count_in(const boost::json::object& object, std::string_view name);
-
-/// The error in {"errors":[...]}; empty for any other object.
-[[nodiscard]] std::optional<base::Error> error_in(const boost::json::object& reply);
 
 }  // namespace app

@@ -97,11 +97,7 @@ json::object key_request(const KeyOptions& options) {
 
 void print_key(const json::object& key, std::ostream& out) {
   fmt::print(out, "{} ({})\n", text_in(key, "id"), text_in(key, "usage"));
-  const json::value* versions = key.if_contains("versions");
-  if (versions == nullptr || !versions->is_array()) return;
-  for (const json::value& item : versions->get_array()) {
-    if (!item.is_object()) continue;
-    const json::object& version = item.get_object();
+  for (const json::object& version : objects_in(key, "versions")) {
     const json::value* exportable = version.if_contains("exportable");
     const std::string_view mode = text_in(version, "mode");
     fmt::print(out, "  {:>3}  {:<7}  {:<4}  {:<10}  {}{}{}\n", count_in(version, "version"),
@@ -181,13 +177,10 @@ ExitStatus keys_show(const KeyOptions& options, ApiClient& api, const Streams& s
 }
 
 ExitStatus keys_list(const KeyOptions& options, ApiClient& api, const Streams& streams) {
-  auto keys = api.get("/v1/keys");
+  const auto keys = api.get("/v1/keys");
   if (!keys) return report(streams, keys.error());
-  if (const json::array* data = (*keys)["data"].if_array()) {
-    for (const json::value& key : *data) {
-      if (key.is_object()) print_key_reply(options, key.get_object(), "", streams);
-    }
-  }
+  for (const json::object& key : objects_in(*keys, "data"))
+    print_key_reply(options, key, "", streams);
   return ExitStatus::done;
 }
 

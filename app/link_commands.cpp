@@ -13,22 +13,6 @@ namespace {
 
 namespace json = boost::json;
 
-const json::object& object_in(const json::object& parent, std::string_view name) {
-  static const json::object none;
-  const json::value* value = parent.if_contains(name);
-  return value != nullptr && value->is_object() ? value->get_object() : none;
-}
-
-std::vector<json::object> objects_in(const json::object& parent, std::string_view name) {
-  std::vector<json::object> objects;
-  const json::value* list = parent.if_contains(name);
-  if (list == nullptr || !list->is_array()) return objects;
-  for (const json::value& item : list->get_array()) {
-    if (item.is_object()) objects.push_back(item.get_object());
-  }
-  return objects;
-}
-
 void print_link(const json::object& link, std::ostream& out) {
   const json::object& counters = object_in(link, "counters");
   fmt::print(out, "{}: {} {}, {}; connections {}, messages sent {}, repeats {}, decode errors {}\n",

@@ -16,21 +16,6 @@ namespace {
 
 using boost::json::object;
 
-bool is_set(const object& json, std::string_view name) {
-  const boost::json::value* value = json.if_contains(name);
-  return value != nullptr && *value == true;
-}
-
-std::vector<object> objects_in(const object& json, std::string_view name) {
-  std::vector<object> objects;
-  const boost::json::value* list = json.if_contains(name);
-  if (list == nullptr || !list->is_array()) return objects;
-  for (const boost::json::value& item : list->get_array()) {
-    if (item.is_object()) objects.push_back(item.get_object());
-  }
-  return objects;
-}
-
 /// One that has the same decimal places.
 base::Currency currency_like(std::string_view code) {
   if (code.starts_with("USDC.")) return static_cast<base::Currency>(base::first_token_number + 1);
@@ -40,8 +25,7 @@ base::Currency currency_like(std::string_view code) {
 
 /// In major units, with no currency.
 std::string figure(const object& total, std::string_view name) {
-  const boost::json::value* value = total.if_contains(name);
-  const std::int64_t amount = value != nullptr && value->is_int64() ? value->get_int64() : 0;
+  const std::int64_t amount = amount_in(total, name);
   const std::string text = base::format_money({amount, currency_like(text_in(total, "currency"))});
   return text.substr(text.find(' ') + 1);
 }
@@ -79,11 +63,8 @@ void print_missing(const object& check, std::ostream& out) {
 
 std::string heading_of(const object& total) {
   if (const std::string_view code = text_in(total, "code"); !code.empty()) return std::string(code);
-  boost::json::error_code absent;
-  const boost::json::value whole = total;
-  const boost::json::value* role = whole.find_pointer("/roles/0", absent);
-  return role != nullptr && role->is_string() ? fmt::format("({})", role->get_string().c_str())
-                                              : "";
+  const std::string role = text_at(total, "/roles/0");
+  return role.empty() ? role : "(" + role + ")";
 }
 
 void print_day(const object& day, bool is_new, std::ostream& out) {
@@ -144,7 +125,7 @@ ExitStatus day_close(const DayOptions& options, ApiClient& api, const Streams& s
   const auto check =
       api.get("/v1/business-days/missing" + closing::query_of(*date, options.tenant));
   if (!check) return report(streams, check.error());
-  const bool is_stopped = closing::is_set(*check, "needs_force") && !options.force;
+  const bool is_stopped = is_set(*check, "needs_force") && !options.force;
   if (options.json && (options.dry_run || is_stopped)) {
     streams.out << serialize(*check) << '\n';
   } else if (!options.json) {

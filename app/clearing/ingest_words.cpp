@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "app/api_client.hpp"
+#include "app/replies.hpp"
 #include "base/money.hpp"
 #include "base/text.hpp"
 
@@ -15,21 +15,6 @@ namespace {
 
 using Object = boost::json::object;
 
-std::vector<Object> objects_in(const Object& object, std::string_view name) {
-  std::vector<Object> all;
-  const boost::json::value* list = object.if_contains(name);
-  if (list == nullptr || !list->is_array()) return all;
-  for (const boost::json::value& item : list->get_array()) {
-    if (item.is_object()) all.push_back(item.get_object());
-  }
-  return all;
-}
-
-bool is_set(const Object& object, std::string_view name) {
-  const boost::json::value* member = object.if_contains(name);
-  return member != nullptr && *member == true;
-}
-
 std::string words_in(const Object& object, std::string_view name) {
   std::string words = base::printable(text_in(object, name));
   std::ranges::replace(words, '_', ' ');
@@ -37,8 +22,7 @@ std::string words_in(const Object& object, std::string_view name) {
 }
 
 base::Money money_of(const Object& money) {
-  const boost::json::value* amount = money.if_contains("amount");
-  return {amount != nullptr && amount->is_int64() ? amount->get_int64() : 0,
+  return {amount_in(money, "amount"),
           base::parse_currency(text_in(money, "currency")).value_or(base::Currency::none)};
 }
 

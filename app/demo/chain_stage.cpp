@@ -6,9 +6,11 @@
 #include <fstream>
 
 #include "app/config.hpp"
-#include "app/demo/narrator.hpp"
+#include "app/replies.hpp"
 #include "chain/evm/abi.hpp"
 #include "chain/rpc/replies.hpp"
+#include "hsm/keyring.hpp"
+#include "net/http_client.hpp"
 
 namespace app {
 

@@ -32,12 +32,6 @@ std::string in_words(std::string_view code) {
 
 }  // namespace
 
-std::string text_at(const boost::json::value& reply, std::string_view pointer) {
-  boost::json::error_code absent;
-  const boost::json::value* found = reply.find_pointer(pointer, absent);
-  return std::string(found != nullptr && found->is_string() ? found->get_string() : "");
-}
-
 std::string Narrator::output_of(std::string_view what, const std::string& input,
                                 const Command& command) {
   std::istringstream in(input);

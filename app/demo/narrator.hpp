@@ -73,7 +73,4 @@ class Narrator {
   base::Result<> outcome_;
 };
 
-/// Empty if the JSON pointer names no text.
-[[nodiscard]] std::string text_at(const boost::json::value& reply, std::string_view pointer);
-
 }  // namespace app

@@ -6,11 +6,11 @@
 #include <boost/json/serialize.hpp>
 #include <thread>
 
-#include "app/api_client.hpp"
-#include "app/demo/narrator.hpp"
 #include "app/demo/specimen.hpp"
+#include "app/replies.hpp"
 #include "base/text.hpp"
 #include "hsm/keyring.hpp"
+#include "net/http_client.hpp"
 
 namespace app {
 namespace {
