@@ -35,8 +35,7 @@ CsvWriter& CsvWriter::text(std::string_view bytes) {
 
 CsvWriter& CsvWriter::amount(Money money) {
   if (money.currency == Currency::none) return cell("");
-  std::string digits = format_money(money);
-  digits.erase(0, digits.find(' ') + 1);
+  std::string digits = format_major_units(money);
   if (style_ == Style::semicolon) std::ranges::replace(digits, '.', ',');
   return cell(digits);
 }

@@ -18,13 +18,17 @@ std::optional<std::int64_t> scale(std::int64_t amount, std::int64_t numerator,
   return static_cast<std::int64_t>(result);
 }
 
-std::string format_money(Money money) {
+std::string format_major_units(Money money) {
   const auto decimals = static_cast<std::size_t>(exponent(money.currency));
   const auto bits = static_cast<std::uint64_t>(money.minor_units);
   const bool negative = money.minor_units < 0;
   std::string digits = fmt::format("{:0{}}", negative ? 0 - bits : bits, decimals + 1);
   if (decimals > 0) digits.insert(digits.size() - decimals, 1, '.');
-  return fmt::format("{} {}{}", currency_code(money.currency), negative ? "-" : "", digits);
+  return negative ? "-" + digits : digits;
+}
+
+std::string format_money(Money money) {
+  return currency_code(money.currency) + ' ' + format_major_units(money);
 }
 
 }  // namespace base

@@ -36,5 +36,7 @@ enum class Rounding { down, half_up, up };
 
 /// In major units, such as "MZN -1250.00".
 [[nodiscard]] std::string format_money(Money money);
+/// The same without the currency, such as "-1250.00".
+[[nodiscard]] std::string format_major_units(Money money);
 
 }  // namespace base

@@ -19,9 +19,7 @@ const value& at(const value& reply, std::string_view pointer) {
 
 /// With no currency. The first chain's has the decimal places of them all.
 std::string in_major_units(std::int64_t minor_units, std::uint16_t first_currency) {
-  const std::string money =
-      base::format_money({minor_units, static_cast<base::Currency>(first_currency + 1)});
-  return money.substr(money.find(' ') + 1);
+  return base::format_major_units({minor_units, static_cast<base::Currency>(first_currency + 1)});
 }
 
 std::string coins(std::int64_t gwei) { return in_major_units(gwei, base::first_gas_number); }

@@ -25,9 +25,8 @@ base::Currency currency_like(std::string_view code) {
 
 /// In major units, with no currency.
 std::string figure(const object& total, std::string_view name) {
-  const std::int64_t amount = amount_in(total, name);
-  const std::string text = base::format_money({amount, currency_like(text_in(total, "currency"))});
-  return text.substr(text.find(' ') + 1);
+  return base::format_major_units(
+      {amount_in(total, name), currency_like(text_in(total, "currency"))});
 }
 
 std::string query_of(std::string_view date, std::string_view tenant) {

@@ -69,7 +69,7 @@ base::Date demo_date() { return std::chrono::floor<std::chrono::days>(base::wall
 
 std::string float_statement(std::string_view date, const FloatCredit& credit, std::int64_t net) {
   const auto figure = [](std::int64_t centavos) {
-    return base::format_money({centavos, base::Currency::mzn}).substr(4);
+    return base::format_major_units({centavos, base::Currency::mzn});
   };
   std::string file =
       fmt::format("IBAN,{}\nCurrency,MZN\ndate,description,amount,balance\n", float_iban);

@@ -26,11 +26,6 @@ std::string pain_text(std::string_view any, std::size_t max_characters) {
   return text;
 }
 
-std::string pain_decimal(base::Money money) {
-  const std::string text = base::format_money(money);
-  return text.substr(text.find(' ') + 1);
-}
-
 /// Adds nested elements, and returns the innermost.
 pugi::xml_node add_element(pugi::xml_node parent, std::initializer_list<const char*> path,
                            const std::string& text) {
@@ -41,7 +36,7 @@ pugi::xml_node add_element(pugi::xml_node parent, std::initializer_list<const ch
 
 void add_totals(pugi::xml_node parent, const PaymentFile& file) {
   add_element(parent, {"NbOfTxs"}, std::to_string(file.payments.size()));
-  add_element(parent, {"CtrlSum"}, pain_decimal(file.total));
+  add_element(parent, {"CtrlSum"}, base::format_major_units(file.total));
 }
 
 void add_group_header(pugi::xml_node header, const PaymentFile& file) {
@@ -74,8 +69,8 @@ void add_credit_transfer(pugi::xml_node transfer, const BankPayment& payment,
                          const wallets::BankAccount& creditor) {
   const std::string reference = reference_of(payment.id);
   add_element(transfer, {"PmtId", "EndToEndId"}, reference);
-  add_element(transfer, {"Amt", "InstdAmt"}, pain_decimal(payment.amount)).append_attribute("Ccy") =
-      std::string(base::currency_code(payment.amount.currency)).c_str();
+  add_element(transfer, {"Amt", "InstdAmt"}, base::format_major_units(payment.amount))
+      .append_attribute("Ccy") = std::string(base::currency_code(payment.amount.currency)).c_str();
   if (!creditor.bic.empty()) add_element(transfer, {"CdtrAgt", "FinInstnId", "BIC"}, creditor.bic);
   add_element(transfer, {"Cdtr", "Nm"}, pain_text(creditor.holder, max_party_characters));
   add_element(transfer, {"CdtrAcct", "Id", "IBAN"}, creditor.iban);
