@@ -1,5 +1,6 @@
 #include "wallets/transfer.hpp"
 
+#include "base/names.hpp"
 #include "wallets/charge.hpp"
 #include "wallets/wallets.hpp"
 
@@ -263,9 +264,7 @@ void give_back_limits(Tables& tables, const Transfer& transfer, tables::Step& st
 }  // namespace
 
 std::string_view name_of(TransferStatus status) {
-  constexpr std::string_view names[] = {"none", "pending", "completed", "failed", "reversed"};
-  const auto number = static_cast<std::size_t>(status);
-  return number < std::size(names) ? names[number] : "unknown";
+  return base::name_among({"none", "pending", "completed", "failed", "reversed"}, status);
 }
 
 base::Result<> check_transfer(Tables& tables, const Order& order, tables::Step& step) {

@@ -1,5 +1,7 @@
 #include "treasury/flows/tables.hpp"
 
+#include "base/names.hpp"
+
 namespace treasury {
 namespace {
 
@@ -52,16 +54,12 @@ FlowTables::FlowTables(tables::Catalog& catalog, PaymentTables& pool)
 FlowTables::~FlowTables() = default;
 
 std::string_view name_of(TopUpStatus status) {
-  constexpr std::string_view names[] = {"none",     "uncleared", "advanced", "waiting",
-                                        "credited", "returned",  "cancelled"};
-  const auto number = static_cast<std::size_t>(status);
-  return number < std::size(names) ? names[number] : "unknown";
+  return base::name_among(
+      {"none", "uncleared", "advanced", "waiting", "credited", "returned", "cancelled"}, status);
 }
 
 std::string_view name_of(FundingStatus status) {
-  constexpr std::string_view names[] = {"none", "recorded", "allocated", "cancelled"};
-  const auto number = static_cast<std::size_t>(status);
-  return number < std::size(names) ? names[number] : "unknown";
+  return base::name_among({"none", "recorded", "allocated", "cancelled"}, status);
 }
 
 void verify_flows(const tables::Reader& stored, tables::Findings& findings) {

@@ -1,5 +1,6 @@
 #include "treasury/payments/payments.hpp"
 
+#include "base/names.hpp"
 #include "wallets/friendly_id.hpp"
 #include "wallets/wallets.hpp"
 
@@ -64,15 +65,11 @@ PaymentTables::PaymentTables(tables::Catalog& catalog, wallets::Tables& money)
 PaymentTables::~PaymentTables() = default;
 
 std::string_view name_of(PaymentStatus status) {
-  constexpr std::string_view names[] = {"none", "waiting", "filed", "paid", "returned", "rejected"};
-  const auto number = static_cast<std::size_t>(status);
-  return number < std::size(names) ? names[number] : "unknown";
+  return base::name_among({"none", "waiting", "filed", "paid", "returned", "rejected"}, status);
 }
 
 std::string_view name_of(CreditStatus status) {
-  constexpr std::string_view names[] = {"none", "expected", "received"};
-  const auto number = static_cast<std::size_t>(status);
-  return number < std::size(names) ? names[number] : "unknown";
+  return base::name_among({"none", "expected", "received"}, status);
 }
 
 std::string reference_of(PaymentId id) {

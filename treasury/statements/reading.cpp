@@ -4,6 +4,7 @@
 
 #include "base/csv_text.hpp"
 #include "base/money.hpp"
+#include "base/names.hpp"
 #include "base/text.hpp"
 #include "treasury/statements/formats.hpp"
 
@@ -57,9 +58,7 @@ std::vector<Statement> join_pages(Sheets sheets) {
 }  // namespace
 
 std::string_view name_of(Format format) {
-  constexpr std::string_view names[] = {"none", "mt940", "camt.053", "csv"};
-  const auto number = static_cast<std::size_t>(format);
-  return number < std::size(names) ? names[number] : "unknown";
+  return base::name_among({"none", "mt940", "camt.053", "csv"}, format);
 }
 
 tl::unexpected<base::Error> unreadable(std::string place, std::string cause) {

@@ -2,15 +2,12 @@
 
 #include <map>
 
+#include "base/names.hpp"
+
 namespace treasury::statements {
 namespace {
 
 constexpr std::string_view narrative_context = "statement line";
-
-std::string_view name_among(std::span<const std::string_view> names, auto value) {
-  const auto number = static_cast<std::size_t>(value);
-  return number < names.size() ? names[number] : "unknown";
-}
 
 }  // namespace
 
@@ -27,36 +24,22 @@ Tables::Tables(tables::Catalog& catalog, PaymentTables& pool_payments)
 Tables::~Tables() = default;
 
 std::string_view name_of(Origin origin) {
-  constexpr std::string_view names[] = {"entry", "imported_funds", "opening_balance", "gap"};
-  return name_among(names, origin);
+  return base::name_among({"entry", "imported_funds", "opening_balance", "gap"}, origin);
 }
 
 std::string_view name_of(Match match) {
-  constexpr std::string_view names[] = {
-      "nothing",          "suspense",     "deposit",   "expected_credit", "payment",
-      "returned_payment", "recall",       "recalled",  "account",         "sent_back",
-      "settlement",       "float_top_up", "collection"};
-  return name_among(names, match);
+  return base::name_among(
+      {"nothing", "suspense", "deposit", "expected_credit", "payment", "returned_payment", "recall",
+       "recalled", "account", "sent_back", "settlement", "float_top_up", "collection"},
+      match);
 }
 
 std::string_view name_of(Cause cause) {
-  constexpr std::string_view names[] = {"none",
-                                        "no_reference",
-                                        "several_references",
-                                        "unknown_reference",
-                                        "wrong_amount",
-                                        "wrong_status",
-                                        "no_channel",
-                                        "empty_source",
-                                        "limit",
-                                        "wallet_blocked",
-                                        "wallet_closed",
-                                        "no_deposit",
-                                        "refused",
-                                        "opening_balance",
-                                        "gap",
-                                        "return_failed"};
-  return name_among(names, cause);
+  return base::name_among(
+      {"none", "no_reference", "several_references", "unknown_reference", "wrong_amount",
+       "wrong_status", "no_channel", "empty_source", "limit", "wallet_blocked", "wallet_closed",
+       "no_deposit", "refused", "opening_balance", "gap", "return_failed"},
+      cause);
 }
 
 hsm::Sealed seal(const hsm::Keyring& keys, const Narrative& narrative) {
