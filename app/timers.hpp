@@ -23,9 +23,9 @@ class Timers {
 
  private:
   void run(const std::stop_token& stop);
+  void follow_transfers();
   /// Each does one slice, and returns whether there may be more.
   bool expire_holds(base::Instant now);
-  void follow_transfers();
   bool expire_idempotency_keys();
   bool move_funds(base::Instant now);
   /// Returns whether it was all committed.

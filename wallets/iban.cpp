@@ -9,15 +9,14 @@ namespace {
 
 constexpr std::size_t nib_digits = 21;
 
-bool is_iban_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_iban_letter(char c) { return c >= 'A' && c <= 'Z'; }
-bool is_iban_character(char c) { return is_iban_digit(c) || is_iban_letter(c); }
+bool is_iban_character(char c) { return base::is_digit(c) || is_iban_letter(c); }
 
 /// ISO 7064 MOD 97-10, in which A is 10 and Z is 35.
 int mod_97(std::string_view text) {
   int rest = 0;
   for (const char c : text) {
-    rest = (is_iban_digit(c) ? rest * 10 + (c - '0') : rest * 100 + (c - 'A' + 10)) % 97;
+    rest = (base::is_digit(c) ? rest * 10 + (c - '0') : rest * 100 + (c - 'A' + 10)) % 97;
   }
   return rest;
 }
@@ -50,16 +49,17 @@ base::Result<std::string> parse_iban(std::string_view text) {
   };
   std::string iban = compact_account(text);
   // Each valid NIB leaves 1, so its IBAN's check digits are always the same.
-  if (iban.size() == nib_digits && std::ranges::all_of(iban, is_iban_digit)) iban.insert(0, "MZ59");
+  if (iban.size() == nib_digits && std::ranges::all_of(iban, base::is_digit))
+    iban.insert(0, "MZ59");
   if (iban.size() < 15 || iban.size() > 34 || !is_iban_letter(iban[0]) ||
-      !is_iban_letter(iban[1]) || !is_iban_digit(iban[2]) || !is_iban_digit(iban[3]) ||
+      !is_iban_letter(iban[1]) || !base::is_digit(iban[2]) || !base::is_digit(iban[3]) ||
       !std::ranges::all_of(iban, is_iban_character)) {
     return refuse("must be an IBAN, or a NIB of 21 digits");
   }
   const std::string account = iban.substr(4);
   const bool is_mozambican = iban.starts_with("MZ");
   if (is_mozambican &&
-      (account.size() != nib_digits || !std::ranges::all_of(account, is_iban_digit))) {
+      (account.size() != nib_digits || !std::ranges::all_of(account, base::is_digit))) {
     return refuse("a Mozambican IBAN is MZ59 and 21 digits");
   }
   if (mod_97(account + iban.substr(0, 4)) != 1 || (is_mozambican && mod_97(account) != 1)) {

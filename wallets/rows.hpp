@@ -100,8 +100,8 @@ struct Wallet {
   std::string name;      ///< Of a system wallet.
   std::int64_t cap = 0;  ///< The most that a receivable may be owed.
   std::string block_reason;
-  bool is_merchants =
-      false;  ///< Its transfers are indexed for its customer, and its limits watched.
+  /// Its transfers are indexed for its customer, and its limits watched.
+  bool is_merchants = false;
 
   static auto fields(auto& self) {
     return std::tie(self.tenant, self.customer, self.reference, self.created, self.type, self.name,

@@ -50,8 +50,8 @@ struct Charge {
   TariffId tariff;
   std::int64_t commission = 0;  ///< What the tenant keeps.
   std::int64_t stamp_tax = 0;
-  std::int64_t third_party =
-      0;  ///< What a partner charges the tenant. The customer does not pay it.
+  /// What a partner charges the tenant. The customer does not pay it.
+  std::int64_t third_party = 0;
 
   /// What the customer pays.
   [[nodiscard]] std::int64_t total() const { return commission + stamp_tax; }

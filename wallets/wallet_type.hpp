@@ -13,8 +13,8 @@ enum class WalletKind : std::uint8_t { digital = 0, card = 1, system = 2 };
 /// For customers of this level and up to the next that is listed. Zero is no limit.
 struct Limits {
   VerificationLevel level = 0;
-  std::int64_t balance =
-      0;  ///< Over all the customer's wallets that have a type, as are the last two.
+  /// Over all the customer's wallets that have a type, as are `daily` and `yearly`.
+  std::int64_t balance = 0;
   std::int64_t per_transaction = 0;
   std::int64_t daily = 0;       ///< Transfers and withdrawals.
   std::int64_t yearly = 0;      ///< Transfers.

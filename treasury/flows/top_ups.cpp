@@ -52,6 +52,11 @@ base::Result<> check_top_up_wallet(const FlowTables& tables, const wallets::Chan
                     "the channel's tenant has no such wallet in this currency");
 }
 
+/// Where an acquirer's references must be unique: in the channel, or in the platform's licence.
+wallets::ChannelId reference_scope(const wallets::Channel& channel) {
+  return channel.licence == wallets::Licence::tenant ? channel.id : wallets::ChannelId{};
+}
+
 UsedReference::Key reference_key(const wallets::Channel& channel, const FundingReport& report) {
   return {UsedReference::Kind::top_up, channel.flow, reference_scope(channel),
           std::string_view(report.reference)};
@@ -62,10 +67,6 @@ UsedReference::Key reference_key(const wallets::Channel& channel, const FundingR
 const ledger::Account* customer_account(const wallets::Tables& tables, wallets::WalletId wallet) {
   const ledger::Account* account = tables.ledger.accounts.find(account_of(wallet));
   return account != nullptr && account->role == ledger::Role::wallet ? account : nullptr;
-}
-
-wallets::ChannelId reference_scope(const wallets::Channel& channel) {
-  return channel.licence == wallets::Licence::tenant ? channel.id : wallets::ChannelId{};
 }
 
 base::Result<ReportedTopUp> report_top_up(FlowTables& tables, const FundingReport& report,

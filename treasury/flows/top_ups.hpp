@@ -10,9 +10,6 @@ namespace treasury {
 [[nodiscard]] const ledger::Account* customer_account(const wallets::Tables& tables,
                                                       wallets::WalletId wallet);
 
-/// Where an acquirer's references must be unique: in the channel, or in the platform's licence.
-[[nodiscard]] wallets::ChannelId reference_scope(const wallets::Channel& channel);
-
 struct FundingReport {
   wallets::ChannelId channel;
   wallets::WalletId wallet;

@@ -7,8 +7,8 @@ namespace treasury::statements {
 
 struct PlannedLine {
   Facts facts;
-  const Entry* entry =
-      nullptr;  ///< In the file's statements. Null for an opening balance or a gap.
+  /// In the file's statements. Null for an opening balance or a gap.
+  const Entry* entry = nullptr;
 };
 
 struct Planned {

@@ -5,6 +5,8 @@
 #include "base/csv_text.hpp"
 #include "base/text.hpp"
 #include "treasury/payments/bills.hpp"
+#include "treasury/payments/nets.hpp"
+#include "treasury/payments/payments.hpp"
 #include "wallets/friendly_id.hpp"
 
 namespace treasury::statements {
@@ -58,11 +60,11 @@ References find_references(std::string_view text) {
   const std::string capitals = base::to_upper(text);
   References found;
   found.wallet = only_id(wallets::wallet_letter, capitals, found.has_several);
-  found.payment = only_id('P', capitals, found.has_several);
-  found.credit = only_id('B', capitals, found.has_several);
+  found.payment = only_id(payment_letter, capitals, found.has_several);
+  found.credit = only_id(credit_letter, capitals, found.has_several);
   // Banks' own references often begin so, and must not keep a deposit from its wallet.
   bool has_several_nets = false;
-  found.net = only_id('S', capitals, has_several_nets);
+  found.net = only_id(net_letter, capitals, has_several_nets);
   return found;
 }
 
