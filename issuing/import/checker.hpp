@@ -1,5 +1,6 @@
 #pragma once
 
+#include "issuing/import/cells.hpp"
 #include "issuing/import/import.hpp"
 
 // What the two imports have in common while a file is checked.

@@ -2,7 +2,7 @@
 
 #include "base/amount.hpp"
 #include "base/csv.hpp"
-#include "issuing/import/cells.hpp"
+#include "issuing/import/dates.hpp"
 #include "issuing/import/limits.hpp"
 #include "issuing/import/tables.hpp"
 #include "workflow/job_runner.hpp"

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "issuing/import/cells.hpp"
+#include "issuing/import/dates.hpp"
 
 namespace issuing::imports {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "base/invariant.hpp"
 #include "issuing/import/cells.hpp"
+#include "issuing/import/dates.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace issuing::imports;
