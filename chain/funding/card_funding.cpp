@@ -55,7 +55,7 @@ class CardFunding final : public issuing::Funding {
     // A tip is covered if it can be, but another party holds all that it is asked for or nothing.
     const std::int64_t held =
         is_guarded(source.strategy) ? after.held() : padded(claim, after.held());
-    const std::int64_t more = tokens_to_cover(claim, held + posted_in(after) - posted_in(before)) -
+    const std::int64_t more = claim.tokens_to_cover(held + posted_in(after) - posted_in(before)) -
                               cover_of(tables_, claim, step);
     if (more <= 0) return {};
     if (returned) return {check_pledge(event, claim, {returned.number}, more, step)};
@@ -100,11 +100,7 @@ class CardFunding final : public issuing::Funding {
  private:
   [[nodiscard]] Reason check_source(const Source& source, base::Instant now) const {
     const Chain& chain = tables_.chains.at(source.chain);
-    const auto policy = tables_.policies.find(chain.id);
-    if (policy == tables_.policies.end() || status_of(chain, tables_.watches.at({chain.id}),
-                                                      policy->second, now) != ChainStatus::ready) {
-      return Reason::funding_unavailable;
-    }
+    if (tables_.status(chain, now) != ChainStatus::ready) return Reason::funding_unavailable;
     if (source.status(chain) != SourceStatus::active) return Reason::funding_stopped;
     if (source.strategy != Strategy::escrow) return Reason::none;
     const LaneState* lane = tables_.lanes.find({chain.id, Lane::hold});

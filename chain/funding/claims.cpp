@@ -65,7 +65,7 @@ void give_back(Tables& tables, ledger::AccountId wallet, Claim& claim, std::int6
   claim.taken -= fiat;
   Purse purse = tables.purses.at({wallet});
   if (fiat == 0 || purse.returns.size() == Purse::max_returns) return;
-  purse.returns.push_back({claim.id.subject, fiat, tokens_to_cover(claim, fiat)});
+  purse.returns.push_back({claim.id.subject, fiat, claim.tokens_to_cover(fiat)});
   store_purse(tables, purse, step);
 }
 
@@ -109,10 +109,6 @@ Claim claim_for(Tables& tables, ledger::AccountId wallet, const CardEvent& event
   return claim;
 }
 
-std::int64_t tokens_to_cover(const Claim& claim, std::int64_t fiat) {
-  return claim.rate.tokens_for(claim.taken + fiat) - claim.rate.tokens_for(claim.taken);
-}
-
 std::int64_t padded(const Claim& claim, std::int64_t held) {
   constexpr std::int64_t whole_bps = 10'000;
   if (claim.padding_bps == 0 || held > base::max_amount) return held;
@@ -140,7 +136,7 @@ void follow_event(Tables& tables, const CardEvent& event, const Position& before
     }
     if (posted > 0) take(tables, after.account, claim, posted, step);
     if (posted < 0) give_back(tables, after.account, claim, -posted, step);
-    const std::int64_t needed = tokens_to_cover(claim, padded(claim, after.held()));
+    const std::int64_t needed = claim.tokens_to_cover(padded(claim, after.held()));
     is_guarded(tables.sources.at(claim.source).strategy)
         ? reserve(tables, claim, needed, step)
         : adjust_holds(tables, claim, needed, after.held() > before.held(), step);

@@ -15,8 +15,6 @@ namespace chain {
   return position.posted + position.posted_charge().total();
 }
 
-/// The tokens that cover so much more than the claim has taken.
-[[nodiscard]] std::int64_t tokens_to_cover(const Claim& claim, std::int64_t fiat);
 /// A hold with room for a tip.
 [[nodiscard]] std::int64_t padded(const Claim& claim, std::int64_t held);
 /// The tokens that are set aside for it.

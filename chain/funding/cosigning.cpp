@@ -86,11 +86,7 @@ class Cosigning {
   [[nodiscard]] base::Result<> check_turn() const {
     if (!source_.is_open)
       return base::fail(ErrorCode::conflict, "status", "the Safe is not open yet");
-    const auto policy = tables_.policies.find(chain_.id);
-    const ChainStatus status =
-        policy != tables_.policies.end()
-            ? status_of(chain_, tables_.watches.at({chain_.id}), policy->second, step_.now())
-            : ChainStatus::stale;
+    const ChainStatus status = tables_.status(chain_, step_.now());
     if (status != ChainStatus::ready && status != ChainStatus::blocked) {
       return base::fail(ErrorCode::unavailable, "",
                         fmt::format("the chain is {}", name_of(status)));
@@ -155,9 +151,7 @@ class Cosigning {
     if (tables_.purses.at({source_.wallet}).debt() > 0) {
       return base::fail(ErrorCode::conflict, "data", "the card has a debt; collect that first");
     }
-    // If a deposit were undone, the signature would still work, on money that a purchase needs.
-    const std::int64_t most =
-        covered + std::max<std::int64_t>(source_.unpromised() - source_.unfinal_in, 0);
+    const std::int64_t most = covered + source_.withdrawable();
     if (amount > most) {
       return base::fail(ErrorCode::insufficient_funds, "data",
                         fmt::format("at most {} is final, and not needed for card payments", most));

@@ -6,10 +6,9 @@
 namespace chain {
 namespace {
 
-/// By the claim's total, so that collecting it in parts costs what was held for the whole.
+/// Never zero, though an earlier part's rounding may have paid for this one.
 std::int64_t tokens_on_top(const Claim& claim, std::int64_t fiat) {
-  return std::max<std::int64_t>(
-      claim.rate.tokens_for(claim.taken + fiat) - claim.rate.tokens_for(claim.taken), 1);
+  return std::max<std::int64_t>(claim.tokens_to_cover(fiat), 1);
 }
 
 std::int64_t collect_guarded(Tables& tables, Claim& claim, Order order, tables::Step& step) {

@@ -84,6 +84,9 @@ struct Source {
   [[nodiscard]] std::int64_t known_balance() const;
   /// What is promised to nobody. It is negative only if money has left behind our back.
   [[nodiscard]] std::int64_t unpromised() const;
+  /// What of that its holder may take out. A deposit that is not final could be undone after it had
+  /// been paid out, at the cost of money that a purchase needs.
+  [[nodiscard]] std::int64_t withdrawable() const;
   /// What the module would still let us collect, beyond what is promised.
   [[nodiscard]] std::int64_t room_under_cap(base::Instant now) const;
 
@@ -208,6 +211,11 @@ struct Claim {
   std::int64_t taken = 0;      ///< The fiat that has been ordered collected at this rate.
   OrderId last_collection;
   std::uint64_t approved_in = 0;  ///< The chain's epoch, if it began with a request.
+
+  /// For so much more than it has taken. By the total, so that its parts cost what the whole does.
+  [[nodiscard]] std::int64_t tokens_to_cover(std::int64_t fiat) const {
+    return rate.tokens_for(taken + fiat) - rate.tokens_for(taken);
+  }
 
   static auto fields(auto& self) {
     return std::tie(self.source, self.rate, self.opened, self.reserved, self.padding_bps,

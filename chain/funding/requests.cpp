@@ -16,8 +16,7 @@ base::Result<OrderId> withdraw(Tables& tables, SourceId id, std::int64_t amount,
     return base::fail(base::ErrorCode::conflict, "amount",
                       "the card has a debt; collect that first");
   }
-  // A deposit that is not final could be taken back after we had paid it out of the next one.
-  const std::int64_t free = std::max<std::int64_t>(source.unpromised() - source.unfinal_in, 0);
+  const std::int64_t free = source.withdrawable();
   if (amount > free) {
     return base::fail(base::ErrorCode::insufficient_funds, "amount",
                       fmt::format("at most {} is final, and not needed for card payments", free));

@@ -79,6 +79,10 @@ std::int64_t Source::unpromised() const {
   return balance + unfinal_in - reserved - std::max(outgoing + cosigned, unfinal_out);
 }
 
+std::int64_t Source::withdrawable() const {
+  return std::max<std::int64_t>(unpromised() - unfinal_in, 0);
+}
+
 std::int64_t Source::room_under_cap(base::Instant now) const {
   return cap - (cap_period == cap_period_of(now) ? cap_used : 0) - reserved - outgoing;
 }

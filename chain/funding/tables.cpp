@@ -35,6 +35,12 @@ Tables::Tables(tables::Catalog& catalog, issuing::Tables& cards, treasury::Payme
 
 Tables::~Tables() = default;
 
+ChainStatus Tables::status(const Chain& chain, base::Instant now) const {
+  const auto policy = policies.find(chain.id);
+  if (policy == policies.end()) return ChainStatus::stale;
+  return status_of(chain, watches.at({chain.id}), policy->second, now);
+}
+
 std::shared_ptr<Tables> open_tables(tables::Catalog& catalog, issuing::Tables& cards,
                                     treasury::PaymentTables& pools) {
   return std::make_shared<Tables>(catalog, cards, pools);

@@ -11,6 +11,9 @@ struct Tables {
   Tables(tables::Catalog& catalog, issuing::Tables& cards, treasury::PaymentTables& pools);
   ~Tables();
 
+  /// One that this run has not registered is `stale`, since nothing watches it.
+  [[nodiscard]] ChainStatus status(const Chain& chain, base::Instant now) const;
+
   issuing::Tables& issuing;
   treasury::PaymentTables& payments;
   ledger::Tables& ledger;
