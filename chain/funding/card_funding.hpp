@@ -8,7 +8,7 @@ namespace chain {
 
 struct Tables;
 
-/// Answers for mirror wallets. It keeps the reference, and does not use it yet.
+/// Answers for mirror wallets. It only keeps the reference, so `tables` may be under construction.
 [[nodiscard]] std::unique_ptr<issuing::Funding> make_card_funding(Tables& tables);
 
 }  // namespace chain

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <span>
 
 #include "chain/funding/order_rows.hpp"
 

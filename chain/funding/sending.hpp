@@ -45,7 +45,8 @@ void meet_due_from_strays(Tables& tables, std::span<const Call> calls, tables::S
 /// a later one if the node knows of more, or any for a new sender.
 [[nodiscard]] base::Result<> record_sent(Tables& tables, const SentTransaction& sent,
                                          tables::Step& step);
-/// The same orders and nonce, with other fees and one more hash.
+/// The same orders and nonce, with other fees and one more hash. Or one with no orders, which uses
+/// up the nonce of a transaction that is lost.
 void record_replacement(Tables& tables, const SentTransaction& sent, tables::Step& step);
 
 /// What a receipt says of one order.

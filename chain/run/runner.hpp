@@ -69,7 +69,7 @@ struct Report {
 
   Block block;
   bool agrees = false;
-  std::vector<Line> lines;  ///< The three sums, then those that disagree, and then the rest.
+  std::vector<Line> lines;  ///< Sums, strays, then addresses: first those that disagree.
   std::size_t lines_left_out = 0;
   std::vector<Debt> debts;          ///< One for each currency that has any.
   std::int64_t refund_fund = 0;     ///< The tokens that the refunds contract has left.

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "base/text.hpp"
 #include "clearing/files/base2_layout.hpp"
 

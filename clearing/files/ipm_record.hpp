@@ -11,7 +11,7 @@ namespace clearing::files {
 /// What is wrong with a part of a record.
 struct IpmFlaw {
   std::size_t offset = 0;  ///< In the record.
-  std::string field;       ///< Such as "field 4" or "PDS 0146".
+  std::string field;       ///< Such as "field 4" or "field 48, PDS 0146".
   std::string cause;
 };
 
