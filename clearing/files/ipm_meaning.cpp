@@ -300,9 +300,10 @@ class IpmReading {
 
 }  // namespace
 
-base::Result<void, IpmFlaw> IpmInterpreter::read(const IpmRecord& record, const FileHeader& file,
-                                                 FileRecord& out, std::vector<IpmFlaw>& warnings) {
-  return IpmReading(record, out, warnings).read(file, merchants_);
+base::Result<void, IpmFlaw> read_meaning(const IpmRecord& record, const FileHeader& file,
+                                         MerchantNamer& merchants, FileRecord& out,
+                                         std::vector<IpmFlaw>& warnings) {
+  return IpmReading(record, out, warnings).read(file, merchants);
 }
 
 }  // namespace clearing::files

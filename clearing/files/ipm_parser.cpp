@@ -93,7 +93,7 @@ class IpmParser final : public IpmFramer {
   base::Result<> read_item() {
     FileRecord out;
     warnings_.clear();
-    if (auto meant = interpreter_.read(record_, file_, out, warnings_); !meant) {
+    if (auto meant = read_meaning(record_, file_, merchants_, out, warnings_); !meant) {
       return fault(std::move(meant.error()));
     }
     for (IpmFlaw& warning : warnings_) {
@@ -137,7 +137,7 @@ class IpmParser final : public IpmFramer {
   }
 
   IpmRecord record_;
-  IpmInterpreter interpreter_;
+  MerchantNamer merchants_;
   std::vector<IpmFlaw> warnings_;
   Stage stage_{};
   FileHeader file_;

@@ -52,15 +52,10 @@ class IpmRecord {
   std::string canonical_;
 };
 
-/// Gives records their meaning.
-class IpmInterpreter {
- public:
-  /// Fills `out` but for its number and its canonical bytes, and adds to `warnings`.
-  [[nodiscard]] base::Result<void, IpmFlaw> read(const IpmRecord& record, const FileHeader& file,
-                                                 FileRecord& out, std::vector<IpmFlaw>& warnings);
-
- private:
-  MerchantNamer merchants_;
-};
+/// Fills `out` but for its number and its canonical bytes, and adds to `warnings`.
+[[nodiscard]] base::Result<void, IpmFlaw> read_meaning(const IpmRecord& record,
+                                                       const FileHeader& file,
+                                                       MerchantNamer& merchants, FileRecord& out,
+                                                       std::vector<IpmFlaw>& warnings);
 
 }  // namespace clearing::files

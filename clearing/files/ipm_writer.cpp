@@ -72,10 +72,7 @@ base::Result<> fill_message(const IpmMessage& from, iso8583::Message& message) {
 }  // namespace
 
 std::string IpmFileId::text() const {
-  const std::chrono::year_month_day day(date);
-  return fmt::format("{:03}{:02}{:02}{:02}{:011}{:05}", type, static_cast<int>(day.year()) % 100,
-                     static_cast<unsigned>(day.month()), static_cast<unsigned>(day.day()),
-                     processor, sequence);
+  return fmt::format("{:03}{:.6}{:011}{:05}", type, base::format_stamp(date), processor, sequence);
 }
 
 IpmWriter::IpmWriter(TextEncoding encoding, Framing framing)
