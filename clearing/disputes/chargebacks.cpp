@@ -26,10 +26,10 @@ std::vector<Dispute> cases_named_by(clearing::Tables& all, const Record& record,
 auto likelihood(const Dispute& dispute, const Facts& facts, base::Money at_merchant) {
   const Effect effect = effect_on(dispute, facts, at_merchant);
   const bool has_room = has_room_for(dispute, facts, effect);
-  const std::int64_t whole = dispute.sent_amount > 0 ? dispute.sent_amount : dispute.amount;
   return std::tuple(dispute.reference == facts.chargeback_reference && dispute.sent_amount > 0,
-                    has_room, dispute.sent_amount > 0 || dispute.is_open(), effect.worth == whole,
-                    dispute.sent_amount > 0, dispute.is_open());
+                    has_room, dispute.sent_amount > 0 || dispute.is_open(),
+                    effect.worth == dispute.sent_or_whole(), dispute.sent_amount > 0,
+                    dispute.is_open());
 }
 
 }  // namespace

@@ -38,7 +38,7 @@ Effect effect_on(const Dispute& dispute, const Facts& facts, base::Money at_merc
     if (facts.is_reversal) expected = dispute.*total;
     return Effect{total, type, worth_in(dispute, facts.billing.minor_units, at_merchant, expected)};
   };
-  const std::int64_t sent = dispute.sent_amount > 0 ? dispute.sent_amount : dispute.amount;
+  const std::int64_t sent = dispute.sent_or_whole();
   if (facts.kind == Kind::second_presentment) {
     return effect(
         &Dispute::represented,

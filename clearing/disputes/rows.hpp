@@ -116,6 +116,10 @@ struct Dispute {
     return std::clamp<std::int64_t>(granted - refunded, 0, ceiling);
   }
   [[nodiscard]] std::int64_t recovered() const { return charged_back - represented + arbitrated; }
+  /// What its chargeback was for or, until that is sent, the whole amount.
+  [[nodiscard]] std::int64_t sent_or_whole() const {
+    return sent_amount > 0 ? sent_amount : amount;
+  }
   /// Its part of the account `disputes`.
   [[nodiscard]] std::int64_t balance() const {
     return recovered() - moved.credited + moved.loss - moved.surplus;

@@ -138,14 +138,7 @@ struct Settlement {
 struct SettlementsOfDay {
   static constexpr tables::Spec spec{171, "settlements_by_day"};
 
-  struct Key {
-    base::Date date;
-
-    static auto fields(auto& self) { return std::tie(self.date); }
-    friend bool operator==(const Key&, const Key&) = default;
-  };
-
-  Key id;
+  tables::About<base::Date> id;
   std::vector<SettlementId> settlements;
 
   static auto fields(auto& self) { return std::tie(self.settlements); }
