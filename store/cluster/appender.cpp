@@ -88,8 +88,12 @@ void Appender::confirm() {
   while (last_fence_ <= asked) {
     const auto sent = std::chrono::steady_clock::now();
     const auto outcome = fence_.transact({{keys_.owner, owner_}}, {Etcd::put(keys_.fence, "")});
-    if (outcome && !outcome->held) on_deposed_();
-    outcome ? static_cast<void>(last_fence_ = sent) : std::this_thread::sleep_for(between_tries);
+    if (!outcome) {
+      std::this_thread::sleep_for(between_tries);
+      continue;
+    }
+    if (!outcome->held) on_deposed_();
+    last_fence_ = sent;
   }
 }
 

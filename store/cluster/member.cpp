@@ -160,17 +160,13 @@ void Member::commit(const Batch& batch) {
   last_contact_ = Clock::now();
 }
 
-void Member::end_thread() {
+void Member::release() {
   {
     const std::scoped_lock lock(mutex_);
     stopping_ = true;
   }
   wake_.notify_all();
   if (thread_.joinable()) thread_.join();
-}
-
-void Member::release() {
-  end_thread();
   give_up_lease();
 }
 

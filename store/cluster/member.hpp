@@ -56,7 +56,6 @@ class Member final : public CommitPoint {
   void give_up_lease();
   void resign(std::string_view why);
   [[nodiscard]] base::Result<> trim(const View& view);
-  void end_thread();
 
   const Settings settings_;
   const Keys keys_;
