@@ -115,9 +115,15 @@ void IssuerRole::give_up_overdue() {
   link_.exchange.on_frames_done();
 }
 
-bool IssuerRole::SentAdvice::is_answered_by(const iso8583::Message& reply) const {
-  const bool is_card_advice = message_class == '2' || message_class == '4';
-  return reply.mti()[1] == message_class && (!is_card_advice || reply.mti()[2] == '3');
+bool IssuerRole::SentAdvice::is_answered_by(const Profile& profile,
+                                            const iso8583::Message& reply) const {
+  if (reply.mti()[1] != message_class) return false;
+  if (message_class == '2' || message_class == '4') return reply.mti()[2] == '3';
+  if (message_class != '8') return true;
+  // A sign-on or an echo may have the same trace number as a cutover.
+  iso8583::Scratch scratch;
+  const NetworkFunction function = profile.network_functions.find(reply, scratch);
+  return function == NetworkFunction::unknown || function == NetworkFunction::cutover;
 }
 
 std::string IssuerRole::reference_in(const iso8583::Message& late_reply, std::uint32_t stan) const {
@@ -137,38 +143,30 @@ bool IssuerRole::take(const Arrival& arrival) {
     take_answer(std::move(awaited_.extract(found).mapped().work), arrival);
     return true;
   }
-  acquiring::Tables& tables = link_.tables;
-  iso8583::Scratch scratch;
-  const NetworkFunction function = reply.mti()[1] == '8'
-                                       ? profile().network_functions.find(reply, scratch)
-                                       : NetworkFunction::unknown;
-  const bool is_sessions =
-      function != NetworkFunction::unknown && function != NetworkFunction::cutover;
   if (const auto found = sent_.find(stan);
-      found != sent_.end() && found->second.is_answered_by(reply) && !is_sessions) {
-    const auto answer = read_acknowledgement(profile(), found->second.topic, reply);
-    if (!answer.is_final)
-      link_.monitor.error(fmt::format("{} refused a stored {} with \"{}\"; it will be repeated",
-                                      arrival.connection.peer(), name_of(found->second.topic),
-                                      answer.code.view()));
-    commit_reply(
-        std::make_unique<ReplyWork>(tables.issuing,
-                                    [&tables, key = found->second.key, answer](tables::Step& step) {
-                                      acknowledge(tables, key, answer, step);
-                                    }),
-        arrival);
+      found != sent_.end() && found->second.is_answered_by(profile(), reply)) {
+    take_acknowledgement(found->second, arrival);
     return true;
   }
   const bool is_for_request =
       reply.mti()[2] == '1' && (reply.mti()[1] == '1' || reply.mti()[1] == '2');
   if (!is_for_request || !may_approve(profile(), reply)) return false;
   commit_reply(
-      std::make_unique<ReplyWork>(
-          tables.issuing,
-          [&tables, link = source_, reference = reference_in(reply, stan),
-           stan](tables::Step& step) { note_late_approval(tables, link, reference, stan, step); }),
+      [&tables = link_.tables, link = source_, reference = reference_in(reply, stan),
+       stan](tables::Step& step) { note_late_approval(tables, link, reference, stan, step); },
       arrival);
   return true;
+}
+
+void IssuerRole::take_acknowledgement(const SentAdvice& advice, const Arrival& arrival) {
+  const auto answer = read_acknowledgement(profile(), advice.topic, link_.services.incoming);
+  if (!answer.is_final)
+    link_.monitor.error(fmt::format("{} refused a stored {} with \"{}\"; it will be repeated",
+                                    arrival.connection.peer(), name_of(advice.topic),
+                                    answer.code.view()));
+  commit_reply([&tables = link_.tables, key = advice.key,
+                answer](tables::Step& step) { acknowledge(tables, key, answer, step); },
+               arrival);
 }
 
 void IssuerRole::take_answer(std::unique_ptr<PaymentWork> work, const Arrival& arrival) {
@@ -183,7 +181,8 @@ void IssuerRole::take_answer(std::unique_ptr<PaymentWork> work, const Arrival& a
   link_.exchange.resubmit(std::move(work));
 }
 
-void IssuerRole::commit_reply(std::unique_ptr<LinkWork> work, const Arrival& arrival) {
+void IssuerRole::commit_reply(store::Decide apply, const Arrival& arrival) {
+  auto work = std::make_unique<ReplyWork>(link_.tables.issuing, std::move(apply));
   if (const auto& mac = link_.settings.mac; mac && !link_.exchange.demand_mac(*mac, arrival, *work))
     return;
   link_.exchange.begin_work(*work, arrival.connection);

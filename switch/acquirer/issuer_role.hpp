@@ -41,14 +41,15 @@ class IssuerRole final : public Role {
     char message_class = 0;
     Moment due;  ///< For its next copy.
 
-    [[nodiscard]] bool is_answered_by(const iso8583::Message& reply) const;
+    [[nodiscard]] bool is_answered_by(const Profile& profile, const iso8583::Message& reply) const;
   };
 
   [[nodiscard]] bool is_available();
   [[nodiscard]] std::string reference_in(const iso8583::Message& late_reply,
                                          std::uint32_t stan) const;
   void take_answer(std::unique_ptr<PaymentWork> work, const Arrival& arrival);
-  void commit_reply(std::unique_ptr<LinkWork> work, const Arrival& arrival);
+  void take_acknowledgement(const SentAdvice& advice, const Arrival& arrival);
+  void commit_reply(store::Decide apply, const Arrival& arrival);
   void conclude(std::unique_ptr<PaymentWork> work, issuing::Reason reason);
   void give_up_overdue();
   void look();

@@ -117,18 +117,16 @@ void TerminalRole::complete(std::unique_ptr<LinkWork> work, Moment now) {
   }
   if (work->fate == store::Fate::stopped) return link_.exchange.end_work(std::move(work));
   if (auto* const payment = dynamic_cast<PaymentWork*>(work.get())) {
-    if (is_durable && payment->refusal == Reason::none && payment->outcome.next != Next::answer) {
-      return go_on(take_as<PaymentWork>(std::move(work)), now);
-    }
-    if (is_durable && payment->refusal == Reason::none &&
-        payment->change_chips_answer(link_.profile()))
-      return link_.exchange.return_to_device(std::move(work));
-    if (payment->pending && (!is_durable || payment->outcome.reason == Reason::balance_limit))
-      give_up(payment->pending, now);
     if (is_durable && payment->refusal == Reason::none) {
+      if (payment->outcome.next != Next::answer)
+        return go_on(take_as<PaymentWork>(std::move(work)), now);
+      if (payment->change_chips_answer(link_.profile()))
+        return link_.exchange.return_to_device(std::move(work));
       link_.monitor.count(payment->outcome.reason);
       link_.monitor.counters.repeats += payment->outcome.is_repeat ? 1 : 0;
     }
+    if (payment->pending && (!is_durable || payment->outcome.reason == Reason::balance_limit))
+      give_up(payment->pending, now);
   }
   answer(take_as<TerminalWork>(std::move(work)), now);
 }
