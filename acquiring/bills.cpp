@@ -13,10 +13,6 @@ std::string drawn_reference(const Merchant& merchant, const NewBill& asked, std:
   return erv::reference(merchant.entity, chosen, merchant.form, asked.bill.amount.minor_units);
 }
 
-BillName::Key reference_key(const hsm::Keyring& keys, std::string_view reference) {
-  return {{}, treasury::bill_token(keys, reference)};
-}
-
 }  // namespace
 
 BillStatus Bill::status_at(base::Instant now) const {
@@ -36,9 +32,22 @@ bool contradicts(const Bill& known, const Bill& asked) {
   return terms(known) != terms(asked);
 }
 
+BillName::Key reference_key(const hsm::Keyring& keys, std::string_view reference) {
+  return {{}, treasury::bill_token(keys, reference)};
+}
+
 BillName::Key number_key(const hsm::Keyring& keys, wallets::CustomerId merchant,
                          std::string_view number) {
   return {merchant, treasury::bill_token(keys, number)};
+}
+
+void load_bills(Tables& tables, std::span<const BillName::Key> names, tables::Step& step) {
+  step.load(tables.bill_names, names);
+  std::vector<BillId> known;
+  for (const BillName::Key& key : names) {
+    if (const BillName* name = step.find(tables.bill_names, key)) known.push_back(name->bill);
+  }
+  step.load(tables.bills, std::span<const BillId>(known));
 }
 
 void load_for(Tables& tables, const hsm::Keyring& keys, const Merchant& merchant,
@@ -48,12 +57,7 @@ void load_for(Tables& tables, const hsm::Keyring& keys, const Merchant& merchant
     names.push_back(reference_key(keys, drawn_reference(merchant, asked, 0)));
     names.push_back(number_key(keys, merchant.customer(), asked.bill.number));
   }
-  step.load(tables.bill_names, std::span<const BillName::Key>(names));
-  std::vector<BillId> known;
-  for (const BillName::Key& key : names) {
-    if (const BillName* name = step.find(tables.bill_names, key)) known.push_back(name->bill);
-  }
-  step.load(tables.bills, std::span<const BillId>(known));
+  load_bills(tables, names, step);
 }
 
 base::Result<Issued> issue_bill(Tables& tables, const hsm::Keyring& keys, const Merchant& merchant,

@@ -12,18 +12,21 @@ inline constexpr std::int64_t max_bill_amount = 999'999'999'999;
 struct NewBill {
   Bill bill;                    ///< With what the merchant says of it.
   std::chrono::seconds life{};  ///< Of a code.
-  std::uint64_t seed =
-      0;  ///< Its reference is drawn from this, so a step that reruns finds the same.
+  /// Its reference is drawn from this, so a step that reruns finds the same.
+  std::uint64_t seed = 0;
 };
 /// Call it off the writer.
 [[nodiscard]] std::uint64_t draw_seed();
 
 /// The merchant's invoice with that number is not this one.
 [[nodiscard]] bool contradicts(const Bill& known, const Bill& asked);
+[[nodiscard]] BillName::Key reference_key(const hsm::Keyring& keys, std::string_view reference);
 [[nodiscard]] BillName::Key number_key(const hsm::Keyring& keys, wallets::CustomerId merchant,
                                        std::string_view number);
 
-/// Asks at once for what issuing these will need; see Step::load.
+/// Asks at once for these names, and then for the bills that they find; see Step::load.
+void load_bills(Tables& tables, std::span<const BillName::Key> names, tables::Step& step);
+/// The same for what issuing these will need.
 void load_for(Tables& tables, const hsm::Keyring& keys, const Merchant& merchant,
               std::span<const NewBill> bills, tables::Step& step);
 

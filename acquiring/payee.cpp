@@ -1,5 +1,6 @@
 #include "acquiring/payee.hpp"
 
+#include "acquiring/bills.hpp"
 #include "base/amount.hpp"
 #include "base/text.hpp"
 #include "onboarding/emv_qr.hpp"
@@ -76,8 +77,7 @@ base::Result<Payee, Reason> find_payee(Tables& tables, const hsm::Keyring& keys,
     return payee;
   }
 
-  const BillName* name =
-      step.find(tables.bill_names, {{}, treasury::bill_token(keys, address.reference)});
+  const BillName* name = step.find(tables.bill_names, reference_key(keys, address.reference));
   const Bill* bill = name != nullptr ? &step.at(tables.bills, name->bill) : nullptr;
   payee.has_unknown_reference = bill == nullptr || bill->customer != merchant->customer();
   if (payee.has_unknown_reference) return payee;

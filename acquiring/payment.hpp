@@ -115,6 +115,10 @@ struct Payment {
   [[nodiscard]] bool is_refundable() const {
     return status == Status::paid && kind != Kind::refund;
   }
+  /// A pre-authorization only holds.
+  [[nodiscard]] std::int64_t standing_if_approved() const {
+    return kind == Kind::preauthorization ? 0 : amount.minor_units;
+  }
 
   static auto fields(auto& self) {
     return std::tie(self.tenant, self.customer, self.previous, self.created, self.kind, self.means,

@@ -37,9 +37,7 @@ issuing::Request on_us_request(const Terminal& terminal, const Payment& payment,
 
 Outcome ask_own_issuer(Tables& tables, Payment& payment, const TerminalMessage& message,
                        tables::Step& step) {
-  const Booking booking =
-      book(tables, payment, payment.kind == Kind::preauthorization ? 0 : payment.amount.minor_units,
-           step);
+  const Booking booking = book(tables, payment, payment.standing_if_approved(), step);
   const issuing::Request request =
       on_us_request(tables.terminals.at(payment.terminal), payment, message);
   issuing::Decision decision = issuing::decide(tables.issuing, request, step,

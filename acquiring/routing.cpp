@@ -37,10 +37,9 @@ Outcome conclude(Tables& tables, PaymentId id, const IssuersAnswer& answer, tabl
   end_waiting(tables, payment, step);
   payment.issuers_code = answer.code;
   payment.approval_code = answer.approval_code;
-  const std::int64_t standing =
-      payment.kind == Kind::preauthorization ? 0 : payment.amount.minor_units;
   if (answer.reason != Reason::approved ||
-      !approve(tables, payment, book(tables, payment, standing, step), step)) {
+      !approve(tables, payment, book(tables, payment, payment.standing_if_approved(), step),
+               step)) {
     decline(tables, payment,
             answer.reason == Reason::approved ? Reason::issuer_timeout : answer.reason, step);
     if (payment.reason == Reason::issuer_timeout && payment.means == Means::other_card) {

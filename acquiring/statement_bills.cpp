@@ -1,4 +1,5 @@
 // Lets a bank statement's credit pay an invoice.
+#include "acquiring/bills.hpp"
 #include "acquiring/remote.hpp"
 
 namespace acquiring {
@@ -11,12 +12,7 @@ class StatementBills final : public treasury::Bills {
   void load(std::span<const std::uint64_t> tokens, tables::Step& step) override {
     std::vector<BillName::Key> names;
     for (const std::uint64_t token : tokens) names.push_back({{}, token});
-    step.load(tables_.bill_names, std::span<const BillName::Key>(names));
-    std::vector<BillId> bills;
-    for (const BillName::Key& key : names) {
-      if (const BillName* name = step.find(tables_.bill_names, key)) bills.push_back(name->bill);
-    }
-    step.load(tables_.bills, std::span<const BillId>(bills));
+    load_bills(tables_, names, step);
   }
 
   BillId find(std::uint64_t token, tables::Step& step) override {
