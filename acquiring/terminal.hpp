@@ -24,7 +24,7 @@ struct Acceptor {
   }
 };
 
-inline constexpr auto acceptors_country = static_cast<base::Country>(508);
+inline constexpr auto acceptors_country = base::Country::mz;
 
 enum class Keying : std::uint8_t { session_keys = 0, dukpt = 1 };
 [[nodiscard]] std::string_view name_of(Keying keying);

@@ -26,6 +26,12 @@ bool is_digits(std::string_view text, std::size_t count) {
   return text.size() == count && base::all_digits(text);
 }
 
+std::string compact_phone(std::string_view text) {
+  std::string phone = compact_account(text);
+  std::erase_if(phone, [](char c) { return c == '(' || c == ')'; });
+  return phone;
+}
+
 /// In Unicode's NFC, since some systems send each accent as a character of its own.
 std::string composed(std::string_view text) {
   std::size_t size = 0;
@@ -73,8 +79,7 @@ base::Result<std::string> parse_bi(std::string_view text) {
 }
 
 base::Result<std::string> parse_mobile(std::string_view text) {
-  std::string typed = compact_account(text);
-  std::erase_if(typed, [](char c) { return c == '(' || c == ')'; });
+  const std::string typed = compact_phone(text);
   for (const std::string_view country : {"", "+258", "00258", "258"}) {
     if (!typed.starts_with(country)) continue;
     const std::string national = typed.substr(country.size());
@@ -87,8 +92,7 @@ base::Result<std::string> parse_phone(std::string_view text) {
   static const RE2 fixed_line(R"((?:\+258|00258|258)?(2\d{7}))");
   static const RE2 foreign(R"((?:\+|00)([1-9]\d{7,14}))");
   if (auto mobile = parse_mobile(text)) return mobile;
-  std::string typed = compact_account(text);
-  std::erase_if(typed, [](char c) { return c == '(' || c == ')'; });
+  const std::string typed = compact_phone(text);
   std::string digits;
   if (RE2::FullMatch(typed, fixed_line, &digits)) return "+258" + digits;
   if (RE2::FullMatch(typed, foreign, &digits) && !digits.starts_with("258")) return "+" + digits;

@@ -5,6 +5,7 @@
 #include "base/settings.hpp"
 #include "base/text.hpp"
 #include "onboarding/identifiers.hpp"
+#include "onboarding/media/letters.hpp"
 #include "onboarding/registry.hpp"
 
 namespace onboarding {
@@ -88,8 +89,7 @@ Partner read_partner(const Section& section) {
 base::Result<std::string> FormField::parse(std::string_view typed) const {
   auto value = stored_form(name, typed);
   if (!value) return value;
-  const auto length = static_cast<std::size_t>(std::ranges::count_if(
-      *value, [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80; }));
+  const std::size_t length = characters_of(*value).size();
   if (length < min_length || length > max_length) {
     return base::fail(base::ErrorCode::invalid_format, "",
                       fmt::format("must have {} to {} characters", min_length, max_length));

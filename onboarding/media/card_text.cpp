@@ -1,7 +1,5 @@
 #include "onboarding/media/card_text.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -9,6 +7,7 @@
 #include <span>
 
 #include "base/text.hpp"
+#include "base/time.hpp"
 #include "onboarding/media/letters.hpp"
 
 namespace onboarding::card_text {
@@ -350,8 +349,7 @@ std::string find_birth_date(const Lines& lines) {
   const bool long_before =
       dates.size() > 1 && (dates[1].year() - first.year()).count() > max_validity_years;
   if (!long_before && labelled_birth_date(lines) != first) return {};
-  return fmt::format("{:04}-{:02}-{:02}", static_cast<int>(first.year()),
-                     static_cast<unsigned>(first.month()), static_cast<unsigned>(first.day()));
+  return base::format_date(first);
 }
 
 std::string find_number(IdKind kind, const Lines& lines) {
