@@ -22,7 +22,7 @@ struct Booking {
   wallets::Charge fee;
   std::int64_t more_fee = 0;
   wallets::Legs for_card;  ///< The other side of the posting to one of our own cards.
-  wallets::Legs own;       ///< What is left for `settle` to post.
+  wallets::Legs own;       ///< What is left for `post_booking` to post.
 
   [[nodiscard]] std::int64_t cost() const { return more_fee - gross; }
 };

@@ -5,7 +5,7 @@
 // What each counterparty owes, day by day, and whether it agrees.
 namespace acquiring {
 
-/// `link` has its id and its first three fields. Call it whenever the link starts.
+/// `link` has its id, `institution`, `is_issuer` and `closes_day`. Call it at each start.
 void register_link(Tables& tables, const Counterparty& link, tables::Step& step);
 
 /// For a payment of which another amount is to stand.

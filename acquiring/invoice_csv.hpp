@@ -1,7 +1,6 @@
 #pragma once
 
 #include "acquiring/bills.hpp"
-#include "base/csv_error.hpp"
 
 // Invoices as a merchant's spreadsheet has them. Pure.
 namespace acquiring {

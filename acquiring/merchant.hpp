@@ -155,8 +155,6 @@ enum class List : std::uint8_t {
   batches = 5,  ///< Of a terminal. The others are a merchant's.
 };
 
-using ListOwner = tables::ListOwner<List>;
-
 struct Listed : tables::ListEntry<List> {
   static constexpr tables::Spec spec{218, "merchant_lists", tables::Residency::cached};
 };

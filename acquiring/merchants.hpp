@@ -16,7 +16,7 @@ namespace acquiring {
                                                     std::string_view code, tables::Step& step);
 [[nodiscard]] bool is_trading(const Tables& tables, wallets::CustomerId merchant);
 
-/// Money for one that is would never be paid out.
+/// Money for an erased merchant would never be paid out.
 [[nodiscard]] bool is_erased(Tables& tables, wallets::CustomerId merchant, tables::Step& step);
 
 /// From our own records. See onboarding::sticker_of.

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "acquiring/tables.hpp"
 
 namespace acquiring {

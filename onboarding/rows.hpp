@@ -150,14 +150,14 @@ struct Event {
 
 enum class ErrandKind : std::uint8_t {
   none = 0,
-  tax_check = 1,     ///< Of an account.
-  validation = 2,    ///< Of a method.
-  payment = 3,       ///< Through a method.
-  message = 4,       ///< About an event.
-  review_clock = 5,  ///< Of a method.
-  erasure = 6,       ///< Of a person's key.
-  payment_clock = 7,
-  receipt = 8,  ///< Of a payment to a vendor.
+  tax_check = 1,      ///< Of an account.
+  validation = 2,     ///< Of a method.
+  payment = 3,        ///< Through a method.
+  message = 4,        ///< About an event.
+  review_clock = 5,   ///< Of a method.
+  erasure = 6,        ///< Of a person's key.
+  payment_clock = 7,  ///< Of a payment through a method.
+  receipt = 8,        ///< Of a payment to a vendor.
 };
 
 /// Work that is committed, and stays until it is done.
@@ -191,8 +191,6 @@ enum class List : std::uint8_t {
   customer_events = 4,
   method_payments = 5,
 };
-
-using ListOwner = tables::ListOwner<List>;
 
 struct Listed : tables::ListEntry<List> {
   static constexpr tables::Spec spec{119, "onboarding_lists", tables::Residency::cached};

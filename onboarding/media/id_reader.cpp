@@ -4,7 +4,6 @@
 #include <array>
 #include <set>
 
-#include "base/text.hpp"
 #include "onboarding/media/card_text.hpp"
 #include "onboarding/media/letters.hpp"
 
