@@ -141,6 +141,14 @@ base::Result<std::string> parse_birth_date(std::string_view text) {
   return base::format_date(date);
 }
 
+bool has_reached(std::chrono::years age, std::string_view birth_date, base::Date today) {
+  const std::chrono::year_month_day then = std::chrono::year_month_day(today) - age;
+  // A 29 February that the year lacks would become 1 March.
+  const base::Date latest =
+      then.ok() ? base::Date(then) : base::Date(then.year() / then.month() / std::chrono::last);
+  return birth_date <= base::format_date(latest);
+}
+
 base::Result<std::string> parse_mcc(std::string_view text) {
   std::string mcc = compact_account(text);
   if (!is_digits(mcc, 4)) return misshapen("must be a merchant category code of 4 digits");

@@ -30,6 +30,9 @@ namespace onboarding {
 [[nodiscard]] base::Result<std::string> parse_name(std::string_view text);
 /// As YYYY-MM-DD, also from DD/MM/YYYY, as the cards print it.
 [[nodiscard]] base::Result<std::string> parse_birth_date(std::string_view text);
+/// For a birth date in its stored form.
+[[nodiscard]] bool has_reached(std::chrono::years age, std::string_view birth_date,
+                               base::Date today);
 [[nodiscard]] base::Result<std::string> parse_mcc(std::string_view text);
 [[nodiscard]] base::Result<std::string> parse_card_number(std::string_view text);
 /// As MM/YY, also from MMYY and MM/YYYY.

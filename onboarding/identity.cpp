@@ -42,9 +42,8 @@ Check check_uniqueness(const Registry& registry, const Account& account, const I
 }
 
 Check check_age(const Identity& identity, base::Instant now) {
-  const std::chrono::year_month_day today(std::chrono::floor<std::chrono::days>(now));
-  const base::Date latest_birth(today - least_age);
-  if (identity.facts.birth_date <= base::format_date(latest_birth)) return {"age", Verdict::pass};
+  const base::Date today = std::chrono::floor<std::chrono::days>(now);
+  if (has_reached(least_age, identity.facts.birth_date, today)) return {"age", Verdict::pass};
   return {"age", Verdict::review, fmt::format("is under {}", least_age.count())};
 }
 

@@ -77,5 +77,15 @@ TEST(Identifiers, ANearMissIsRefused) {
   }
 }
 
+TEST(Identifiers, AnAgeIsReachedOnItsBirthdayAndNoSooner) {
+  using namespace std::chrono;
+  EXPECT_TRUE(has_reached(years(18), "2009-06-15", 2027y / 6 / 15));
+  EXPECT_FALSE(has_reached(years(18), "2009-06-16", 2027y / 6 / 15));
+  EXPECT_TRUE(has_reached(years(18), "2010-02-28", 2028y / 2 / 29));
+  EXPECT_FALSE(has_reached(years(18), "2010-03-01", 2028y / 2 / 29));
+  EXPECT_FALSE(has_reached(years(18), "2008-02-29", 2026y / 2 / 28));
+  EXPECT_TRUE(has_reached(years(18), "2008-02-29", 2026y / 3 / 1));
+}
+
 }  // namespace
 }  // namespace onboarding
