@@ -98,6 +98,11 @@ function stepsOn(page) {
       }
     },
 
+    /** The next such request is carried out, and its reply never comes. */
+    async loseReply(pattern) {
+      await page.route(pattern, (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    },
+
     async signIn(token) {
       await page.goto("about:blank");
       await page.goto(`${scene.url}/console/#token=${token}`);

@@ -15,6 +15,7 @@ await journey(
     download,
     smsCode,
     inspect,
+    loseReply,
     expectRefusal,
   }) => {
     const logIn = async (Login) => {
@@ -108,9 +109,7 @@ await journey(
     await fill({ Amount: "900" });
     await see("900.00 MZN");
     // The payout is made, and its reply is lost. Confirming again must not make another.
-    await page.route("**/merchant-payouts", (route) => route.fetch().then(() => route.abort()), {
-      times: 1,
-    });
+    await loseReply("**/merchant-payouts");
     expectRefusal();
     await press("Confirm");
     await see("It may have gone through.");

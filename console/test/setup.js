@@ -13,6 +13,7 @@ await journey(
     signIn,
     confirm,
     inspect,
+    loseReply,
     expectRefusal,
   }) => {
     const change = async (name, typed) => {
@@ -77,9 +78,7 @@ await journey(
     await open("Simulator");
     await change("Send a message", { Card: scene.card.slice(-4), Amount: "60" });
     await see("Declined");
-    await page.route("**/simulate", (route) => route.fetch().then(() => route.abort()), {
-      times: 1,
-    });
+    await loseReply("**/simulate");
     expectRefusal();
     await confirm("Send a message", {
       Card: scene.card.slice(-4),

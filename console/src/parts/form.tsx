@@ -3,7 +3,7 @@ import { useEffect, useId, useRef, useState } from "preact/hooks";
 import { newKey, Refusal } from "../api/client";
 import { faultInWords } from "../language/faults";
 import { say } from "../language/language";
-import { describe } from "./loading";
+import { describe, isOutage } from "./loading";
 import { readFields, type Body, type Field, type Typed } from "./fields";
 
 export interface Remark {
@@ -126,9 +126,8 @@ export function Form({
     await onSend(body, key.current);
   };
   const end = (caught?: unknown) => {
-    const isLost = caught instanceof Refusal && (caught.status === 0 || caught.status >= 500);
     // Only a success settles what became of a lost try.
-    const isDoubtful = caught !== undefined && (isLost || isInDoubt);
+    const isDoubtful = caught !== undefined && (isOutage(caught) || isInDoubt);
     if (!isDoubtful) key.current = newKey();
     setInDoubt(isDoubtful);
     setError(caught);

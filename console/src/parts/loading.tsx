@@ -12,7 +12,8 @@ export const refreshAll = (): void => void dispatchEvent(new Event(CHANGED));
 const REST_PER_WAIT = 10;
 const MAX_PAUSE_MS = 60_000;
 
-const isPassing = (error: unknown): boolean =>
+/** No reply came, or the server failed: the request may or may not have been carried out. */
+export const isOutage = (error: unknown): boolean =>
   error instanceof Refusal && (error.status === 0 || error.status >= 500);
 
 /** With both, the value is out of date. */
@@ -41,9 +42,9 @@ export function useLoad<Value>(
       );
       if (own !== latest) return;
       // A page that is being filled in outlives a moment's outage.
-      const isOutage = "error" in outcome && isPassing(outcome.error);
+      const isDown = "error" in outcome && isOutage(outcome.error);
       setState((last) =>
-        isOutage && last.subject === subject && last.value !== undefined
+        isDown && last.subject === subject && last.value !== undefined
           ? { ...last, ...outcome }
           : { ...outcome, subject },
       );
