@@ -93,6 +93,11 @@ bool Lines::is_open() const {
          (!caller.token || services.tokens.works(caller.token, base::wall_clock()));
 }
 
+base::Result<> Lines::with_view(base::FunctionRef<void(const View&)> use) const {
+  return services.store.read(
+      [&](const tables::Reader& stored) { use(View(services, caller, stored)); });
+}
+
 void Lines::end(const base::Result<void, Refusal>& outcome) {
   if (!outcome && !stream_) return reply_(to_response(outcome.error()));
   if (!outcome && is_file_) return stream_.reset();

@@ -185,6 +185,9 @@ class Lines {
   /// The server cannot stop until the route returns, so long work begins early and asks often.
   [[nodiscard]] bool is_open() const;
 
+  /// A snapshot, as the caller sees it. Send nothing from inside: a slow client would keep it open.
+  [[nodiscard]] base::Result<> with_view(base::FunctionRef<void(const View&)> use) const;
+
   /// For the router.
   void end(const base::Result<void, Refusal>& outcome);
 

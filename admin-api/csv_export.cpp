@@ -2,8 +2,6 @@
 
 #include <ranges>
 
-#include "store/store.hpp"
-
 namespace admin_api {
 namespace {
 
@@ -33,9 +31,7 @@ base::Result<void, Refusal> send_export(Lines& lines, std::string_view name,
   csv.end_row();
   for (bool is_first = true;; is_first = false) {
     base::Result<bool, Refusal> more;
-    const auto read = lines.services.store.read([&](const tables::Reader& stored) {
-      more = slice(View(lines.services, lines.caller, stored), csv);
-    });
+    const auto read = lines.with_view([&](const View& view) { more = slice(view, csv); });
     if (!read) return base::fail(read);
     if (!more) return tl::unexpected(more.error());
     if (is_first) lines.begin_file("text/csv; charset=utf-8", name);

@@ -149,8 +149,7 @@ class Closing {
  private:
   base::Result<> with_view(base::FunctionRef<base::Result<>(const View&)> use) {
     base::Result<> used;
-    const auto read = services_.store.read(
-        [&](const tables::Reader& stored) { used = use(View(services_, lines_.caller, stored)); });
+    const auto read = lines_.with_view([&](const View& view) { used = use(view); });
     return read ? used : read;
   }
 

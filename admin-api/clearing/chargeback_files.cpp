@@ -2,7 +2,6 @@
 #include "admin-api/page.hpp"
 #include "base/text.hpp"
 #include "clearing/disputes/outgoing.hpp"
-#include "store/store.hpp"
 
 namespace admin_api {
 namespace {
@@ -89,9 +88,9 @@ Stream download_chargeback_file(Call& call) {
   return [id = call.path_id<disputes::OutgoingId>()](Lines& lines) -> base::Result<void, Refusal> {
     std::optional<disputes::OutgoingFile> file;
     base::Result<std::string> bytes;
-    const auto read = lines.services.store.read([&](const tables::Reader& stored) {
-      file = stored.find<disputes::OutgoingFile>(id);
-      if (file) bytes = write_file(stored, lines.services.keys, *file);
+    const auto read = lines.with_view([&](const View& view) {
+      file = view.stored.find<disputes::OutgoingFile>(id);
+      if (file) bytes = write_file(view.stored, lines.services.keys, *file);
     });
     if (!read) return base::fail(read);
     if (!file) return not_found("chargeback file");

@@ -52,8 +52,7 @@ std::string_view outcome_of(ingest::Novelty novelty, bool dry_run) {
 
 base::Result<void, Refusal> send_loaded(Lines& lines, const ingest::Loaded& loaded, bool dry_run) {
   std::vector<JsonObject> all;
-  const auto read = lines.services.store.read([&](const tables::Reader& stored) {
-    const View view(lines.services, lines.caller, stored);
+  const auto read = lines.with_view([&](const View& view) {
     for (const auto& [file, novelty] : loaded.files) {
       JsonObject json = file_json(view, file, loaded.gaps);
       json["outcome"] = outcome_of(novelty, dry_run);

@@ -3,7 +3,6 @@
 #include "admin-api/routes/wallet_json.hpp"
 #include "base/csv_writer.hpp"
 #include "clearing/interchange/share.hpp"
-#include "store/store.hpp"
 #include "wallets/wallets.hpp"
 
 // The terms of the share, and monthly statements.
@@ -201,8 +200,7 @@ Stream export_month(Call& call) {
           style = separator == Separator::semicolon ? Style::semicolon : Style::comma](
              Lines& lines) -> base::Result<void, Refusal> {
     base::Result<std::string> text;
-    const auto read = lines.services.store.read([&](const tables::Reader& stored) {
-      const View view(lines.services, lines.caller, stored);
+    const auto read = lines.with_view([&](const View& view) {
       text = asked.key(view).map([&](const domain::MonthKey& key) {
         return month_csv(view, stored_month(view, key), style);
       });

@@ -2,7 +2,6 @@
 
 #include <ranges>
 
-#include "store/store.hpp"
 #include "wallets/rows.hpp"
 
 namespace admin_api::reports {
@@ -33,9 +32,7 @@ base::Result<void, Refusal> send_csv(
   }
   csv.end_row();
   base::Result<> written;
-  const auto read = lines.services.store.read([&](const tables::Reader& stored) {
-    written = write(View(lines.services, lines.caller, stored), csv);
-  });
+  const auto read = lines.with_view([&](const View& view) { written = write(view, csv); });
   if (!read || !written) return base::fail(read ? written : read);
   lines.begin_file("text/csv; charset=utf-8", name);
   constexpr std::size_t piece = std::size_t{64} << 10U;

@@ -1,6 +1,5 @@
 #include "admin-api/routes/flow_json.hpp"
 #include "admin-api/routes/routes.hpp"
-#include "store/store.hpp"
 #include "treasury/payments/pain001.hpp"
 #include "treasury/statements/matching.hpp"
 
@@ -108,9 +107,9 @@ Stream download_payment_file(Call& call) {
       [id = call.path_id<treasury::PaymentFileId>()](Lines& lines) -> base::Result<void, Refusal> {
         std::optional<treasury::PaymentFile> file;
         base::Result<std::string> xml;
-        const auto read = lines.services.store.read([&](const tables::Reader& stored) {
-          file = View(lines.services, lines.caller, stored).find<treasury::PaymentFile>(id);
-          if (file) xml = treasury::write_pain001(stored, lines.services.keys, *file);
+        const auto read = lines.with_view([&](const View& view) {
+          file = view.find<treasury::PaymentFile>(id);
+          if (file) xml = treasury::write_pain001(view.stored, lines.services.keys, *file);
         });
         if (!read) return base::fail(read);
         if (!file) return not_found("payment file");

@@ -21,11 +21,6 @@ Enum hint(const Field& field, std::string_view first, std::string_view second) {
   return static_cast<Enum>(given == first ? 1 : given == second ? 2 : 0);
 }
 
-base::Result<> with_view(const Lines& lines, base::FunctionRef<void(const View&)> use) {
-  return lines.services.store.read(
-      [&](const tables::Reader& stored) { use(View(lines.services, lines.caller, stored)); });
-}
-
 /// None if they are of several.
 base::TenantId only_tenant(std::span<const PostedStatement> statements) {
   const auto other =
@@ -50,7 +45,7 @@ base::Result<> post_file(Lines& lines, const bank::File& file) {
     lines.subject = only_tenant(imported->statements);
   }
   std::vector<JsonObject> shown;
-  const auto read = with_view(lines, [&](const View& view) {
+  const auto read = lines.with_view([&](const View& view) {
     for (const PostedStatement& statement : imported->statements) {
       shown.push_back({{"statement", statement_json(view, statement)}});
     }
@@ -74,16 +69,12 @@ Stream import_statements(Call& call) {
   return [file, slug = tenant.slug()](Lines& lines) -> base::Result<void, Refusal> {
     if (lines.services.jobs == nullptr) return not_found("job runner", "");
     base::Result<base::TenantId> owner;
-    const auto done = with_view(lines, [&](const View& view) {
-                        owner = view.tenant(slug);
-                      }).and_then([&] {
-                          return owner;
-                        }).and_then([&](base::TenantId id) {
-      bank::File placed = file;
-      if (id) placed.placement.pool = treasury::PoolKey{id, file.hints.currency};
-      return post_file(lines, placed);
-    });
-    if (!done) return base::fail(done);
+    const auto read = lines.with_view([&](const View& view) { owner = view.tenant(slug); });
+    if (!read) return base::fail(read);
+    if (!owner) return base::fail(owner);
+    bank::File placed = file;
+    if (*owner) placed.placement.pool = treasury::PoolKey{*owner, file.hints.currency};
+    if (const auto posted = post_file(lines, placed); !posted) return base::fail(posted);
     return {};
   };
 }

@@ -2,7 +2,6 @@
 #include "admin-api/routes/export_rows.hpp"
 #include "admin-api/routes/routes.hpp"
 #include "ledger/past.hpp"
-#include "store/store.hpp"
 #include "tables/seek.hpp"
 
 namespace admin_api {
