@@ -10,6 +10,10 @@
 
 namespace admin_api {
 
+Json Context::show_id(std::string_view prefix, std::uint64_t number) const {
+  return number != 0 ? Json(services.ids.format(prefix, number)) : Json();
+}
+
 Json Context::show(base::Instant instant) {
   return instant == base::Instant{} ? Json() : Json(base::format_instant(instant));
 }

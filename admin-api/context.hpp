@@ -44,7 +44,7 @@ class Context {
 
   template <class Tag>
   [[nodiscard]] Json show(base::Id<Tag> id) const {
-    return id ? Json(services.ids.format(id)) : Json();
+    return show_id(Tag::prefix, id.number);
   }
   [[nodiscard]] virtual Json show(base::TenantId tenant) const = 0;
   [[nodiscard]] static Json show(base::Instant instant);
@@ -66,6 +66,8 @@ class Context {
   mutable base::TenantId named_;  ///< The last that `tenant` found.
 
  private:
+  /// Out of line, since hundreds of fields show an id.
+  [[nodiscard]] Json show_id(std::string_view prefix, std::uint64_t number) const;
   [[nodiscard]] virtual base::TenantId find_tenant(std::string_view slug) const = 0;
 };
 

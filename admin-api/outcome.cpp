@@ -40,6 +40,14 @@ Fault to_fault(const base::Error& error) {
 Refusal::Refusal(const base::Error& error)
     : status(meaning_of(error.code).status), faults{to_fault(error)} {}
 
+Outcome ok(JsonObject body) { return Success{200, std::move(body)}; }
+
+Outcome created(JsonObject body) { return Success{201, std::move(body)}; }
+
+Outcome only_page(JsonArray data) {
+  return ok({{"data", std::move(data)}, {"next", nullptr}, {"has_more", false}});
+}
+
 tl::unexpected<Refusal> refuse(int status, std::string_view code, std::string_view field,
                                std::string_view message) {
   return tl::unexpected(Refusal(status, {{std::string(field), std::string(message), code}}));

@@ -39,8 +39,10 @@ struct Success {
 
 using Outcome = base::Result<Success, Refusal>;
 
-[[nodiscard]] inline Outcome ok(JsonObject body) { return Success{200, std::move(body)}; }
-[[nodiscard]] inline Outcome created(JsonObject body) { return Success{201, std::move(body)}; }
+[[nodiscard]] Outcome ok(JsonObject body);
+[[nodiscard]] Outcome created(JsonObject body);
+/// A list in the form of a page, for one that never has a second.
+[[nodiscard]] Outcome only_page(JsonArray data);
 
 [[nodiscard]] tl::unexpected<Refusal> refuse(int status, std::string_view code,
                                              std::string_view field, std::string_view message);

@@ -100,7 +100,7 @@ Query list(Call& /*call*/) {
         data.push_back(chain_json(view, *on, settings.policy));
       }
     }
-    return ok({{"data", std::move(data)}, {"next", nullptr}, {"has_more", false}});
+    return only_page(std::move(data));
   };
 }
 

@@ -45,7 +45,7 @@ Query list_token_rates(Call& /*call*/) {
     view.stored.all<chain::TokenRate>([&](const chain::TokenRate& row) {
       data.push_back(token_rate_json(row, base::wall_clock()));
     });
-    return ok({{"data", std::move(data)}, {"next", nullptr}, {"has_more", false}});
+    return only_page(std::move(data));
   };
 }
 

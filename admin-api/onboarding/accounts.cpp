@@ -75,7 +75,7 @@ Query find_accounts(Call& call) {
           view.find<Account>(view.stored.find<Claim>(claim).value_or(Claim{}).account);
       if (account) found.push_back(account_json(view, *account));
     }
-    return ok({{"data", std::move(found)}, {"next", nullptr}, {"has_more", false}});
+    return only_page(std::move(found));
   };
 }
 

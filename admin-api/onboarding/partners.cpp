@@ -29,7 +29,7 @@ Response list_partners(Call& call) {
   JsonArray data;
   for (const Partner& partner : office.partners->all())
     data.push_back(partner_json(office, partner));
-  return to_response(ok({{"data", std::move(data)}, {"next", nullptr}, {"has_more", false}}));
+  return to_response(only_page(std::move(data)));
 }
 
 Response get_partner(Call& call) {

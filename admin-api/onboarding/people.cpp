@@ -53,9 +53,7 @@ Command record_verification(Call& call) {
 Query list_verifications(Call& call) {
   return [id = call.path_id<CustomerId>()](const View& view) -> Outcome {
     if (!view.find<wallets::Customer>(id)) return not_found("customer");
-    return ok({{"data", verifications_json(dossier_of(view, id))},
-               {"next", nullptr},
-               {"has_more", false}});
+    return only_page(verifications_json(dossier_of(view, id)));
   };
 }
 

@@ -230,7 +230,7 @@ Query list_keys(Call& /*call*/) {
     std::ranges::sort(keys, {}, [](const hsm::Key& key) { return key.id.view(); });
     JsonArray data;
     for (const hsm::Key& key : keys) data.push_back(key_json(key));
-    return ok({{"data", std::move(data)}, {"next", nullptr}, {"has_more", false}});
+    return only_page(std::move(data));
   };
 }
 

@@ -68,7 +68,7 @@ Probe list_links(Call& call) {
   return [links = call.services.links] {
     JsonArray data;
     for (const LinkStatus& link : status_of(links)) data.push_back(link_json(link));
-    return to_response(ok({{"data", std::move(data)}, {"next", nullptr}, {"has_more", false}}));
+    return to_response(only_page(std::move(data)));
   };
 }
 
