@@ -22,6 +22,11 @@ class Paging {
   /// Also reads the filter `tenant_id`.
   [[nodiscard]] static Paging by_tenant(const Call& call);
 
+  /// `from`, as the key at which a scan starts.
+  template <class IdType>
+  [[nodiscard]] std::optional<IdType> first() const {
+    return from != 0 ? std::optional(IdType{from}) : std::nullopt;
+  }
   [[nodiscard]] std::string cursor_for(std::uint64_t position, const Bookmarks& more) const;
 
   std::size_t limit = usual_limit;
@@ -74,7 +79,7 @@ class Listing {
   /// The list ends at the first row that is not `recent`.
   [[nodiscard]] Outcome all_while(base::FunctionRef<bool(const R&)> recent) const {
     return of([&](Offer offer) {
-      view_.stored.each<R>(first<Key>(), tables::Order::descending,
+      view_.stored.each<R>(paging_.first<Key>(), tables::Order::descending,
                            [&](const R& row) { return recent(row) && offer(row.id.number, row); });
     });
   }
@@ -108,7 +113,7 @@ class Listing {
         return !found || offer(tenant.number, view_.stored.at<R>((*found).*row));
       };
       if (only) return static_cast<void>(probe(only));
-      view_.stored.each<wallets::Tenant>(first<base::TenantId>(), tables::Order::descending,
+      view_.stored.each<wallets::Tenant>(paging_.first<base::TenantId>(), tables::Order::descending,
                                          [&](const auto& tenant) { return probe(tenant.id); });
     });
   }
@@ -131,11 +136,6 @@ class Listing {
   }
 
  private:
-  template <class IdType>
-  [[nodiscard]] std::optional<IdType> first() const {
-    return paging_.from != 0 ? std::optional(IdType{paging_.from}) : std::nullopt;
-  }
-
   const View& view_;
   const Paging& paging_;
   std::function<Json(const R&)> show_;

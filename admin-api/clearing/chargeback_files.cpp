@@ -66,8 +66,7 @@ Preparation make_chargeback_file(Call& call) {
 Query list_chargeback_files(Call& call) {
   return [paging = Paging(call)](const View& view) {
     Page page(paging);
-    const auto from =
-        paging.from != 0 ? std::optional(disputes::OutgoingId{paging.from}) : std::nullopt;
+    const auto from = paging.first<disputes::OutgoingId>();
     view.stored.each<disputes::OutgoingFile>(
         from, tables::Order::descending, [&](const auto& file) {
           return page.offer(file.id.number, [&] { return Json(chargeback_file_json(view, file)); });

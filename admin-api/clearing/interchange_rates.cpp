@@ -169,8 +169,7 @@ Command create_rate_table(Call& call) {
 Query list_rate_tables(Call& call) {
   return [paging = Paging(call)](const View& view) {
     Page page(paging);
-    const auto from =
-        paging.from != 0 ? std::optional(domain::RateTableId{paging.from}) : std::nullopt;
+    const auto from = paging.first<domain::RateTableId>();
     view.stored.each<RateTable>(from, tables::Order::descending, [&](const RateTable& table) {
       return page.offer(table.id.number, [&] { return Json(rate_table_head(view, table)); });
     });

@@ -140,8 +140,7 @@ Query list(Call& call) {
     const auto only = view.tenant(paging.tenant);
     if (!only) return base::fail(only);
     Page page(paging);
-    const auto first =
-        paging.from != 0 ? std::optional(own::SettlementId{paging.from}) : std::nullopt;
+    const auto first = paging.first<own::SettlementId>();
     view.stored.each<Settlement>(first, tables::Order::descending, [&](const Settlement& it) {
       return page.offer(it.id.number, [&] {
         return filter.admits(it, *only) ? Json(settlement_json(view, it, *only)) : Json();

@@ -74,12 +74,7 @@ Query list_rules(Call& call) {
     const auto scoped = named.find(view, "");
     if (!scoped) return base::fail(scoped);
     const auto set = view.stored.find<risk::RuleSet>(scoped->scope).value_or(risk::RuleSet{});
-    return rules.of([&](Listing<risk::Rule>::Offer offer) {
-      for (auto id = set.rules.rbegin(); id != set.rules.rend(); ++id) {
-        if (paging.from != 0 && id->number > paging.from) continue;
-        if (!offer(id->number, view.stored.at<risk::Rule>(*id))) return;
-      }
-    });
+    return rules.among(set.rules);
   };
 }
 

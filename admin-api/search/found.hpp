@@ -20,11 +20,10 @@ template <tables::NumberedRow R>
   const std::uint64_t most = paging.from != 0 ? paging.from : UINT64_MAX;
   return listing.of([&](typename Listing<R>::Offer offer) {
     bool has_room = true;
-    view.stored.each<R>(paging.from != 0 ? std::optional(Key{most}) : std::nullopt,
-                        tables::Order::descending, [&](const R& row) {
-                          if (row.id.number <= indexed.last_row()) return false;
-                          return has_room = offer(row.id.number, row);
-                        });
+    view.stored.each<R>(paging.first<Key>(), tables::Order::descending, [&](const R& row) {
+      if (row.id.number <= indexed.last_row()) return false;
+      return has_room = offer(row.id.number, row);
+    });
     if (!has_room) return;
     indexed.each(wanted, most, [&](std::uint64_t number) {
       // The index may be newer than the snapshot.
