@@ -108,26 +108,17 @@ base::Result<void, Refusal> send_summary(Lines& lines, const imports::Report& re
   return {};
 }
 
-/// An enum whose zero is "not stated", and whose next two values have these names.
-template <class Enum>
-Enum either(const Field& field, std::string_view first, std::string_view second) {
-  const std::string given = field.text(16);
-  if (field && given != first && given != second) {
-    field.refuse(fmt::format("must be {} or {}", first, second));
-  }
-  return static_cast<Enum>(given == first ? 1 : given == second ? 2 : 0);
-}
-
 Stream import_file(Call& call, Subject subject) {
-  imports::File file{.subject = subject,
-                     .bytes = call.request.body,
-                     .tenant = call.caller.tenant,
-                     .now = base::wall_clock(),
-                     .decimal_mark = either<base::DecimalMark>(call.query.optional("decimal_mark"),
-                                                               "point", "comma"),
-                     .dry_run = call.query.optional("dry_run").boolean()};
+  imports::File file{
+      .subject = subject,
+      .bytes = call.request.body,
+      .tenant = call.caller.tenant,
+      .now = base::wall_clock(),
+      .decimal_mark =
+          call.query.optional("decimal_mark").either<base::DecimalMark>("point", "comma"),
+      .dry_run = call.query.optional("dry_run").boolean()};
   if (subject == Subject::holds) {
-    file.date_order = either<imports::DateOrder>(call.query.optional("date_order"), "dmy", "mdy");
+    file.date_order = call.query.optional("date_order").either<imports::DateOrder>("dmy", "mdy");
   }
   return [file, quiet = call.query.optional("omit_rows").boolean()](
              Lines& lines) -> base::Result<void, Refusal> {

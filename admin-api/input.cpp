@@ -187,6 +187,14 @@ std::optional<std::size_t> Field::place_among(const std::vector<std::string_view
   return std::nullopt;
 }
 
+int Field::number_among(std::string_view first, std::string_view second) const {
+  const std::string given = text(16);
+  if (given == first) return 1;
+  if (given == second) return 2;
+  if (value_ != nullptr) refuse(fmt::format("must be {} or {}", first, second));
+  return 0;
+}
+
 void Field::refuse(std::string message, std::string_view code) const {
   input_->add({place_, std::move(message), code});
 }

@@ -71,6 +71,12 @@ class Field {
     return place ? std::optional(choices.begin()[*place]) : std::nullopt;
   }
 
+  /// For an enum whose zero is "not stated", and whose next two values have these names.
+  template <class Enum>
+  [[nodiscard]] Enum either(std::string_view first, std::string_view second) const {
+    return static_cast<Enum>(number_among(first, second));
+  }
+
   /// Notes a fault here, unless there is one already.
   void refuse(std::string message, std::string_view code = "INVALID_VALUE") const;
 
@@ -86,6 +92,7 @@ class Field {
   [[nodiscard]] std::uint64_t id_number(std::string_view prefix) const;
   [[nodiscard]] std::optional<std::size_t> place_among(
       const std::vector<std::string_view>& names) const;
+  [[nodiscard]] int number_among(std::string_view first, std::string_view second) const;
   [[nodiscard]] std::optional<std::string_view> string() const;
 
   Input* input_;

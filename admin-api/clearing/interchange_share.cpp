@@ -1,4 +1,5 @@
 #include "admin-api/clearing/interchange_json.hpp"
+#include "admin-api/csv_export.hpp"
 #include "admin-api/page.hpp"
 #include "admin-api/routes/wallet_json.hpp"
 #include "base/csv_writer.hpp"
@@ -38,14 +39,10 @@ std::optional<Terms::Sponsor> read_sponsor(const Field& sponsor) {
 }
 
 JsonObject sponsor_json(const Terms::Sponsor& sponsor) {
-  const wallets::BankAccount& account = sponsor.account;
-  const JsonObject payee{{"holder", account.holder},
-                         {"iban", account.iban},
-                         {"bic", account.bic.empty() ? Json() : Json(account.bic)}};
   return {{"name", sponsor.name},
           {"bps", sponsor.bps},
           {"fixed", sponsor.fixed},
-          {"pay_to", account.iban.empty() ? Json() : Json(payee)}};
+          {"pay_to", account_at_bank_json(sponsor.account)}};
 }
 
 JsonObject terms_json(const Context& context, const treasury::PoolKey& book, const Terms& terms) {
@@ -187,18 +184,9 @@ std::string month_csv(const View& view, const domain::Statement& statement,
   return csv.take();
 }
 
-enum class Separator : std::uint8_t { comma, semicolon };
-std::string_view name_of(Separator separator) {
-  return separator == Separator::comma ? "comma" : "semicolon";
-}
-
 Stream export_month(Call& call) {
-  using Style = base::CsvWriter::Style;
-  const auto separator =
-      call.query.optional("separator").one_of({Separator::comma, Separator::semicolon});
-  return [asked = AskedMonth(call.query),
-          style = separator == Separator::semicolon ? Style::semicolon : Style::comma](
-             Lines& lines) -> base::Result<void, Refusal> {
+  const base::CsvWriter::Style style = read_csv_style(call.query);
+  return [asked = AskedMonth(call.query), style](Lines& lines) -> base::Result<void, Refusal> {
     base::Result<std::string> text;
     const auto read = lines.with_view([&](const View& view) {
       text = asked.key(view).map([&](const domain::MonthKey& key) {

@@ -11,16 +11,6 @@ namespace {
 namespace bank = treasury::statements;
 using bank::PostedStatement;
 
-/// An enum whose zero is "not stated", and whose next two values have these names.
-template <class Enum>
-Enum hint(const Field& field, std::string_view first, std::string_view second) {
-  const std::string given = field.text(16);
-  if (field && given != first && given != second) {
-    field.refuse(fmt::format("must be {} or {}", first, second));
-  }
-  return static_cast<Enum>(given == first ? 1 : given == second ? 2 : 0);
-}
-
 /// None if they are of several.
 base::TenantId only_tenant(std::span<const PostedStatement> statements) {
   const auto other =
@@ -60,8 +50,8 @@ Stream import_statements(Call& call) {
   const bank::File file{
       .bytes = call.request.body,
       .hints = {currency.currency(),
-                hint<base::DecimalMark>(call.query.optional("decimal_mark"), "point", "comma"),
-                hint<bank::DateOrder>(call.query.optional("date_order"), "dmy", "mdy")},
+                call.query.optional("decimal_mark").either<base::DecimalMark>("point", "comma"),
+                call.query.optional("date_order").either<bank::DateOrder>("dmy", "mdy")},
       .placement = {.accept_gap = call.query.optional("accept_gap").boolean(),
                     .today = std::chrono::floor<std::chrono::days>(base::wall_clock()),
                     .is_float = call.query.optional("card_float").boolean()},

@@ -14,7 +14,6 @@ constexpr std::uint32_t usual_token_minutes = 24 * 60;
 constexpr std::int64_t max_token_minutes = std::int64_t{30} * 24 * 60;
 
 JsonObject channel_json(const Context& context, const Channel& channel) {
-  const wallets::BankAccount& bank = channel.partner;
   return {{"id", context.show(channel.id)},
           {"tenant_id", context.show(channel.tenant)},
           {"name", channel.name},
@@ -25,10 +24,7 @@ JsonObject channel_json(const Context& context, const Channel& channel) {
           {"destination_wallet_id", context.show(channel.destination)},
           {"receivable_wallet_id", context.show(channel.receivable)},
           {"licence", name_of(channel.licence)},
-          {"partner", bank.iban.empty() ? Json()
-                                        : Json(JsonObject{{"holder", bank.holder},
-                                                          {"iban", bank.iban},
-                                                          {"bic", Context::show(bank.bic)}})},
+          {"partner", account_at_bank_json(channel.partner)},
           {"link", Context::show(channel.link)},
           {"token_minutes", channel.token_minutes},
           {"created_at", Context::show(channel.created)}};

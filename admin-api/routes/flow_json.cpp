@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "admin-api/routes/wallet_json.hpp"
 #include "admin-api/tables.hpp"
 #include "wallets/iban.hpp"
 
@@ -26,12 +27,6 @@ wallets::BankAccount read_account_at_bank(const Field& object) {
   return {object.required("holder").label(max_holder_bytes),
           read(object.required("iban"), wallets::parse_iban),
           read(object.optional("bic"), wallets::parse_bic)};
-}
-
-Json account_at_bank_json(const wallets::BankAccount& account) {
-  if (account.iban.empty()) return {};
-  return JsonObject{
-      {"holder", account.holder}, {"iban", account.iban}, {"bic", Context::show(account.bic)}};
 }
 
 JsonObject bank_payment_json(const Context& context, const treasury::BankPayment& payment) {

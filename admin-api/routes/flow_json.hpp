@@ -8,7 +8,6 @@ namespace admin_api {
 
 /// {"holder","iban","bic"}, where `iban` may be a NIB. Empty if the field was not given.
 [[nodiscard]] wallets::BankAccount read_account_at_bank(const Field& object);
-[[nodiscard]] Json account_at_bank_json(const wallets::BankAccount& account);
 
 [[nodiscard]] JsonObject bank_payment_json(const Context& context,
                                            const treasury::BankPayment& payment);

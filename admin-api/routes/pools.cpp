@@ -1,5 +1,6 @@
 #include "admin-api/routes/flow_json.hpp"
 #include "admin-api/routes/routes.hpp"
+#include "admin-api/routes/wallet_json.hpp"
 #include "treasury/flows/settlement.hpp"
 
 namespace admin_api {

@@ -119,6 +119,12 @@ wallets::BankAccount read_bank_account(const Field& object) {
   return {object.required("holder").label(70), parsed.value_or(""), code.value_or("")};
 }
 
+Json account_at_bank_json(const wallets::BankAccount& account) {
+  if (account.iban.empty()) return {};
+  return JsonObject{
+      {"holder", account.holder}, {"iban", account.iban}, {"bic", Context::show(account.bic)}};
+}
+
 wallets::Flow read_flow(const Field& field) {
   const auto flow = wallets::parse_flow(field.text(64));
   if (field && !flow) field.refuse("must be a flow, such as transfer or bank_payout");

@@ -20,6 +20,8 @@ namespace admin_api {
 [[nodiscard]] wallets::WalletId read_wallet_name(const Field& object);
 /// {"holder","iban","bic"}. Empty if it was not given.
 [[nodiscard]] wallets::BankAccount read_bank_account(const Field& object);
+/// Null for an empty one.
+[[nodiscard]] Json account_at_bank_json(const wallets::BankAccount& account);
 [[nodiscard]] wallets::Flow read_flow(const Field& field);
 
 }  // namespace admin_api

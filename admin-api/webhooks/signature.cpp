@@ -7,20 +7,13 @@
 #include <array>
 
 #include "base/invariant.hpp"
+#include "net/base64.hpp"
 
 namespace admin_api {
 namespace {
 
 const unsigned char* unsigned_bytes(std::string_view bytes) {
   return reinterpret_cast<const unsigned char*>(bytes.data());
-}
-
-std::string padded_base64(std::string_view bytes) {
-  std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');  // OpenSSL adds a zero byte.
-  text.resize(static_cast<std::size_t>(
-      EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), unsigned_bytes(bytes),
-                      static_cast<int>(bytes.size()))));
-  return text;
 }
 
 std::string hmac_sha256(std::string_view secret, std::string_view content) {
@@ -35,7 +28,7 @@ std::string hmac_sha256(std::string_view secret, std::string_view content) {
 }  // namespace
 
 std::string format_webhook_secret(std::string_view secret) {
-  return "whsec_" + padded_base64(secret);
+  return "whsec_" + net::to_base64(secret);
 }
 
 net::Headers webhook_headers(std::string_view id, base::Instant sent, std::string_view body,
@@ -46,7 +39,7 @@ net::Headers webhook_headers(std::string_view id, base::Instant sent, std::strin
   std::string signatures;
   for (const std::string& secret : secrets) {
     signatures.append(signatures.empty() ? "v1," : " v1,")
-        .append(padded_base64(hmac_sha256(secret, content)));
+        .append(net::to_base64(hmac_sha256(secret, content)));
   }
   return {{"webhook-id", std::string(id)},
           {"webhook-timestamp", seconds},
