@@ -4,7 +4,6 @@
 #include "admin-api/gate.hpp"
 #include "admin-api/read_call.hpp"
 #include "admin-api/standing.hpp"
-#include "base/text.hpp"
 #include "store/store.hpp"
 
 namespace admin_api {

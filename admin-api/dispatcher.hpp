@@ -19,7 +19,7 @@ class Dispatcher {
   /// Reads the tokens and the idempotency keys from the store, and starts delivering events.
   [[nodiscard]] base::Result<> open();
 
-  /// The two HttpHandlers.
+  /// The three HttpHandlers.
   [[nodiscard]] Admission admit(const Request& head);
   [[nodiscard]] bool streams_body(const Request& head) const;
   void handle(Request request, Reply reply);

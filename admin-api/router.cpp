@@ -83,7 +83,6 @@ Route& Router::add(Route route) {
     route.segments.push_back(rest.substr(1, rest.find('/', 1) - 1));
     rest.remove_prefix(1 + route.segments.back().size());
   }
-  route.number = routes_.size();
   return routes_.emplace_back(std::move(route));
 }
 

@@ -110,7 +110,6 @@ struct Route {
   bool calls_out = false;
   bool open_on_loopback = false;  ///< A caller on this machine needs no token.
 
-  std::size_t number = 0;  ///< Its place in the router.
   std::vector<std::string_view> segments;
 
   /// Whether it belongs in the audit trail.

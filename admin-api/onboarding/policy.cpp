@@ -15,7 +15,7 @@ JsonObject policy_json(const Context& context, const Policy& policy) {
 Query get_policy(Call& call) {
   return [slug = call.path()](const View& view) -> Outcome {
     const auto tenant = view.tenant(slug);
-    if (!tenant || slug.empty()) return not_found("tenant");
+    if (!tenant) return not_found("tenant");
     return ok(policy_json(view, view.stored.find<Policy>({*tenant}).value_or(Policy{{*tenant}})));
   };
 }
@@ -36,7 +36,7 @@ Command patch_policy(Call& call) {
   return [asked, slug = call.path()](Change& change) -> Outcome {
     const Registry registry = registry_of(change);
     const auto tenant = change.tenant(slug);
-    if (!tenant || slug.empty()) return not_found("tenant");
+    if (!tenant) return not_found("tenant");
     Policy policy = registry.policy(*tenant);
     for (const auto& [field, type] : {std::pair{"merchant_wallet_type_id", &Policy::merchant_type},
                                       {"customer_wallet_type_id", &Policy::customer_type}}) {

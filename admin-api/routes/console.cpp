@@ -41,7 +41,7 @@ Response get_console_file(Call& call) {
     static_cast<void>(call.query.optional(parameter.first));
   }
   const std::vector<std::string>& path = call.request.path;
-  const std::string name = path.size() > 1 && !path[1].empty() ? path[1] : "index.html";
+  const std::string name = path.size() > 1 ? path[1] : "index.html";
   const auto files = console_files();
   const auto file = std::ranges::find(files, name, &base::EmbeddedFile::name);
   if (file == files.end()) return to_response(not_found("file", "name").value());
