@@ -199,7 +199,7 @@ void write_line(base::CsvWriter& csv, const View& view, const StatementLine& lin
 Stream export_statement(Call& call) {
   return [id = call.path_id<PayoutId>(), style = read_csv_style(call.query)](Lines& lines) {
     return send_export(
-        lines, "payout",
+        lines, "payout.csv",
         "time type payment_id means terminal invoice_number approval_code currency amount fee net",
         style,
         [id, next = std::uint64_t{0}](const View& view,
