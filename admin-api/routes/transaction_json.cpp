@@ -35,6 +35,15 @@ Json posting_json(const View& view, ledger::PostingId id) {
                     {"lines", std::move(lines)}};
 }
 
+/// A hold in escrow or at a maker is awaited as a referral too, and comes back with no ruling. A
+/// question to a webhook has none only if a restart abandoned it, which declines it as late.
+Json referral_json(const View& view, const CardEvent& event) {
+  const auto [id, ruling] = event.referral;
+  const bool was_abandoned = event.answer.reason == issuing::Reason::deadline_passed;
+  if (!id || (ruling == issuing::Ruling::none && !was_abandoned)) return {};
+  return JsonObject{{"id", view.show(id)}, {"ruling", name_of(ruling)}};
+}
+
 /// What was asked, and how it was answered.
 void add_message(JsonObject& json, const View& view, const CardEvent& event) {
   const Message& message = event.message;
@@ -49,9 +58,7 @@ void add_message(JsonObject& json, const View& view, const CardEvent& event) {
   json["reference"] = Context::show(message.reference.view());
   json["checks"] = checks_json(event.checks);
   json["device_token_id"] = view.show(event.token);
-  json["webhook"] = event.referral.id ? Json(JsonObject{{"id", view.show(event.referral.id)},
-                                                        {"ruling", name_of(event.referral.ruling)}})
-                                      : Json();
+  json["webhook"] = referral_json(view, event);
   json["link"] =
       event.source ? Context::show(view.stored.at<issuing::Source>(event.source).name) : Json();
 }

@@ -45,6 +45,12 @@ class Escrow(ChainTest):
             until(lambda: card.on_chain() < 100 * USDC)
         self.assertEqual((self.collected(), card.on_chain(), card.books()), (0, 100 * USDC, (0, 0)))
 
+    def test_waiting_for_a_hold_is_not_shown_as_asking_a_webhook(self):
+        card = self.card("escrow")
+        card.buy(10_000)
+        [bought] = self.get(f"/transactions?card_id={card.id}")["data"]
+        self.assertIsNone(bought["webhook"])
+
     def test_hazard_21_repeats_make_one_hold_whose_id_tells_nothing(self):
         card, link = self.card("escrow"), self.link()
         sent = card.request(10_000)
