@@ -1,63 +1,60 @@
+#include "base/names.hpp"
+
 #include "acquiring/tables.hpp"
 
 namespace acquiring {
-namespace {
-
-std::string_view name_among(std::initializer_list<std::string_view> names, auto value) {
-  const auto number = static_cast<std::size_t>(value);
-  return number < names.size() ? names.begin()[number] : "unknown";
-}
-
-}  // namespace
 
 std::string_view name_of(Kind kind) {
-  return name_among({"unknown", "sale", "preauthorization", "completion", "refund"}, kind);
+  return base::name_among({"unknown", "sale", "preauthorization", "completion", "refund"}, kind);
 }
 
 std::string_view name_of(Means means) {
-  return name_among({"unknown", "own_card", "other_card", "wallet", "institution", "bank_transfer"},
-                    means);
+  return base::name_among(
+      {"unknown", "own_card", "other_card", "wallet", "institution", "bank_transfer"}, means);
 }
 
 std::string_view name_of(Status status) {
-  return name_among(
+  return base::name_among(
       {"unknown", "pending", "declined", "authorized", "completed", "paid", "voided", "reversed"},
       status);
 }
 
 std::string_view name_of(Fit fit) {
-  return name_among(
+  return base::name_among(
       {"unknown", "full", "partial", "excess", "repeated", "cancelled", "unknown_reference"}, fit);
 }
 
 std::string_view name_of(Frequency frequency) {
-  return name_among({"daily", "weekly", "monthly", "manual"}, frequency);
+  return base::name_among({"daily", "weekly", "monthly", "manual"}, frequency);
 }
 
 std::string_view name_of(EventType type) {
-  return name_among(
+  return base::name_among(
       {"unknown", "merchant_payments.received", "merchant_payments.adjusted",
        "merchant_payments.voided", "merchant_payments.reversed", "merchant_payments.refunded",
        "takings.drawn", "merchant_payouts.paid", "merchant_payouts.failed"},
       type);
 }
 
-std::string_view name_of(Keying keying) { return name_among({"session_keys", "dukpt"}, keying); }
+std::string_view name_of(Keying keying) {
+  return base::name_among({"session_keys", "dukpt"}, keying);
+}
 
 std::string_view name_of(BatchStatus status) {
-  return name_among({"open", "balanced", "out_of_balance"}, status);
+  return base::name_among({"open", "balanced", "out_of_balance"}, status);
 }
 
 std::string_view name_of(Agreement agreement) {
-  return name_among({"not_compared", "agreed", "differs"}, agreement);
+  return base::name_among({"not_compared", "agreed", "differs"}, agreement);
 }
 
 std::string_view name_of(Topic topic) {
-  return name_among({"reversal", "completion", "cutover", "totals"}, topic);
+  return base::name_among({"reversal", "completion", "cutover", "totals"}, topic);
 }
 
 std::string_view name_of(BillStatus status) {
-  return name_among({"open", "partly_paid", "paid", "overdue", "expired", "cancelled"}, status);
+  return base::name_among({"open", "partly_paid", "paid", "overdue", "expired", "cancelled"},
+                          status);
 }
 
 base::InlineString<12> reference_of(PaymentId id) {

@@ -1,5 +1,6 @@
 #include "clearing/exceptions.hpp"
 
+#include "base/names.hpp"
 #include "clearing/batch.hpp"
 #include "wallets/transfer.hpp"
 
@@ -48,9 +49,7 @@ bool reverses_in_full(Tables& tables, const Record& reversal, tables::Step& step
 }  // namespace
 
 std::string_view name_of(Remedy remedy) {
-  constexpr std::string_view names[] = {"open", "accepted", "matched", "written_off", "reversed"};
-  const auto number = static_cast<std::size_t>(remedy);
-  return number < std::size(names) ? names[number] : "unknown";
+  return base::name_among({"open", "accepted", "matched", "written_off", "reversed"}, remedy);
 }
 
 void note_exceptions(Tables& tables, const Record& record, tables::Step& step) {

@@ -1,18 +1,17 @@
 #include "clearing/item.hpp"
 
+#include "base/names.hpp"
+
 namespace clearing {
 
 std::string_view name_of(Network network) {
-  constexpr std::string_view names[] = {"none", "mastercard", "visa", "processor"};
-  const auto number = static_cast<std::size_t>(network);
-  return number < std::size(names) ? names[number] : "unknown";
+  return base::name_among({"none", "mastercard", "visa", "processor"}, network);
 }
 
 std::string_view name_of(Kind kind) {
-  constexpr std::string_view names[] = {"none", "presentment", "chargeback", "second_presentment",
-                                        "fee",  "position",    "other"};
-  const auto number = static_cast<std::size_t>(kind);
-  return number < std::size(names) ? names[number] : "unknown";
+  return base::name_among(
+      {"none", "presentment", "chargeback", "second_presentment", "fee", "position", "other"},
+      kind);
 }
 
 std::optional<Network> parse_network(std::string_view name) {

@@ -1,5 +1,7 @@
 #include "issuing/event.hpp"
 
+#include "base/names.hpp"
+
 namespace issuing {
 
 std::string_view name_of(EventType type) {
@@ -36,10 +38,8 @@ std::string_view name_of(Status status) {
 }
 
 std::string_view name_of(Ruling ruling) {
-  constexpr std::string_view names[] = {"none", "approved", "declined", "approved_by_default",
-                                        "declined_by_default"};
-  const auto number = static_cast<std::size_t>(ruling);
-  return number < std::size(names) ? names[number] : "unknown";
+  return base::name_among(
+      {"none", "approved", "declined", "approved_by_default", "declined_by_default"}, ruling);
 }
 
 }  // namespace issuing

@@ -1,3 +1,4 @@
+#include "base/names.hpp"
 #include "issuing/presentment.hpp"
 
 namespace issuing {
@@ -32,14 +33,12 @@ Entry entry_for(const Entry (&entries)[Count], Enum value, Entry unknown) {
 }  // namespace
 
 std::string_view name_of(Part part) {
-  constexpr std::string_view names[] = {"whole", "more_follow", "last"};
-  return entry_for<std::string_view>(names, part, "unknown");
+  return base::name_among({"whole", "more_follow", "last"}, part);
 }
 
 std::string_view name_of(MatchRule rule) {
-  constexpr std::string_view names[] = {"none",      "link_id", "trace_id", "approval_code",
-                                        "reference", "arn",     "by_hand"};
-  return entry_for<std::string_view>(names, rule, "unknown");
+  return base::name_among(
+      {"none", "link_id", "trace_id", "approval_code", "reference", "arn", "by_hand"}, rule);
 }
 
 std::string_view name_of(Doubt doubt) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/invariant.hpp"
+#include "base/names.hpp"
 #include "base/text.hpp"
 
 namespace switching {
@@ -27,14 +28,12 @@ constexpr std::pair<std::string_view, Flag Flags::*> flag_names[] = {
     {"partial_reversal", &Flags::partial_reversal}};
 
 std::string_view name_of(NetworkFunction function) {
-  constexpr std::string_view names[] = {"unknown", "sign_on", "sign_off",
-                                        "echo",    "cutover", "key_exchange"};
-  return names[static_cast<std::size_t>(function)];
+  return base::name_among({"unknown", "sign_on", "sign_off", "echo", "cutover", "key_exchange"},
+                          function);
 }
 
 std::string_view name_of(CheckResult result) {
-  constexpr std::string_view names[] = {"unlisted", "passed", "failed", "absent", "attempted"};
-  return names[static_cast<std::size_t>(result)];
+  return base::name_among({"unlisted", "passed", "failed", "absent", "attempted"}, result);
 }
 
 constexpr std::pair<std::string_view, issuing::Check issuing::Checks::*> check_names[] = {

@@ -9,6 +9,7 @@
 #include "admin-api/audit.hpp"
 #include "admin-api/json_text.hpp"
 #include "admin-api/read_call.hpp"
+#include "base/names.hpp"
 #include "base/pan.hpp"
 
 namespace admin_api {
@@ -116,9 +117,7 @@ Outcome run_approved(const Rerun& rerun, Change& change) {
 }  // namespace
 
 std::string_view name_of(ApprovalStatus status) {
-  constexpr std::string_view names[] = {"pending", "approved", "rejected", "withdrawn", "expired"};
-  const auto number = static_cast<std::size_t>(status);
-  return number < std::size(names) ? names[number] : "unknown";
+  return base::name_among({"pending", "approved", "rejected", "withdrawn", "expired"}, status);
 }
 
 Outcome request_approval(const Route& route, const Request& request, const Command& command,

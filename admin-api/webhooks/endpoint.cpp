@@ -1,11 +1,11 @@
 #include "admin-api/webhooks/endpoint.hpp"
 
+#include "base/names.hpp"
+
 namespace admin_api {
 
 std::string_view name_of(EndpointStatus status) {
-  constexpr std::string_view names[] = {"enabled", "disabled", "gone", "failed", "deleted"};
-  const auto number = static_cast<std::size_t>(status);
-  return number < std::size(names) ? names[number] : "unknown";
+  return base::name_among({"enabled", "disabled", "gone", "failed", "deleted"}, status);
 }
 
 void WebhookEndpoint::note_failure(DeliveryFailure failure) {

@@ -1,51 +1,46 @@
 #include <algorithm>
 
+#include "base/names.hpp"
 #include "chain/funding/order_rows.hpp"
 
 namespace chain {
-namespace {
 
-std::string_view name_among(std::initializer_list<std::string_view> names, auto value) {
-  const auto number = static_cast<std::size_t>(value);
-  return number < names.size() ? std::data(names)[number] : "unknown";
+std::string_view name_of(Lane lane) {
+  return base::name_among({"hold", "settlement", "maker"}, lane);
 }
 
-}  // namespace
-
-std::string_view name_of(Lane lane) { return name_among({"hold", "settlement", "maker"}, lane); }
-
 std::string_view name_of(ChainStatus status) {
-  return name_among({"undeployed", "ready", "stale", "blocked", "paused", "halted"}, status);
+  return base::name_among({"undeployed", "ready", "stale", "blocked", "paused", "halted"}, status);
 }
 
 std::string_view name_of(Strategy strategy) {
-  return name_among({"none", "prepaid", "escrow", "cosigner", "maker"}, strategy);
+  return base::name_among({"none", "prepaid", "escrow", "cosigner", "maker"}, strategy);
 }
 
 std::string_view name_of(SourceStatus status) {
-  return name_among({"opening", "active", "exiting", "exited", "frozen"}, status);
+  return base::name_among({"opening", "active", "exiting", "exited", "frozen"}, status);
 }
 
 std::string_view name_of(NoticeType type) {
-  return name_among({"none", "shortfall", "deposit", "debt", "debt_paid", "opened", "exit_started",
-                     "frozen", "refunded", "withdrawn"},
-                    type);
+  return base::name_among({"none", "shortfall", "deposit", "debt", "debt_paid", "opened",
+                           "exit_started", "frozen", "refunded", "withdrawn"},
+                          type);
 }
 
 std::string_view name_of(OrderKind kind) {
-  return name_among(
+  return base::name_among(
       {"none", "deploy", "open", "hold", "capture", "release", "collect", "withdraw", "refund"},
       kind);
 }
 
 std::string_view name_of(OrderStatus status) {
-  return name_among({"waiting", "queued", "sent", "done", "failed"}, status);
+  return base::name_among({"waiting", "queued", "sent", "done", "failed"}, status);
 }
 
 std::string_view name_of(Cause cause) {
-  return name_among({"none", "no_funds", "no_allowance", "over_cap", "expired", "refused",
-                     "reverted", "reclaimed", "not_needed"},
-                    cause);
+  return base::name_among({"none", "no_funds", "no_allowance", "over_cap", "expired", "refused",
+                           "reverted", "reclaimed", "not_needed"},
+                          cause);
 }
 
 ChainStatus status_of(const Chain& chain, const Watch& watch, const Policy& policy,

@@ -1,5 +1,6 @@
 #include "clearing/disputes/deadlines.hpp"
 
+#include "base/names.hpp"
 #include "clearing/disputes/reasons.hpp"
 
 namespace clearing::disputes {
@@ -29,10 +30,8 @@ int days_for(Awaited awaited, const Periods& periods, const Dispute& dispute) {
 }  // namespace
 
 std::string_view name_of(Awaited awaited) {
-  constexpr std::string_view names[] = {"none", "chargeback", "second_presentment", "answer",
-                                        "provisional_credit"};
-  const auto number = static_cast<std::size_t>(awaited);
-  return number < std::size(names) ? names[number] : "unknown";
+  return base::name_among(
+      {"none", "chargeback", "second_presentment", "answer", "provisional_credit"}, awaited);
 }
 
 std::vector<Deadline> deadlines_of(const Dispute& dispute) {

@@ -1,49 +1,43 @@
 #include "clearing/disputes/rows.hpp"
 
+#include "base/names.hpp"
+
 namespace clearing::disputes {
-namespace {
-
-template <class Enum>
-std::string_view name_among(std::initializer_list<std::string_view> names, Enum value) {
-  const auto number = static_cast<std::size_t>(value);
-  return number < names.size() ? names.begin()[number] : "unknown";
-}
-
-}  // namespace
 
 std::string_view name_of(Status status) {
-  return name_among({"none", "opened", "chargeback_sent", "charged_back", "chargeback_reversed",
-                     "second_presented", "arbitration", "won", "lost", "written_off", "withdrawn"},
-                    status);
+  return base::name_among(
+      {"none", "opened", "chargeback_sent", "charged_back", "chargeback_reversed",
+       "second_presented", "arbitration", "won", "lost", "written_off", "withdrawn"},
+      status);
 }
 
 std::string_view name_of(EventType type) {
-  return name_among({"unknown",
-                     "opened",
-                     "evidence_added",
-                     "credited",
-                     "chargeback_sent",
-                     "requeued",
-                     "charged_back",
-                     "chargeback_reversed",
-                     "second_presented",
-                     "second_presentment_reversed",
-                     "escalated",
-                     "arbitration_charged_back",
-                     "refunded",
-                     "refund_undone",
-                     "record_waiting",
-                     "reopened",
-                     "won",
-                     "lost",
-                     "written_off",
-                     "withdrawn",
-                     "reversal_sent"},
-                    type);
+  return base::name_among({"unknown",
+                           "opened",
+                           "evidence_added",
+                           "credited",
+                           "chargeback_sent",
+                           "requeued",
+                           "charged_back",
+                           "chargeback_reversed",
+                           "second_presented",
+                           "second_presentment_reversed",
+                           "escalated",
+                           "arbitration_charged_back",
+                           "refunded",
+                           "refund_undone",
+                           "record_waiting",
+                           "reopened",
+                           "won",
+                           "lost",
+                           "written_off",
+                           "withdrawn",
+                           "reversal_sent"},
+                          type);
 }
 
 std::string_view name_of(Medium medium) {
-  return name_among({"note", "text", "pdf", "png", "jpeg"}, medium);
+  return base::name_among({"note", "text", "pdf", "png", "jpeg"}, medium);
 }
 
 Tables::Tables(tables::Catalog& catalog)

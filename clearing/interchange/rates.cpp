@@ -1,5 +1,7 @@
 #include "clearing/interchange/rates.hpp"
 
+#include "base/names.hpp"
+
 namespace clearing::interchange {
 namespace {
 
@@ -31,9 +33,7 @@ bool fits_sale(const Rate& rate, const Sale& sale) {
 }  // namespace
 
 std::string_view name_of(Trade trade) {
-  constexpr std::string_view names[] = {"purchase", "cash", "refund"};
-  const auto number = static_cast<std::size_t>(trade);
-  return number < std::size(names) ? names[number] : "unknown";
+  return base::name_among({"purchase", "cash", "refund"}, trade);
 }
 
 Trade trade_of(issuing::Operation operation) {

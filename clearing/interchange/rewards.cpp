@@ -1,5 +1,7 @@
 #include "clearing/interchange/rewards.hpp"
 
+#include "base/names.hpp"
+
 namespace clearing::interchange {
 namespace {
 
@@ -104,9 +106,7 @@ auto too_few_points() {
 }  // namespace
 
 std::string_view name_of(RewardKind kind) {
-  constexpr std::string_view names[] = {"none", "cashback", "points"};
-  const auto number = static_cast<std::size_t>(kind);
-  return number < std::size(names) ? names[number] : "unknown";
+  return base::name_among({"none", "cashback", "points"}, kind);
 }
 
 std::int64_t Ratio::of(std::int64_t quantity) const {

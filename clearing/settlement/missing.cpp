@@ -1,5 +1,6 @@
 #include <set>
 
+#include "base/names.hpp"
 #include "clearing/exceptions.hpp"
 #include "clearing/ingest/files.hpp"
 #include "clearing/settlement/day.hpp"
@@ -125,13 +126,10 @@ class Checklist {
 }  // namespace
 
 std::string_view name_of(Lack lack) {
-  constexpr std::string_view names[] = {"none",       "unfinished_file",  "sequence_gap",
-                                        "difference", "no_file",          "no_position",
-                                        "unpaid",     "open_exceptions",  "no_statement",
-                                        "suspense",   "earlier_day_open", "earlier_difference",
-                                        "inbox"};
-  const auto number = static_cast<std::size_t>(lack);
-  return number < std::size(names) ? names[number] : "unknown";
+  return base::name_among({"none", "unfinished_file", "sequence_gap", "difference", "no_file",
+                           "no_position", "unpaid", "open_exceptions", "no_statement", "suspense",
+                           "earlier_day_open", "earlier_difference", "inbox"},
+                          lack);
 }
 
 std::vector<Missing> find_missing(const tables::Reader& stored, const Books& books,
