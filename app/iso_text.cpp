@@ -20,16 +20,6 @@ tl::unexpected<LineError> bad_value(int field, std::string_view cause) {
       LineError{std::to_string(field), 0, "bad-input", fmt::format("field {}: {}", field, cause)});
 }
 
-std::string utf8_from_latin1(std::string_view latin1) {
-  std::string utf8;
-  for (const char c : latin1) {
-    const auto code = static_cast<unsigned char>(c);
-    if (code >= 0x80) utf8 += static_cast<char>(0xC0U | code >> 6U);
-    utf8 += code >= 0x80 ? static_cast<char>(0x80U | (code & 0x3FU)) : c;
-  }
-  return utf8;
-}
-
 /// `utf8` is valid, as the JSON parser has checked it.
 std::optional<std::string> latin1_from_utf8(std::string_view utf8) {
   std::string latin1;
@@ -44,7 +34,7 @@ std::optional<std::string> latin1_from_utf8(std::string_view utf8) {
 
 json::value value_to_json(const iso8583::Format& format, std::string_view value) {
   if (format.type == iso8583::FieldType::binary) return json::string(base::to_hex(value));
-  if (is_code_page(format.encoding)) return json::string(utf8_from_latin1(value));
+  if (is_code_page(format.encoding)) return json::string(base::latin1_to_utf8(value));
   if (base::is_utf8(value)) return json::string(value);
   return json::object{{"hex", base::to_hex(value)}};
 }

@@ -27,6 +27,13 @@ inline constexpr std::int64_t max_amount = 999'999'999'999'999;
   return sum;
 }
 
+/// For up to 18 places. It is 1 for a negative number of them.
+[[nodiscard]] constexpr std::int64_t power_of_ten(int places) {
+  std::int64_t power = 1;
+  for (; places > 0; --places) power *= 10;
+  return power;
+}
+
 enum class Rounding { down, half_up, up };
 
 /// `amount` × `numerator` / `denominator`, exact before its one rounding. No argument is negative.

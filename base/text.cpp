@@ -85,6 +85,25 @@ bool is_utf8(std::string_view bytes) {
   return true;
 }
 
+std::string latin1_to_utf8(std::string_view latin1) {
+  std::string utf8;
+  for (const char c : latin1) {
+    const auto code = static_cast<unsigned char>(c);
+    if (code >= 0x80) utf8 += static_cast<char>(0xC0U | code >> 6U);
+    utf8 += code >= 0x80 ? static_cast<char>(0x80U | (code & 0x3FU)) : c;
+  }
+  return utf8;
+}
+
+std::string_view cut_utf8(std::string_view text, std::size_t max_bytes) {
+  if (text.size() <= max_bytes) return text;
+  for (std::size_t back = 1; back <= std::min<std::size_t>(max_bytes, 3); ++back) {
+    const std::size_t start = max_bytes - back;
+    if (first_character(text.substr(start)).size > back) return text.substr(0, start);
+  }
+  return text.substr(0, max_bytes);
+}
+
 std::string printable(std::string_view bytes) {
   std::string text;
   text.reserve(bytes.size());
@@ -96,8 +115,7 @@ std::string printable(std::string_view bytes) {
     } else if (found.size > 0) {
       text += bytes.substr(0, found.size);
     } else {
-      text += static_cast<char>(0xC0U | code >> 6U);
-      text += static_cast<char>(0x80U | (code & 0x3FU));
+      text += latin1_to_utf8(bytes.substr(0, 1));
     }
     bytes.remove_prefix(std::max<std::size_t>(found.size, 1));
   }

@@ -48,6 +48,12 @@ namespace base {
 
 [[nodiscard]] bool is_utf8(std::string_view bytes);
 
+[[nodiscard]] std::string latin1_to_utf8(std::string_view latin1);
+
+/// The longest start of the text that fits and does not end within a UTF-8 character. Bytes that
+/// are not UTF-8 count as a character each.
+[[nodiscard]] std::string_view cut_utf8(std::string_view text, std::size_t max_bytes);
+
 /// Valid UTF-8 with no control character, safe for a terminal, a log line or JSON. Bytes that are
 /// not UTF-8 are read as Latin-1, and control characters become U+FFFD.
 [[nodiscard]] std::string printable(std::string_view bytes);

@@ -84,8 +84,7 @@ std::optional<std::int64_t> fuel_hold(const HoldPolicy& policy, const Message& m
   if (message.merchant_category != fuel_pump_category || message.operation != Operation::purchase) {
     return std::nullopt;
   }
-  std::int64_t one_unit = 1;
-  for (int place = base::exponent(message.amount.currency); place > 0; --place) one_unit *= 10;
+  const std::int64_t one_unit = base::power_of_ten(base::exponent(message.amount.currency));
   const auto hold = std::ranges::find(policy.fuel_holds, wallet_currency, &base::Money::currency);
   if (message.amount.minor_units > one_unit || hold == policy.fuel_holds.end()) return std::nullopt;
   return hold->minor_units;

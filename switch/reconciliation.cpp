@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/money.hpp"
 #include "switch/card_message.hpp"
 
 namespace switching {
@@ -37,9 +38,7 @@ std::size_t width_of(const iso8583::FieldSpec& spec, int field) {
 }
 
 std::int64_t wrapped(std::int64_t value, std::size_t width) {
-  std::int64_t modulus = 1;
-  for (std::size_t digit = 0; digit < width; ++digit) modulus *= 10;
-  return value % modulus;
+  return value % base::power_of_ten(static_cast<int>(width));
 }
 
 std::optional<std::int64_t> parse_figure(std::string_view text) {

@@ -1,3 +1,4 @@
+#include "base/money.hpp"
 #include "base/text.hpp"
 #include "clearing/files/base2_layout.hpp"
 
@@ -42,15 +43,9 @@ std::vector<Field> fields_of(std::string_view record) {
   return {component, {"data", 5, record_bytes - 4, RawRecord::Content::secret}};
 }
 
-std::int64_t power_of_ten(int places) {
-  std::int64_t power = 1;
-  for (; places > 0; --places) power *= 10;
-  return power;
-}
-
 /// A currency that this build does not know keeps the file's two decimals.
 std::int64_t minor_per_major(base::Currency currency) {
-  return is_known(currency) ? power_of_ten(exponent(currency)) : 100;
+  return is_known(currency) ? base::power_of_ten(exponent(currency)) : 100;
 }
 
 /// Reads one transaction. A flaw in what decides who gets how much is a fault.
@@ -237,7 +232,7 @@ RawRecord raw_record(std::string_view record) {
   for (const Field& field : fields_of(record)) {
     const std::string_view value = base::trim(field.in(record));
     if (value.empty()) continue;
-    raw.fields.push_back({std::string(field.name), latin1_to_utf8(value), field.content});
+    raw.fields.push_back({std::string(field.name), base::latin1_to_utf8(value), field.content});
   }
   return raw;
 }

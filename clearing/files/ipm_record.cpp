@@ -103,13 +103,13 @@ RawRecord IpmRecord::raw() const {
   for (const int number : message_.fields()) {
     const std::string_view value = field(number);
     raw.fields.push_back({std::to_string(number),
-                          number == chip_field ? base::to_hex(value) : latin1_to_utf8(value),
+                          number == chip_field ? base::to_hex(value) : base::latin1_to_utf8(value),
                           content_of(number)});
   }
   for (const Pds& entry : pds_) {
     // PDS 0001 has the number of a card or of its token.
     raw.subfields.push_back(
-        {fmt::format("{:04}", entry.tag), latin1_to_utf8(entry.value),
+        {fmt::format("{:04}", entry.tag), base::latin1_to_utf8(entry.value),
          entry.tag == 1 ? RawRecord::Content::secret : RawRecord::Content::text});
   }
   return raw;

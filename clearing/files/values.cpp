@@ -57,16 +57,6 @@ void append_latin1(std::string& out, std::string_view bytes, TextEncoding encodi
   }
 }
 
-std::string latin1_to_utf8(std::string_view text) {
-  std::string utf8;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (byte >= 0x80) utf8 += static_cast<char>(0xC0U | byte >> 6U);
-    utf8 += byte >= 0x80 ? static_cast<char>(byte & 0xBFU) : c;
-  }
-  return utf8;
-}
-
 std::string_view title_of(TextEncoding encoding) {
   return encoding == TextEncoding::ebcdic  ? "EBCDIC"
          : encoding == TextEncoding::cp037 ? "EBCDIC 037"
@@ -159,11 +149,7 @@ void MerchantNamer::name(issuing::Message& sale, std::string_view name, std::str
   if (std::ranges::count_if(text_, base::is_digit) >= shortest_masked) {
     text_ = base::mask_pans_in(text_);
   }
-  std::size_t size = std::min(text_.size(), decltype(sale.merchant_name)::capacity);
-  if (size < text_.size() && base::is_utf8(text_)) {
-    while ((static_cast<unsigned char>(text_[size]) & 0xC0U) == 0x80) --size;
-  }
-  sale.merchant_name = base::trim(slice(text_, 0, size));
+  sale.merchant_name = base::trim(base::cut_utf8(text_, decltype(sale.merchant_name)::capacity));
 }
 
 }  // namespace clearing::files

@@ -18,7 +18,6 @@ namespace clearing::files {
 [[nodiscard]] iso8583::Encoding wire_encoding(TextEncoding encoding);
 /// Appends the bytes as Latin-1.
 void append_latin1(std::string& out, std::string_view bytes, TextEncoding encoding);
-[[nodiscard]] std::string latin1_to_utf8(std::string_view text);
 [[nodiscard]] std::string_view title_of(TextEncoding encoding);
 
 /// Such as "record 7, offset 2817, field 4". The field may be empty.

@@ -2,21 +2,16 @@
 
 #include <fmt/core.h>
 
+#include "base/money.hpp"
 #include "base/text.hpp"
 
 namespace clearing::settlement {
 namespace {
 
-std::int64_t power_of_ten(int exponent) {
-  std::int64_t power = 1;
-  while (exponent-- > 0) power *= 10;
-  return power;
-}
-
 /// Multiplies the rate by that power of ten. False on overflow.
 bool shift_rate(Rate& rate, int places) {
   std::int64_t& side = places > 0 ? rate.paid : rate.bought;
-  return !__builtin_mul_overflow(side, power_of_ten(std::abs(places)), &side);
+  return !__builtin_mul_overflow(side, base::power_of_ten(std::abs(places)), &side);
 }
 
 }  // namespace
@@ -37,9 +32,9 @@ std::optional<Rate> parse_rate(std::string_view text, base::Currency billed,
 std::string format_rate(const Rate& rate, base::Currency settled) {
   constexpr int decimals = 8;
   const auto scaled =
-      rate.cost_of(power_of_ten(decimals + exponent(settled) - exponent(rate.currency)));
+      rate.cost_of(base::power_of_ten(decimals + exponent(settled) - exponent(rate.currency)));
   if (!scaled) return {};
-  const std::int64_t one = power_of_ten(decimals);
+  const std::int64_t one = base::power_of_ten(decimals);
   std::string text = fmt::format("{}.{:0{}}", *scaled / one, *scaled % one, decimals);
   text.erase(text.find_last_not_of('0') + 1);
   if (text.ends_with('.')) text.pop_back();

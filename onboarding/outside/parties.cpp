@@ -23,10 +23,9 @@ tl::unexpected<base::Error> no_answer(std::string_view party, std::string_view w
 std::string words_at(const json::value& answer, std::string_view key) {
   const json::value* found = answer.is_object() ? answer.get_object().if_contains(key) : nullptr;
   if (found == nullptr || !found->is_string()) return {};
-  std::string words = base::mask_pans_in(base::printable(found->get_string().subview(0, 1'000)));
-  words.resize(std::min(words.size(), wallets::max_description_bytes));
-  while (!base::is_utf8(words)) words.pop_back();
-  return words;
+  const std::string words =
+      base::mask_pans_in(base::printable(found->get_string().subview(0, 1'000)));
+  return std::string(base::cut_utf8(words, wallets::max_description_bytes));
 }
 
 base::Result<std::string> read_party_token(const std::filesystem::path& file) {

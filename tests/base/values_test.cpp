@@ -91,6 +91,18 @@ TEST(Text, PrintableTextHasNoControlCharacters) {
   EXPECT_FALSE(is_utf8("\xED\xA0\x80"));
 }
 
+TEST(Text, ConvertsLatin1) { EXPECT_EQ(latin1_to_utf8("Caf\xE9 \x80\xFF"), "Café \xC2\x80ÿ"); }
+
+TEST(Text, IsCutBetweenCharacters) {
+  constexpr std::string_view text = "aé€\U0001F600";
+  constexpr std::size_t kept[] = {0, 1, 1, 3, 3, 3, 6, 6, 6, 6, 10, 10};
+  for (std::size_t most = 0; most < std::size(kept); ++most) {
+    EXPECT_EQ(cut_utf8(text, most), text.substr(0, kept[most])) << most;
+  }
+  EXPECT_EQ(cut_utf8("é", 1), "");
+  EXPECT_EQ(cut_utf8("N\xBA\xBA", 2), "N\xBA");
+}
+
 TEST(Time, ReadsAndWritesRfc3339) {
   const Instant billennium{1'000'000'000s};
   EXPECT_EQ(format_instant(billennium), "2001-09-09T01:46:40.000000Z");

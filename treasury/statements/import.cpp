@@ -56,11 +56,8 @@ class StatementSlice final : public workflow::Slice {
 
 /// Masked before it is cut, so that no part of a card number is left.
 std::string fit_to_store(std::string_view text, std::size_t max_bytes) {
-  std::string masked = base::mask_pans_in(text.substr(0, max_bytes + 64));
-  if (masked.size() <= max_bytes) return masked;
-  while (max_bytes > 0 && (static_cast<unsigned char>(masked[max_bytes]) & 0xC0U) == 0x80U)
-    --max_bytes;
-  return masked.substr(0, max_bytes);
+  const std::string masked = base::mask_pans_in(text.substr(0, max_bytes + 64));
+  return std::string(base::cut_utf8(masked, max_bytes));
 }
 
 Narrative narrative_for(const Entry* entry) {
