@@ -101,9 +101,8 @@ base::Result<Caller, Refusal> SignOn::staff(const hsm::Digest& login, const Oidc
       const auto home = roles.tenant ? tenant(change) : base::TenantId{};
       return home.map([&](base::TenantId scope) {
         Token row = token ? services_.tables.tokens.at(token->id) : Token{.hash = hash};
-        row.name =
-            base::mask_pans_in(base::printable((claims.name.empty() ? claims.subject : claims.name)
-                                                   .substr(0, wallets::max_name_bytes)));
+        row.name = base::mask_pans_in(base::printable(base::cut_utf8(
+            claims.name.empty() ? claims.subject : claims.name, wallets::max_name_bytes)));
         row.role = roles.role;
         row.more_roles = roles.more_roles;
         row.tenant = scope;

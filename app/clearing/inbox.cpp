@@ -184,9 +184,9 @@ class Watcher final : public Inbox {
   /// A name in `refused/` that neither a sealed file nor its note has yet.
   [[nodiscard]] std::string place_for(const fs::path& file) const {
     const bool is_sealed = file.extension() == InboxFile::sealed_suffix;
-    const std::string name =
-        base::mask_pans_in((is_sealed ? file.stem() : file.filename()).native())
-            .substr(0, max_kept_name_bytes);
+    const std::string name(
+        base::cut_utf8(base::mask_pans_in((is_sealed ? file.stem() : file.filename()).native()),
+                       max_kept_name_bytes));
     for (std::uint64_t copy = 1;; ++copy) {
       std::string place = settings_.folder / "refused" / name;
       if (copy > 1) place += fmt::format(".{}", copy);

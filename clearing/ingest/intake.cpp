@@ -141,7 +141,8 @@ base::Result<> Intake::warning(const base::Error& warning) {
   ++file_.report.warning_count;
   if (warnings_kept_ == max_warnings_kept) return {};
   ++warnings_kept_;
-  file_.report.warnings.push_back(base::mask_pans_in(warning.text()).substr(0, max_warning_bytes));
+  file_.report.warnings.emplace_back(
+      base::cut_utf8(base::mask_pans_in(warning.text()), max_warning_bytes));
   return {};
 }
 
