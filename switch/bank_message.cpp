@@ -137,8 +137,7 @@ base::Result<BankMessage, BadField> read_bank_message(const LinkSettings& link,
   if (!key) return base::fail(key);
   read.key = *key;
   const std::string_view code = base::trim(message.get(39));
-  if (read.kind == Kind::advice && !code.empty() &&
-      std::ranges::count(link.profile.approval_codes, code) == 0) {
+  if (read.kind == Kind::advice && !code.empty() && !link.profile.is_approval_code(code)) {
     read.kind = Kind::reversal;  // The bank told its customer no.
   }
   if (read.kind != Kind::reversal) return with_content(read, fingerprint, message);

@@ -105,8 +105,7 @@ class CardReader {
     // A reversal's field 39 says why it is sent, not what the merchant was told.
     if (kind_ == Kind::authorization_advice || kind_ == Kind::financial_advice) {
       const std::string_view code = base::trim(in_.get(39));
-      out_.declined_by_network =
-          !code.empty() && std::ranges::count(profile_.approval_codes, code) == 0;
+      out_.declined_by_network = !code.empty() && !profile_.is_approval_code(code);
     }
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <memory>
@@ -147,6 +148,9 @@ struct Profile {
   SessionRules session;
 
   [[nodiscard]] bool is_1993() const { return dialect->edition == iso8583::Edition::iso1993; }
+  [[nodiscard]] bool is_approval_code(std::string_view code) const {
+    return std::ranges::count(approval_codes, code) != 0;
+  }
 };
 
 /// The files of config/profiles/.

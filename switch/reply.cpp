@@ -151,7 +151,7 @@ bool write_network_request(const Profile& profile, NetworkFunction function, std
 bool accepts_network_request(const Profile& profile, const iso8583::Message& response) {
   const std::string_view code = base::trim(response.get(39));
   return code.empty() || code == profile.response_codes.network_accepted.view() ||
-         std::ranges::count(profile.approval_codes, code) != 0;
+         profile.is_approval_code(code);
 }
 
 }  // namespace switching

@@ -82,7 +82,7 @@ std::optional<RequestEvent> Requester::event_of(const Draft& asked,
   if (approves && echoes_field(asked, response, 4)) return RequestEvent::approved;
   // In progress, too late, a duplicate, or some other kind of approval: money may have moved.
   const bool is_unclear = approves || code.empty() || code == "09" || code == "68" ||
-                          code == "94" || std::ranges::count(profile_.approval_codes, code) != 0;
+                          code == "94" || profile_.is_approval_code(code);
   return is_unclear ? RequestEvent::given_up : RequestEvent::declined;
 }
 

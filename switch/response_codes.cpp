@@ -22,7 +22,7 @@ bool answers_a_message(Reason reason) { return reason < Reason::hold_expired; }
 bool means_approved(const Profile& profile, std::string_view code) {
   constexpr std::string_view standard[] = {"00", "08", "10", "11", "16", "85"};
   return std::ranges::count(standard, code) != 0 || (code.size() == 3 && code.starts_with("00")) ||
-         std::ranges::count(profile.approval_codes, code) != 0;
+         profile.is_approval_code(code);
 }
 
 bool means_accepted(const Profile& profile, std::string_view code) {

@@ -18,10 +18,6 @@ bool is_among(std::string_view code, std::initializer_list<std::string_view> cod
   return std::ranges::count(codes, code) != 0;
 }
 
-bool is_approval_code(const Profile& profile, std::string_view code) {
-  return std::ranges::count(profile.approval_codes, code) != 0;
-}
-
 /// Empty if it is not a code at all.
 std::string_view code_in(const iso8583::Message& reply) {
   const std::string_view code = base::trim(reply.get(39));
@@ -210,7 +206,7 @@ void write_advice(const Profile& profile, const IssuerSettings& issuer,
 
 bool may_approve(const Profile& profile, const iso8583::Message& reply) {
   const std::string_view code = code_in(reply);
-  return is_approval_code(profile, code) || is_among(code, {"00", "08", "10", "11", "16", "87"}) ||
+  return profile.is_approval_code(code) || is_among(code, {"00", "08", "10", "11", "16", "87"}) ||
          (code.size() == 3 && code.starts_with("00"));
 }
 
@@ -222,7 +218,7 @@ acquiring::IssuersAnswer read_issuers_answer(const Profile& profile, base::Money
     const bool is_unclear = is_among(code, {"", "09", "68", "94", "911", "913"});
     return {is_unclear ? Reason::issuer_timeout : Reason::declined_by_issuer, code};
   }
-  const bool is_whole = is_approval_code(profile, code) &&
+  const bool is_whole = profile.is_approval_code(code) &&
                         code != profile.response_codes.of(Reason::partly_approved) &&
                         !is_among(code, {"10", "85", "87", "Y1", "Y3", "002", "006"}) &&
                         (!reply.has(49) || read_currency(reply, 49) == asked.currency) &&
@@ -251,7 +247,7 @@ acquiring::Acknowledgement read_acknowledgement(const Profile& profile, Topic to
   }
   const bool reverses = topic == Topic::reversal;
   answer.is_final =
-      is_approval_code(profile, code) ||
+      profile.is_approval_code(code) ||
       is_among(code, {codes.of(Reason::advice_accepted, reverses), "400", "900", "901"}) ||
       (reverses && is_among(code, {codes.of(Reason::original_not_found, true),
                                    codes.of(Reason::nothing_to_reverse, true), "21", "25", "914"}));

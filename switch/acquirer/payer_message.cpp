@@ -73,8 +73,7 @@ base::Result<PayersMessage, BadField> read_payers_message(const Profile& profile
   if (read.amount.currency == base::Currency::none) return bad(49, "it is required");
   if (read.name.sent == 0) return bad(profile.is_1993() ? 12 : 7, "it is required");
   const std::string_view code = base::trim(message.get(39));
-  if (type == Type::advice && !code.empty() &&
-      std::ranges::count(profile.approval_codes, code) == 0) {
+  if (type == Type::advice && !code.empty() && !profile.is_approval_code(code)) {
     return bad(39, "an advice must be of a payment that was approved");
   }
   return read;

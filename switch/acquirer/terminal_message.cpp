@@ -64,7 +64,7 @@ std::string_view code_for(const Profile& profile, const acquiring::Outcome& outc
   std::string_view code = outcome.issuers_code.view();
   if (code.size() != 2) code = in_1987(code);
   // The issuer's decline may be an approval in this link's profile.
-  const bool passes = !code.empty() && std::ranges::count(profile.approval_codes, code) == 0;
+  const bool passes = !code.empty() && !profile.is_approval_code(code);
   return passes ? code : profile.response_codes.of(outcome.reason, is_reversal);
 }
 
