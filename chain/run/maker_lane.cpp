@@ -86,19 +86,26 @@ base::Result<> MakerLane::ask_due() {
 
 base::Result<> MakerLane::ask_balances() {
   if (Clock::now() < next_balances_) return {};
+  base::Result<> outcome;
   for (const SourceId source :
        hub_.maker_balances.take(max_balance_requests - asked_balances_.size())) {
     // One at a time for each, or an older answer could overtake a newer.
-    if (!asked_balances_.insert(source).second) {
-      hub_.maker_balances.add(source);
-      continue;
+    if (outcome && !asked_balances_.contains(source)) {
+      outcome = ask_balance(source);
+      if (outcome) continue;
     }
-    const auto wallet = read_from(hub_.parts.store, [&](const tables::Reader& stored) {
-      return stored.at<SourceProfile>({source});
-    });
-    if (!wallet) return base::fail(wallet);
-    ask(*wallet, "balance", {.method = "GET"}, {});
+    hub_.maker_balances.add(source);
   }
+  return outcome;
+}
+
+base::Result<> MakerLane::ask_balance(SourceId source) {
+  const auto wallet = read_from(hub_.parts.store, [&](const tables::Reader& stored) {
+    return stored.at<SourceProfile>({source});
+  });
+  if (!wallet) return base::fail(wallet);
+  asked_balances_.insert(source);
+  ask(*wallet, "balance", {.method = "GET"}, {});
   return {};
 }
 

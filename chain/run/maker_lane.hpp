@@ -45,6 +45,7 @@ class MakerLane {
 
   base::Result<> ask_due();
   base::Result<> ask_balances();
+  base::Result<> ask_balance(SourceId source);
   void ask(const SourceProfile& wallet, const std::string& path, net::HttpPool::Post request,
            Reply reply);
   base::Result<> note_replies();
