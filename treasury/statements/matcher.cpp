@@ -26,8 +26,12 @@ bool can_be_recalled(const Line& line) {
 std::vector<AlikeCredits::Key> alike_keys(const PoolKey& pool, const Facts& facts) {
   std::vector<AlikeCredits::Key> keys;
   const std::int64_t size = std::abs(facts.amount);
-  if (facts.bank_reference != 0) keys.push_back({pool, size, 0, facts.bank_reference});
-  if (facts.references.wallet != 0) keys.push_back({pool, size, facts.references.wallet, 0});
+  if (facts.bank_reference != 0) {
+    keys.push_back({pool.tenant, pool.currency, size, 0, facts.bank_reference});
+  }
+  if (facts.references.wallet != 0) {
+    keys.push_back({pool.tenant, pool.currency, size, facts.references.wallet, 0});
+  }
   return keys;
 }
 
@@ -221,7 +225,7 @@ Result Matcher::to_offramp_payment(CreditId id) {
 
 LineId Matcher::find_deposit(std::uint64_t wallet, std::uint64_t bank_reference) {
   const AlikeCredits* alike = step_.find(
-      tables_.alike_credits, {{line_.tenant, line_.currency}, size_, wallet, bank_reference});
+      tables_.alike_credits, {line_.tenant, line_.currency, size_, wallet, bank_reference});
   if (alike == nullptr) return {};
   step_.load(tables_.lines, std::span<const LineId>(alike->lines));
   for (auto id = alike->lines.rbegin(); id != alike->lines.rend(); ++id) {

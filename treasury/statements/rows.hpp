@@ -209,14 +209,14 @@ struct AlikeCredits {
   static constexpr std::size_t max_lines = 16;
 
   struct Key {
-    PoolKey pool;
+    base::TenantId tenant;
+    base::Currency currency{};
     std::int64_t amount = 0;
     std::uint64_t wallet = 0;  ///< Either this or the next.
     std::uint64_t bank_reference = 0;
 
     static auto fields(auto& self) {
-      return std::tie(self.pool.tenant, self.pool.currency, self.amount, self.wallet,
-                      self.bank_reference);
+      return std::tie(self.tenant, self.currency, self.amount, self.wallet, self.bank_reference);
     }
     friend bool operator==(const Key&, const Key&) = default;
   };
