@@ -172,8 +172,10 @@ bool Committer::record(AuditEntry entry) {
 }
 
 bool Committer::submit(std::unique_ptr<store::Work> work) {
-  if (in_flight_ >= max_in_flight_) return false;
-  ++in_flight_;
+  std::size_t taken = in_flight_;
+  do {
+    if (taken >= max_in_flight_) return false;
+  } while (!in_flight_.compare_exchange_weak(taken, taken + 1));
   work->client = this;
   store::Works works;
   works.push_back(std::move(work));
