@@ -34,6 +34,10 @@ std::optional<json::object> parse_object(std::string_view text) {
   return std::move(value.get_object());
 }
 
+base::Error not_json() {
+  return {base::ErrorCode::unavailable, "", "the server's answer is not JSON"};
+}
+
 std::string_view text_in(const json::object& object, std::string_view name) {
   const json::value* member = object.if_contains(name);
   if (member == nullptr || !member->is_string()) return {};

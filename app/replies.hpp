@@ -13,6 +13,9 @@ namespace app {
 /// Empty for text that is not a JSON object.
 [[nodiscard]] std::optional<boost::json::object> parse_object(std::string_view text);
 
+/// For a reply, or a line of one, that `parse_object` refused.
+[[nodiscard]] base::Error not_json();
+
 /// A member's value, or empty, zero or false if it is missing or of another type.
 [[nodiscard]] std::string_view text_in(const boost::json::object& object, std::string_view name);
 [[nodiscard]] std::uint64_t count_in(const boost::json::object& object, std::string_view name);

@@ -130,7 +130,10 @@ ExitStatus statements_import(const StatementOptions& options, ApiClient& api,
   std::optional<base::Error> refusal;
   const auto take = [&](std::string_view text) {
     const auto line = parse_object(text);
-    if (!line) return false;
+    if (!line) {
+      refusal = not_json();
+      return false;
+    }
     if (auto error = error_in(*line)) refusal = std::move(error);
     for (const auto& member : *line) {
       const boost::json::object* value = member.value().if_object();

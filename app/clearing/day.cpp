@@ -90,8 +90,10 @@ base::Result<> close(const DayOptions& options, std::string_view date, ApiClient
   const std::string body = serialize(asked);
   std::optional<base::Error> refusal;
   const auto take = [&](std::string_view text) {
-    const object line = parse_object(text).value_or(object{});
-    refusal = error_in(line);
+    const auto parsed = parse_object(text);
+    refusal = parsed ? error_in(*parsed) : not_json();
+    if (!parsed) return false;
+    const object& line = *parsed;
     const boost::json::value* day = line.if_contains("day");
     if (day == nullptr || !day->is_object()) return false;
     if (options.json) out << serialize(*day) << '\n';

@@ -68,7 +68,7 @@ class Ingestion {
 
   bool take(std::string_view text) {
     const auto line = parse_object(text);
-    if (!line) error_ = {base::ErrorCode::unavailable, "", "the server's answer is not JSON"};
+    if (!line) error_ = not_json();
     if (!line) return false;
     is_accepted_ = true;
     if (auto error = error_in(*line)) error_ = std::move(error);
