@@ -19,7 +19,11 @@ base::Result<std::string> ingest_target(const IngestOptions& options) {
                                    options.allow_test, options.dry_run);
   for (const auto& [name, value] : options.reading) {
     if (value.empty()) continue;
-    if (const auto set = clearing::ReadOptions().set(name, value); !set) return base::fail(set);
+    if (const auto set = clearing::ReadOptions().set(name, value); !set) {
+      std::string option = "--" + name;
+      std::ranges::replace(option, '_', '-');
+      return base::fail(set.error().code, std::move(option), set.error().message);
+    }
     target += fmt::format("&{}={}", name, net::percent_encode(value));
   }
   return target;
