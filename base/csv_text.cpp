@@ -118,7 +118,7 @@ Result<DecodedText, CsvError> to_utf8(std::string_view bytes) {
   if (const char* encoding = wide_encoding(bytes)) return convert(bytes, encoding);
   if (is_utf8(bytes)) return DecodedText{bytes, nullptr};
   if (bytes.substr(0, 4096).find('\0') != std::string_view::npos)
-    return refuse("", "the file is binary, not text");
+    return refuse("", binary_file_cause);
   if (auto checked = check_not_utf8(bytes); !checked) return fail(checked);
   if (auto checked = check_not_dos_or_mac(bytes); !checked) return fail(checked);
   return convert(bytes, "WINDOWS-1252");
@@ -162,7 +162,7 @@ Result<DecodedText, CsvError> decode_text(std::string_view bytes) {
   const std::size_t last = text.find_last_not_of("\x1A\r\n\0"sv);
   text = text.substr(0, last == std::string_view::npos ? 0 : last + 1);
   if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos) {
-    return refuse(text.substr(0, zero), "the file is binary, not text");
+    return refuse(text.substr(0, zero), binary_file_cause);
   }
   return decoded;
 }

@@ -15,6 +15,9 @@ struct DecodedText {
   std::shared_ptr<const std::string> storage;
 };
 
+/// Starts the cause with which `decode_text` refuses binary data.
+inline constexpr std::string_view binary_file_cause = "the file is binary, not text";
+
 /// Tells UTF-8, UTF-16, UTF-32 and Windows-1252 from the content, and drops the byte order mark
 /// and a final Ctrl-Z. Refuses workbooks, archives, binary data and other or mixed encodings.
 [[nodiscard]] Result<DecodedText, CsvError> decode_text(std::string_view bytes);

@@ -104,11 +104,7 @@ class RowReading {
     if (cell(column).empty()) return {};
     const auto date = file_.days.read(cell(column));
     if (date) return *date;
-    const std::string& cause = date.error().message;
-    const std::size_t advice = cause.find("give --");
-    refuse(column, advice == std::string::npos
-                       ? cause
-                       : cause.substr(0, advice) + "set date_order in the mapping");
+    refuse(column, date.error().message);
     return {};
   }
 

@@ -30,7 +30,8 @@ base::Result<Format> stated_format(const ReadOptions& options) {
 bool is_binary(std::string_view head) {
   const auto text =
       base::decode_text(head.substr(0, std::min<std::size_t>(head.size(), 512) & ~3U));
-  if (!text) return text.error().line == 1 && text.error().cause.starts_with("the file is binary");
+  if (!text)
+    return text.error().line == 1 && text.error().cause.starts_with(base::binary_file_cause);
   return std::ranges::any_of(text->utf8, [](char c) { return c > 0 && c < '\t'; });
 }
 

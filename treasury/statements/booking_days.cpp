@@ -76,7 +76,8 @@ base::Result<base::Date> DayReader::read(std::string_view cell) const {
   if (stated_ == DateOrder::unknown && (third.digits != 4 || !is_shown)) {
     return unreadable("",
                       "the file does not show whether the day or the month comes first; write "
-                      "dates as YYYY-MM-DD, or give --date-order dmy or mdy");
+                      "dates as YYYY-MM-DD, or " +
+                          std::string(how_to_state_));
   }
   const bool day_first =
       stated_ == DateOrder::unknown ? saw_day_first_ : stated_ == DateOrder::day_first;

@@ -10,7 +10,10 @@ namespace treasury::statements {
 /// `learn` in a first pass, agree on one.
 class DayReader {
  public:
-  explicit DayReader(DateOrder stated) : stated_(stated) {}
+  /// `how_to_state` ends the error for an unknown order, and must outlive the reader.
+  explicit DayReader(DateOrder stated,
+                     std::string_view how_to_state = "give --date-order dmy or mdy")
+      : stated_(stated), how_to_state_(how_to_state) {}
 
   void learn(std::string_view cell);
   /// An error has no field.
@@ -18,6 +21,7 @@ class DayReader {
 
  private:
   DateOrder stated_;
+  std::string_view how_to_state_;
   bool saw_day_first_ = false;
   bool saw_month_first_ = false;
 };
