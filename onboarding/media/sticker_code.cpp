@@ -59,8 +59,7 @@ base::Result<std::string> payload_of(const Sticker& sticker) {
       {60, fit_for_code(sticker.city, max_code_city_characters, "MOCAMBIQUE")},
   };
   if (sticker.amount != 0) {
-    const std::string money = base::format_money({sticker.amount, sticker.currency});
-    fields[54] = money.substr(money.find(' ') + 1);
+    fields[54] = base::format_major_units({sticker.amount, sticker.currency});
   }
   if (!sticker.reference.empty()) {
     const auto more = emv_qr::join({{5, sticker.reference}});
