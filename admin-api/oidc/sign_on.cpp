@@ -2,6 +2,7 @@
 
 #include "admin-api/gate.hpp"
 #include "admin-api/tokens.hpp"
+#include "base/text.hpp"
 #include "onboarding/accounts.hpp"
 #include "onboarding/outside/office.hpp"
 
