@@ -193,6 +193,7 @@ ExitStatus keys_rotate_master(const KeyOptions& options, ApiClient& api, const S
   const auto rotated = api.stream({.path = "/v1/master-key/rotate", .on_line = on_line});
   if (!rotated) return report(streams, rotated.error());
   if (const auto error = error_in(master)) return report(streams, *error);
+  if (master.empty()) return report(streams, not_json());
   if (options.json) return print_key_reply(options, master, "", streams);
   fmt::print(
       streams.out,
