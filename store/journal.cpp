@@ -89,19 +89,25 @@ BatchHeader read_journal_file(std::uint64_t first, const std::filesystem::path& 
 Journal::Journal(std::filesystem::path folder, std::uint64_t file_bytes)
     : folder_(std::move(folder)), file_bytes_(file_bytes) {
   const auto files = journal_files(folder_);
-  if (!files.empty()) file_.emplace(files.rbegin()->second);
+  if (files.empty()) return;
+  file_.emplace(files.rbegin()->second);
+  next_sequence_ = files.rbegin()->first + file_->records();
 }
 
 void Journal::append(const Batch& batch) {
-  if (!file_ || file_->bytes() >= file_bytes_) {
-    const auto next = folder_ / fmt::format("{:016}{}", batch.header().sequence, journal_extension);
-    // A crash may have left the last file with no batch, and then that is this one's.
-    if (!exists(next)) {
-      RecordWriter::create(next);
-      file_.emplace(next);
-    }
+  const std::uint64_t sequence = batch.header().sequence;
+  if (file_ && sequence != next_sequence_) {
+    throw_damaged(folder_, fmt::format("it ends with batch {}, but was read to end with {}",
+                                       next_sequence_ - 1, sequence - 1));
+  }
+  // A crash may have left the last file with no batch, and then that is this one's.
+  if (!file_ || (file_->bytes() >= file_bytes_ && file_->records() != 0)) {
+    const auto next = folder_ / fmt::format("{:016}{}", sequence, journal_extension);
+    RecordWriter::create(next);
+    file_.emplace(next);
   }
   file_->append(batch.bytes());
+  next_sequence_ = sequence + 1;
 }
 
 }  // namespace store

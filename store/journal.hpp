@@ -42,6 +42,7 @@ class Journal {
  private:
   std::filesystem::path folder_;
   std::uint64_t file_bytes_;
+  std::uint64_t next_sequence_ = 0;
   std::optional<RecordWriter> file_;
 };
 

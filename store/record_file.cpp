@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "base/invariant.hpp"
+#include "base/log.hpp"
 #include "store/failure.hpp"
 #include "tables/encoding.hpp"
 
@@ -65,11 +66,15 @@ struct RecordHead {
 static_assert(std::endian::native == std::endian::little);
 constexpr std::size_t head_bytes = sizeof(RecordHead);
 
+bool is_blank(std::string_view bytes) {
+  return bytes.find_first_not_of('\0') == std::string_view::npos;
+}
+
 bool has_blank_sector(std::string_view bytes, std::uint64_t offset) {
   for (std::size_t size = sector_bytes - offset % sector_bytes; !bytes.empty();
        size = sector_bytes) {
     const std::string_view sector = bytes.substr(0, size);
-    if (sector.find_first_not_of('\0') == std::string_view::npos) return true;
+    if (is_blank(sector)) return true;
     bytes.remove_prefix(sector.size());
   }
   return false;
@@ -82,6 +87,12 @@ base::Descriptor open_direct(const std::filesystem::path& file, int access) {
   if (!descriptor) or_throw(base::file_error(file, "open it"));
   ::fcntl(descriptor.get(), F_SETFL, O_DIRECT);
   return descriptor;
+}
+
+/// Some file systems take O_DIRECT, and then refuse the I/O.
+ssize_t direct_or_buffered(const base::Descriptor& file, base::FunctionRef<ssize_t()> transfer) {
+  const ssize_t bytes = transfer();
+  return bytes < 0 && errno == EINVAL && ::fcntl(file.get(), F_SETFL, 0) == 0 ? transfer() : bytes;
 }
 
 }  // namespace
@@ -112,9 +123,10 @@ std::string_view RecordReader::bytes_at(std::uint64_t offset, std::size_t size) 
     window_size_ = 0;
     // Direct I/O cannot go on from within a block, and only the file's end stops it there.
     while (window_size_ < window_bytes && window_size_ % block_bytes == 0) {
-      const ssize_t got =
-          ::pread(descriptor_.get(), window_.data() + window_size_, window_bytes - window_size_,
-                  static_cast<off_t>(window_at_ + window_size_));
+      const ssize_t got = direct_or_buffered(descriptor_, [&] {
+        return ::pread(descriptor_.get(), window_.data() + window_size_,
+                       window_bytes - window_size_, static_cast<off_t>(window_at_ + window_size_));
+      });
       if (got < 0) or_throw(base::file_error(file_, "read it"));
       if (got == 0) break;
       window_size_ += static_cast<std::size_t>(got);
@@ -130,7 +142,8 @@ std::size_t RecordReader::size_at(std::uint64_t offset) {
 }
 
 // A record is written over zeros that are durable, and only once the one before it is durable. So
-// one that a crash tore lies within the file, lacks a sector, and has no record after it.
+// one that a crash tore lies within a file of whole blocks, lacks a sector, and has no record after
+// it.
 std::string_view RecordReader::damage() {
   const std::size_t size = size_at(offset_);
   const std::size_t known = std::max(size, head_bytes);
@@ -138,7 +151,9 @@ std::string_view RecordReader::damage() {
   const std::string_view bytes = bytes_at(offset_, to_sector_end);
   if (bytes.empty()) return {};
   const std::string_view wrong = size == 0 ? "its head is wrong" : "its checksum is wrong";
-  if (!has_blank_sector(bytes, offset_)) return bytes.size() < known ? "it is cut short" : wrong;
+  const bool may_be_torn =
+      size_when_opened_ % block_bytes == 0 ? has_blank_sector(bytes, offset_) : is_blank(bytes);
+  if (!may_be_torn) return bytes.size() < known ? "it is cut short" : wrong;
   if (bytes.size() < size) return "it is cut short";
   for (std::uint64_t at = offset_ + known; at < size_when_opened_;) {
     const std::string_view block = bytes_at(at, block_bytes);
@@ -157,6 +172,7 @@ std::optional<std::string_view> RecordReader::next() {
       if (bytes.size() == size &&
           RecordHead::in(bytes).record_sum == checksum_of(bytes.substr(head_bytes))) {
         offset_ += size;
+        ++records_;
         return bytes.substr(head_bytes);
       }
     }
@@ -175,6 +191,7 @@ bool RecordReader::skip() {
     return next().has_value();
   }
   offset_ += size;
+  ++records_;
   return true;
 }
 
@@ -203,7 +220,12 @@ RecordWriter::RecordWriter(std::filesystem::path file)
   RecordReader reader(file_);
   zeros_end_ = end_ = reader.skip_to_end();
   std::ranges::copy(reader.bytes_at(block_start(end_), end_ % block_bytes), tail_.data());
+  records_ = reader.records();
   if (file_size(file_) == end_) return;
+  if (!is_blank(reader.bytes_at(end_, head_bytes + max_record_bytes))) {
+    base::log::warning("{}: cutting off a write that a crash left unfinished, at byte {}",
+                       file_.string(), end_);
+  }
   resize_file(file_, end_);
   sync();
 }
@@ -229,6 +251,7 @@ void RecordWriter::append(std::string_view record) {
   sync();
   std::memmove(tail_.data(), in_tail(block_start(new_end)), new_end % block_bytes);
   end_ = new_end;
+  ++records_;
 }
 
 // Writing over blocks that the file has already changes nothing else of it, so a sync has no size
@@ -249,8 +272,9 @@ void RecordWriter::write_zeros_past(std::uint64_t offset) {
 
 void RecordWriter::write(std::string_view blocks, std::uint64_t offset) {
   while (!blocks.empty()) {
-    const ssize_t written =
-        ::pwrite(descriptor_.get(), blocks.data(), blocks.size(), static_cast<off_t>(offset));
+    const ssize_t written = direct_or_buffered(descriptor_, [&] {
+      return ::pwrite(descriptor_.get(), blocks.data(), blocks.size(), static_cast<off_t>(offset));
+    });
     if (written < 0) or_throw(base::file_error(file_, "write it"));
     blocks.remove_prefix(static_cast<std::size_t>(written));
     offset += static_cast<std::size_t>(written);
@@ -259,6 +283,13 @@ void RecordWriter::write(std::string_view blocks, std::uint64_t offset) {
 
 void RecordWriter::sync() {
   if (::fdatasync(descriptor_.get()) != 0) or_throw(base::file_error(file_, "sync it"));
+}
+
+void settle_records(const std::filesystem::path& file) {
+  or_throw(base::sync_path(file));
+  or_throw(base::sync_path(file.parent_path()));
+  // Without direct I/O, pages that a sync failed to write stay in the cache as if it had not.
+  ::posix_fadvise(open_direct(file, O_RDONLY).get(), 0, 0, POSIX_FADV_DONTNEED);
 }
 
 void copy_records(const std::filesystem::path& file, const std::filesystem::path& target) {

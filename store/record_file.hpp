@@ -42,6 +42,8 @@ class RecordReader {
   bool skip();
   /// Skips all that is left, and returns the offset after the last record.
   std::uint64_t skip_to_end();
+  /// Read or skipped so far.
+  [[nodiscard]] std::uint64_t records() const { return records_; }
 
   /// Fewer than `size` at the file's end.
   [[nodiscard]] std::string_view bytes_at(std::uint64_t offset, std::size_t size);
@@ -56,6 +58,7 @@ class RecordReader {
   base::Descriptor descriptor_;
   std::uint64_t size_when_opened_;
   std::uint64_t offset_ = 0;
+  std::uint64_t records_ = 0;
   Blocks window_;
   std::uint64_t window_at_ = 0;
   std::size_t window_size_ = 0;
@@ -78,6 +81,7 @@ class RecordWriter {
   void append(std::string_view record);
 
   [[nodiscard]] std::uint64_t bytes() const { return end_; }
+  [[nodiscard]] std::uint64_t records() const { return records_; }
 
  private:
   void write_zeros_past(std::uint64_t offset);
@@ -86,10 +90,14 @@ class RecordWriter {
 
   std::filesystem::path file_;
   base::Descriptor descriptor_;
+  std::uint64_t records_ = 0;
   std::uint64_t end_ = 0;
   std::uint64_t zeros_end_ = 0;
   Blocks tail_;  ///< Begins with the records' bytes in the block that `end_` is in.
 };
+
+/// After a crash, makes what is read from the file next the same as what a power cut would leave.
+void settle_records(const std::filesystem::path& file);
 
 /// A synced copy of the whole records, to a file that does not exist.
 void copy_records(const std::filesystem::path& file, const std::filesystem::path& target);

@@ -10,7 +10,7 @@ BatchHeader recover(const std::filesystem::path& folder, State& state,
   const Positions stored = StateFile::Snapshot(state.file()).positions();
   // Nothing may be derived from a batch that a crash left in the page cache alone.
   const auto files = journal_files(journal_in(folder));
-  if (!files.empty()) or_throw(base::sync_path(files.rbegin()->second));
+  if (!files.empty()) settle_records(files.rbegin()->second);
 
   const std::uint64_t first = state.resume(stored);
   expect_not_archived(folder, files, first);

@@ -264,11 +264,12 @@ void RunningStore::decide_forever() {
       check_disk();
     }
     if (gathered.turns.empty()) gathered.since = now;
-    gathered.turns.push_back(writer_->turn({.now = settings_.clock(),
-                                            .disk_full = disk_full_,
-                                            .logs_stored = state_.stored_turn(Group::log),
-                                            .rows_stored = state_.stored_turn(Group::cached),
-                                            .background_waits = must_slow_background()}));
+    gathered.turns.push_back(
+        writer_->turn({.now = settings_.clock(),
+                       .disk_full = disk_full_,
+                       .logs_stored = state_.stored_turn(Group::log),
+                       .rows_stored = state_.stored_turn(Group::cached),
+                       .background_waits = !gathered.turns.empty() || must_slow_background()}));
     gathered.decisions += gathered.turns.back().works.size();
     send_on_errands(writer_->take_errands());
     give_to_loader(writer_->take_loads());
@@ -306,7 +307,7 @@ void RunningStore::give_to_loader(std::vector<Load> loads) {
 }
 
 void RunningStore::commit_forever() {
-  // A commit sleeps several times and computes little, and every reply waits for it. So where it is
+  // A commit mostly waits for the disk, and every reply waits for it. So where it is
   // allowed, this thread does not queue for a core each time that the disk answers.
   const sched_param lowest_real_time{.sched_priority = 1};
   ::pthread_setschedparam(::pthread_self(), SCHED_RR, &lowest_real_time);

@@ -20,7 +20,8 @@ struct Settings {
   /// Below this much free space, nothing new is changed. By default a twentieth of the file
   /// system, and at most 1 GiB.
   std::optional<std::uint64_t> reserve_bytes;
-  std::uint64_t journal_file_bytes = std::uint64_t{1} << 30U;
+  /// A start reads through all of the last file, so it is kept short.
+  std::uint64_t journal_file_bytes = std::uint64_t{128} << 20U;
   /// Every changed row is written to the state after this much journal, or this long.
   std::uint64_t checkpoint_bytes = std::uint64_t{1} << 30U;
   std::chrono::seconds checkpoint_age{300};

@@ -3,6 +3,7 @@
 
 #include <csignal>
 
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "store/failure.hpp"
 #include "tests/base/temp_folder.hpp"
@@ -56,6 +57,7 @@ int main(int count, char** words) try {
   // The simulator itself throws away what was not synced, so a disk would only slow it.
   // NOLINTNEXTLINE(concurrency-mt-unsafe): there is no other thread yet.
   if (::access("/dev/shm", W_OK) == 0) ::setenv("TMPDIR", "/dev/shm", 0);
+  base::log::set_level(base::log::Level::error);
   for (const int signal : {SIGABRT, SIGSEGV}) {
     std::signal(signal, [](int /*signal*/) {
       say_last_words();

@@ -38,6 +38,9 @@ class RecordFile : public testing::Test {
   }
 
   std::string content() const { return base::read_file(file_, 1 << 20).value(); }
+  std::string content_after_a_crash() const {
+    return content() + std::string(8192 - content().size() % 4096, '\0');
+  }
 
   base::TempFolder temp_;
   std::filesystem::path file_ = temp_ / "records";
@@ -75,21 +78,28 @@ TEST_F(RecordFile, ATornWriteLosesOnlyItselfAndCanBeWrittenOver) {
 TEST_F(RecordFile, AChangedBitIsDamageEvenInTheLastRecordAfterACrash) {
   // The second's head lies across two sectors.
   append({std::string(475, 'a'), "last"});
-  const std::string whole = content();
-  for (std::size_t at = 0; at < whole.size(); at += at < 32 || at >= 505 ? 1 : 43) {
-    std::string changed = whole + std::string(8192 - whole.size(), '\0');
+  for (std::size_t at = 0; at < file_size(file_); at += at < 32 || at >= 505 ? 1 : 43) {
+    std::string changed = content_after_a_crash();
     changed[at] = static_cast<char>(changed[at] ^ 1 << at % 8);
     EXPECT_NE(fault_in(changed), "") << at;
   }
-  EXPECT_EQ(fault_in(whole + std::string(8192 - whole.size(), '\0')), "");
+  EXPECT_EQ(fault_in(content_after_a_crash()), "");
 }
 
 TEST_F(RecordFile, ABlankSectorIsDamageIfAnyRecordFollows) {
   append({std::string(1000, 'a'), std::string(20'000, 'b'), "last"});
   for (const std::size_t at : {512UL, 1024UL, 8192UL}) {
-    EXPECT_EQ(fault_in(content().replace(at, 512, 512, '\0')), "its checksum is wrong") << at;
+    EXPECT_EQ(fault_in(content_after_a_crash().replace(at, 512, 512, '\0')),
+              "its checksum is wrong")
+        << at;
   }
-  EXPECT_EQ(fault_in(content().replace(1031, 505, 505, '\0')), "its head is wrong");
+  EXPECT_EQ(fault_in(content_after_a_crash().replace(1031, 505, 505, '\0')), "its head is wrong");
+}
+
+TEST_F(RecordFile, AFileThatWasClosedHasNoTornWrite) {
+  append({std::string(2000, 'a')});
+  EXPECT_EQ(fault_in(content().replace(512, 512, 512, '\0')), "its checksum is wrong");
+  EXPECT_EQ(fault_in(content_after_a_crash().replace(512, 512, 512, '\0')), "");
 }
 
 TEST_F(RecordFile, AFileThatEndsWithinARecordIsDamaged) {

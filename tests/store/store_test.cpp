@@ -226,6 +226,7 @@ TEST_F(Store, TheStateShowsUpALastCommitThatOnlyLooksTorn) {
   const auto last_sector = static_cast<std::streamoff>(file_size(journal(1)) / 512 - 1) * 512;
   std::fstream file(journal(1), std::ios::in | std::ios::out | std::ios::binary);
   file.seekp(last_sector) << std::string(512, '\0') << std::flush;
+  resize_file(journal(1), 1 << 20);
   EXPECT_THAT(open(), HasSubstr("batch 31 is missing"));
 }
 
