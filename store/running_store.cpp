@@ -26,6 +26,10 @@ constexpr std::uint64_t max_uncommitted_bytes = 8 * mebibyte;
 constexpr std::uint64_t max_backlog_bytes = 64 * mebibyte;
 /// Background work waits much sooner, so that a job never brings the writer to that.
 constexpr std::uint64_t max_background_backlog_bytes = 24 * mebibyte;
+/// From here on a writer at full load rests between commits, and so leaves the checkpoints a core.
+/// Otherwise it would run into the limit, and then stop for a whole checkpoint.
+constexpr std::uint64_t rest_backlog_bytes = 32 * mebibyte;
+constexpr auto rest_time = 2ms;
 /// A commit costs the cores as much as a hundred decisions. So while requests queue for the writer,
 /// it keeps its turns from the journal until it has so many decisions, or for so long.
 constexpr std::size_t decisions_to_gather = 3 * Writer::turn_decisions;
@@ -240,9 +244,12 @@ void RunningStore::decide_forever() {
       return (has_news || (writer_->has_work() && !must_slow_background())) && !must_slow_intake();
     };
     const bool has_queue = (!submitted_.empty() || writer_->has_live_work()) && !must_slow_intake();
-    if (!has_queue || gathered.decisions >= decisions_to_gather ||
-        Steady::now() - gathered.since >= time_to_gather) {
+    const bool is_full = gathered.decisions >= decisions_to_gather;
+    if (!has_queue || is_full || Steady::now() - gathered.since >= time_to_gather) {
       give_to_journal(gathered, lock);
+    }
+    if (is_full && !disk_full_ && state_.backlog(Group::log).journal_bytes > rest_backlog_bytes) {
+      wake_writer_.wait_for(lock, rest_time, [&] { return failed_; });
     }
     if (gathered.turns.empty()) {
       wake_writer_.wait(lock, [&] { return failed_ || is_done() || may_work(); });
