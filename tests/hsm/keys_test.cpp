@@ -181,7 +181,7 @@ TEST_F(InSoftware, TheKeysMoveToATokenAndBack) {
   got(keep("chain", signer));
   make_token();
   restart();
-  EXPECT_EQ(device().batch_size(), 64U);
+  EXPECT_EQ(device().batch_size(), 128U);
   EXPECT_EQ(got(rotate()).backend, Backend::pkcs11);
   EXPECT_EQ(device().batch_size(), 1U);
   EXPECT_FALSE(exists(settings.key_file));

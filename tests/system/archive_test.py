@@ -47,7 +47,7 @@ class Archive(SystemTest):
         moved = self.json("journal", "archive", self.archive)
         self.assertEqual(self.files(self.archive), before[:-2])
         self.assertEqual(self.files(self.journal), before[-2:])
-        self.assertEqual(moved["last_batch"] + 1, int(before[-2][:-4]))
+        self.assertEqual(moved["last_batch"] + 1, int(before[-2][:16]))
         self.assertEqual(self.json("verify")["first_batch"], moved["last_batch"] + 1)
         self.assertIn("was not read", self.host.run("verify").stdout)
         self.assertEqual(self.json("verify", "--archive", self.archive)["first_batch"], 1)
@@ -91,7 +91,7 @@ class Archive(SystemTest):
         with Host(BINARY) as other:  # Its first file has more batches than all of ours.
             other.start()
             with Link(other.port) as link:
-                for _ in range(int(before[-1][:-4]) + 100):
+                for _ in range(int(before[-1][:16]) + 100):
                     link.ask("0100", request(pan(0), 1))
             other.stop()
             shutil.copy(other.dir / "journal" / before[0], first)
