@@ -107,6 +107,7 @@ std::vector<std::string> words_after(const CommandHelp& program, std::string_vie
   }
   if (awaits_value != nullptr) return awaits_value->choices;
   std::vector<std::string> words;
+  words.reserve(command->commands.size() + command->options.size());
   for (const CommandHelp& inner : command->commands) words.push_back(inner.name);
   for (const OptionHelp& option : command->options) {
     if (!is_argument(option)) words.push_back(option.name);

@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 #include <sys/file.h>
 
+#include "store/journal.hpp"
+
 namespace store {
 
 void expect_store_in(const std::filesystem::path& folder) {
@@ -26,8 +28,9 @@ void expect_journal_to_reach(const Positions& state, const BatchHeader& next,
                              const std::filesystem::path& folder) {
   const std::uint64_t reached = state.latest();
   if (reached < next.sequence) return;
-  throw_damaged(journal_in(folder), fmt::format("it ends with batch {}, but the state has batch {}",
-                                                next.sequence - 1, reached));
+  throw_damaged(journal_in(folder),
+                fmt::format("it ends with batch {}, but the state has batch {}; {}",
+                            next.sequence - 1, reached, lost_end_advice));
 }
 
 }  // namespace store

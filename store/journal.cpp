@@ -74,7 +74,10 @@ BatchHeader read_journal(const JournalFiles& files, const std::filesystem::path&
     const std::uint64_t end = std::next(file) != files.end() ? std::next(file)->first : no_end;
     read_file(file->second, file->first, end, chain, visit);
   }
-  if (!chain.expected) throw_damaged(folder, fmt::format("batch {} is missing", first));
+  if (!chain.expected) {
+    throw_damaged(
+        folder, fmt::format("batch {} is missing, with any after it; {}", first, lost_end_advice));
+  }
   return *chain.expected;
 }
 

@@ -16,6 +16,10 @@ namespace store {
 using JournalFiles = std::map<std::uint64_t, std::filesystem::path>;
 [[nodiscard]] JournalFiles journal_files(const std::filesystem::path& folder);
 
+/// Only the state knows that the journal has lost its end, so a rebuild would hide it.
+inline constexpr std::string_view lost_end_advice =
+    "put the journal's files back or restore a backup, and do not remove state/";
+
 using VisitBatch = base::FunctionRef<void(const std::shared_ptr<const Batch>&)>;
 
 /// Visits the batches from number `first` on, checking each one's hash and its link to the one

@@ -59,6 +59,17 @@ void compare(const tables::AnyTable& table, const Replay& replayed, const tables
                   table.spec().name);
 }
 
+/// An archive may overlap the journal, or go on where a restored journal has taken another course.
+void check_files_not_read(const std::filesystem::path& archive, const JournalFiles& read,
+                          std::uint64_t deployment) {
+  for (const auto& [first, file] : journal_files(archive)) {
+    if (read.contains(first) && read.at(first) == file) continue;
+    if (read_journal_file(first, file, [](const auto& /*batch*/) {}).deployment != deployment) {
+      throw Failure{{base::ErrorCode::conflict, file.string(), "it is of another deployment"}};
+    }
+  }
+}
+
 }  // namespace
 
 bool exists_in(const std::filesystem::path& folder) {
@@ -96,6 +107,7 @@ base::Result<Head> verify(const std::filesystem::path& folder,
       state.merge_runs();
     });
     expect_journal_to_reach(snapshot.positions(), next, folder);
+    for (const auto& archive : archives) check_files_not_read(archive, files, next.deployment);
     state.overlay(snapshot);
     for (const tables::AnyTable* table : catalog.tables()) {
       compare(*table, std::exchange(replays[table->spec().number], Replay(false)), snapshot,

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -95,6 +96,18 @@ ssize_t direct_or_buffered(const base::Descriptor& file, base::FunctionRef<ssize
   return bytes < 0 && errno == EINVAL && ::fcntl(file.get(), F_SETFL, 0) == 0 ? transfer() : bytes;
 }
 
+/// A write to a file that has lost its name succeeds, and is gone at the next start.
+void expect_untouched(const base::Descriptor& open, std::uint64_t size,
+                      const std::filesystem::path& file) {
+  struct statx found{};
+  if (::statx(open.get(), "", AT_EMPTY_PATH, STATX_NLINK | STATX_SIZE, &found) != 0) {
+    or_throw(base::file_error(file, "examine it"));
+  }
+  if (found.stx_nlink == 0 || found.stx_size != size) {
+    throw_damaged(file, "another program has removed, replaced or resized it while it was in use");
+  }
+}
+
 }  // namespace
 
 Blocks::Blocks(std::size_t bytes)
@@ -110,6 +123,7 @@ RecordReader::RecordReader(std::filesystem::path file)
       size_when_opened_(file_size(file_)),
       offset_(signature.size()),
       window_(window_bytes) {
+  if (size_when_opened_ == 0) throw_damaged(file_, "it is empty");
   if (bytes_at(0, signature.size()) != signature) {
     throw_damaged(file_, "it is no journal file, or one that only a later release reads");
   }
@@ -249,6 +263,7 @@ void RecordWriter::append(std::string_view record) {
   std::fill(in_tail(new_end), in_tail(block_end(new_end)), '\0');
   write({in_tail(start), in_tail(block_end(new_end))}, start);
   sync();
+  expect_untouched(descriptor_, zeros_end_, file_);
   std::memmove(tail_.data(), in_tail(block_start(new_end)), new_end % block_bytes);
   end_ = new_end;
   ++records_;

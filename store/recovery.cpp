@@ -1,5 +1,6 @@
 #include "store/recovery.hpp"
 
+#include "base/log.hpp"
 #include "store/archive.hpp"
 #include "store/folder.hpp"
 
@@ -14,6 +15,9 @@ BatchHeader recover(const std::filesystem::path& folder, State& state,
 
   const std::uint64_t first = state.resume(stored);
   expect_not_archived(folder, files, first);
+  if (stored.latest() == 0 && files.size() > 1) {
+    base::log::info("rebuilding the state from {} journal files", files.size());
+  }
   const BatchHeader next = read_journal(files, journal_in(folder), first, [&](const auto& batch) {
     state.follow(batch, 0);
     if (state.backlog(Group::log).journal_bytes < 2 * log_checkpoint_bytes) return;

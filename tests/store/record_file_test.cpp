@@ -109,6 +109,22 @@ TEST_F(RecordFile, AFileThatEndsWithinARecordIsDamaged) {
   }
 }
 
+TEST_F(RecordFile, NothingIsAcknowledgedIntoAFileThatWasReplacedOrCut) {
+  for (const bool is_replaced : {true, false}) {
+    store::RecordWriter writer(file_);
+    writer.append("kept");
+    if (is_replaced) {
+      copy_file(file_, temp_ / "copy");
+      rename(temp_ / "copy", file_);
+    } else {
+      resize_file(file_, 4096);
+    }
+    const auto appended = store::guarded([&] { writer.append("lost"); });
+    ASSERT_FALSE(appended);
+    EXPECT_THAT(appended.error().text(), testing::HasSubstr("removed, replaced or resized"));
+  }
+}
+
 TEST_F(RecordFile, ACopyBesideAWriterHasAllThatWasAcknowledged) {
   const auto record = [](std::size_t number) {
     return std::string(1 + number * 7919 % 30'000, static_cast<char>(1 + number % 200));

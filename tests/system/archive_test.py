@@ -111,6 +111,18 @@ class Archive(SystemTest):
         (self.journal / before[-2]).unlink()
         self.assertIn("are missing", self.refusal("verify"))
 
+    def test_an_archive_that_overlaps_the_journal_is_checked_too(self):
+        self.fill(3)
+        self.host.run("journal", "archive", self.archive)
+        file = self.archive / self.files(self.archive)[0]
+        shutil.copytree(self.archive, self.journal, dirs_exist_ok=True)
+        self.host.run("verify", "--archive", self.archive)
+        with Host(BINARY) as other:
+            done = other.run("verify", "--archive", self.archive, check=False)
+        self.assertIn(f"{file}: it is of another deployment", done.stderr)
+        file.write_bytes(file.read_bytes().replace(b"MERCADO", b"MERCADE", 1))
+        self.assertIn(f"{file}: damaged: batch", self.refusal("verify", "--archive", self.archive))
+
     def test_a_write_protected_backup_is_read_with_no_lock_file(self):
         backup = self.host.scratch / "backup"
         self.host.run("backup", backup)
