@@ -166,8 +166,10 @@ void World::crash() {
   std::erase_if(under_way_, [](const auto& entry) { return !entry.second->is_from_outside; });
   host_.reset();
   if (strikes("fault: write torn", 3)) {
+    // With rolls of its own, as their number follows the file's size, which no seed fixes.
+    const std::mt19937_64 rolls(dice.roll());
     test::tear(store::journal_files(store::journal_in(folder_)).rbegin()->second,
-               std::string(1 + dice.below(20'000), 'x'), [&] { return dice.roll(); });
+               std::string(1 + dice.below(20'000), 'x'), rolls);
   }
   const app::Verified verified = app::verify_store(folder_).value();
   for (const std::string& fault : verified.findings.faults()) expect(false, fault);
