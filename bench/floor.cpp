@@ -1,4 +1,4 @@
-// The physical limit for a durable host: it appends 128 bytes of each request to LMDB, one commit
+// A host that is only durable: it appends 128 bytes of each request to LMDB, one commit
 // for each batch, and approves. It decides nothing.   usage: floor PORT FOLDER
 #include <lmdb.h>
 #include <unistd.h>
