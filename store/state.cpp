@@ -32,10 +32,7 @@ void State::follow(std::shared_ptr<const Batch> batch, tables::Turn turn) {
     const std::string_view start = in.rest();
     const tables::TableNumber table = tables::take_change(in).table;
     const tables::Spec* spec = file_.spec(table);
-    if (spec == nullptr) {
-      throw tables::Damaged(
-          fmt::format("batch {} has table {}, which only a later release knows", sequence, table));
-    }
+    tables::Source::expect(spec != nullptr, "it has a table that only a later release knows");
     if (sequence <= resumed_from_.of(spec->residency).sequence) continue;
     unsorted_[table].push_back(start.substr(1, start.size() - in.rest().size() - 1));
   }
@@ -48,7 +45,11 @@ void State::sort_followed() {
     batches.swap(followed_);
   }
   for (const auto& [batch, turn] : batches) {
-    split_by_table(*batch);
+    try {
+      split_by_table(*batch);
+    } catch (const tables::Damaged& damage) {
+      throw tables::Damaged(fmt::format("batch {}: {}", batch->header().sequence, damage.what()));
+    }
     sorted_ = {{batch->header().sequence, batch->hash()},
                turn,
                sorted_.journal_bytes + batch->bytes().size()};

@@ -1,11 +1,13 @@
 #include "store/store.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <map>
 #include <thread>
 
 #include "base/file.hpp"
+#include "store/journal.hpp"
 #include "store/offline.hpp"
 #include "store/record_file.hpp"
 #include "tests/base/seeded.hpp"
@@ -212,6 +214,34 @@ TEST_F(Store, ABatchThatWasAlteredWithItsChecksumIsNamed) {
     altered.append(bytes);
   }
   EXPECT_THAT(verify(), HasSubstr("batch 8: its SHA-256 is wrong"));
+}
+
+TEST_F(Store, ALongReplayNamesTheBatchThatItCannotRead) {
+  constexpr std::uint64_t notes = 700;  // Three of the replay's stretches.
+  for (const std::uint64_t unknown : {5U, 400U, 699U, 0U}) {
+    open_.reset();
+    fs::remove_all(settings_.folder);
+    ASSERT_TRUE(store::Store::create(settings_.folder));
+    const fs::path folder = journal(1).parent_path();
+    store::BatchHeader next = store::read_journal(folder, 1, [](const auto&) {});
+    for (store::Journal written(folder, 1U << 30U); next.sequence <= notes;) {
+      tables::Buffer change;
+      const Note note{std::string_view(next.sequence == 400 ? "kept" : "other"),
+                      std::string(30'000, 'n')};
+      tables::encode_change(change, note.id, &note);
+      std::string bytes(change.view());
+      if (next.sequence == unknown) bytes[0] = '\xFE';
+      const store::Batch batch(next, std::array{std::string_view(bytes)});
+      written.append(batch);
+      next = batch.next();
+    }
+    EXPECT_EQ(open(), unknown == 0 ? ""
+                                   : fmt::format("{}: damaged: batch {}: it has a table that only "
+                                                 "a later release knows",
+                                                 folder.string(), unknown));
+  }
+  run([&](Step& step) { EXPECT_EQ(rows().note(step, "kept").size(), 30'000U); });
+  EXPECT_EQ(verify(), "");
 }
 
 TEST_F(Store, DamageToTheLastCommitIsNotTakenForATornWrite) {
