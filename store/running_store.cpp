@@ -228,6 +228,19 @@ bool RunningStore::must_slow_background() const {
          (std::ranges::any_of(groups, is_behind) || state_.backlog(Group::cached).own_bytes > most);
 }
 
+bool RunningStore::must_rest() const {
+  return !disk_full_ && state_.backlog(Group::log).journal_bytes > rest_backlog_bytes;
+}
+
+/// Gives the gathered turns to the journal, unless there are more to gather.
+void RunningStore::pace(Gathered& gathered, Lock& lock) {
+  const bool has_queue = (!submitted_.empty() || writer_->has_live_work()) && !must_slow_intake();
+  const bool is_full = gathered.decisions >= decisions_to_gather;
+  if (has_queue && !is_full && Steady::now() - gathered.since < time_to_gather) return;
+  give_to_journal(gathered, lock);
+  if (is_full && must_rest()) wake_writer_.wait_for(lock, rest_time, [&] { return failed_; });
+}
+
 void RunningStore::decide_forever() {
   Works submitted;
   decltype(loaded_) loaded;
@@ -243,14 +256,7 @@ void RunningStore::decide_forever() {
       const bool has_news = !submitted_.empty() || !loaded_.empty() || writer_->has_live_work();
       return (has_news || (writer_->has_work() && !must_slow_background())) && !must_slow_intake();
     };
-    const bool has_queue = (!submitted_.empty() || writer_->has_live_work()) && !must_slow_intake();
-    const bool is_full = gathered.decisions >= decisions_to_gather;
-    if (!has_queue || is_full || Steady::now() - gathered.since >= time_to_gather) {
-      give_to_journal(gathered, lock);
-    }
-    if (is_full && !disk_full_ && state_.backlog(Group::log).journal_bytes > rest_backlog_bytes) {
-      wake_writer_.wait_for(lock, rest_time, [&] { return failed_; });
-    }
+    pace(gathered, lock);
     if (gathered.turns.empty()) {
       wake_writer_.wait(lock, [&] { return failed_ || is_done() || may_work(); });
     }

@@ -49,6 +49,8 @@ class RunningStore final : public Replica {
   void decide_forever();
   [[nodiscard]] bool must_slow_intake() const;
   [[nodiscard]] bool must_slow_background() const;
+  [[nodiscard]] bool must_rest() const;
+  void pace(Gathered& gathered, Lock& lock);
   void give_to_journal(Gathered& gathered, Lock& lock);
   void give_to_loader(std::vector<Load> loads);
   void commit_forever();
