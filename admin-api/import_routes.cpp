@@ -118,7 +118,7 @@ Stream import_file(Call& call, Subject subject) {
           call.query.optional("decimal_mark").either<base::DecimalMark>("point", "comma"),
       .dry_run = call.query.optional("dry_run").boolean()};
   if (subject == Subject::holds) {
-    file.date_order = call.query.optional("date_order").either<imports::DateOrder>("dmy", "mdy");
+    file.date_order = call.query.optional("date_order").either<base::DateOrder>("dmy", "mdy");
   }
   return [file, quiet = call.query.optional("omit_rows").boolean()](
              Lines& lines) -> base::Result<void, Refusal> {

@@ -30,8 +30,8 @@ base::Result<bank::Hints> statement_hints(const StatementOptions& options) {
   bank::Hints hints{currency.value_or(base::Currency::none)};
   if (options.decimal_mark == "point") hints.decimal_mark = base::DecimalMark::point;
   if (options.decimal_mark == "comma") hints.decimal_mark = base::DecimalMark::comma;
-  if (options.date_order == "dmy") hints.date_order = bank::DateOrder::day_first;
-  if (options.date_order == "mdy") hints.date_order = bank::DateOrder::month_first;
+  if (options.date_order == "dmy") hints.date_order = base::DateOrder::day_first;
+  if (options.date_order == "mdy") hints.date_order = base::DateOrder::month_first;
   return hints;
 }
 

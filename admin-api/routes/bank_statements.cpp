@@ -51,7 +51,7 @@ Stream import_statements(Call& call) {
       .bytes = call.request.body,
       .hints = {currency.currency(),
                 call.query.optional("decimal_mark").either<base::DecimalMark>("point", "comma"),
-                call.query.optional("date_order").either<bank::DateOrder>("dmy", "mdy")},
+                call.query.optional("date_order").either<base::DateOrder>("dmy", "mdy")},
       .placement = {.accept_gap = call.query.optional("accept_gap").boolean(),
                     .today = std::chrono::floor<std::chrono::days>(base::wall_clock()),
                     .is_float = call.query.optional("card_float").boolean()},

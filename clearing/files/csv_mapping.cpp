@@ -89,8 +89,7 @@ void read_conventions(const base::Section& file, CsvMapping& mapping) {
   }
   mapping.decimal_mark =
       static_cast<base::DecimalMark>(read_choice(file, "decimal_mark", "point", "comma"));
-  mapping.date_order =
-      static_cast<treasury::statements::DateOrder>(read_choice(file, "date_order", "dmy", "mdy"));
+  mapping.date_order = static_cast<base::DateOrder>(read_choice(file, "date_order", "dmy", "mdy"));
   mapping.signs =
       static_cast<CsvMapping::Signs>(read_choice(file, "debits", "positive", "negative"));
   mapping.has_minor_units = read_choice(file, "units", "major", "minor") == 2;

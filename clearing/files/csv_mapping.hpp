@@ -67,7 +67,7 @@ struct CsvMapping {
   Network network = Network::processor;
   base::Currency currency{};  ///< For a file with no such column.
   base::DecimalMark decimal_mark{};
-  treasury::statements::DateOrder date_order{};
+  base::DateOrder date_order{};
   Signs signs{};
   bool has_minor_units = false;
   std::optional<bool> requires_total;  ///< By default, if the file has a `count` column.

@@ -23,7 +23,7 @@ class CsvInterpreter {
   explicit CsvInterpreter(CsvMapping from)
       : mapping(std::move(from)),
         amounts(mapping.decimal_mark),
-        days(mapping.date_order, "set date_order in the mapping") {}
+        days(base::FileDateOrder(mapping.date_order, "set date_order in the mapping")) {}
 
   /// A first look at a row, for what the file shows of its decimal mark and its order of dates.
   void learn(const base::CsvRow& row);

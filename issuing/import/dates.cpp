@@ -79,11 +79,8 @@ bool has_year_last(const Parts& date) {
          (date.numbers[2].digits == 4 || date.numbers[2].digits == 2);
 }
 
-DateOrder order_shown_by(const Parts& date) {
-  if (date.numbers[2].digits != 4) return DateOrder::unknown;  // The year could be any part.
-  return date.numbers[0].value > 12   ? DateOrder::day_first
-         : date.numbers[1].value > 12 ? DateOrder::month_first
-                                      : DateOrder::unknown;
+base::OpenDate open_date(const Parts& date) {
+  return {date.numbers[0].value, date.numbers[1].value, date.numbers[2].digits == 4};
 }
 
 /// As base::parse_instant, and also with AM or PM.
@@ -123,31 +120,21 @@ base::Result<std::uint16_t> read_expiry(std::string_view cell) {
 
 void DateReader::learn(std::string_view cell) {
   const Parts date = split_numbers(cell);
-  if (!has_year_last(date)) return;
-  saw_day_first_ |= order_shown_by(date) == DateOrder::day_first;
-  saw_month_first_ |= order_shown_by(date) == DateOrder::month_first;
+  if (has_year_last(date)) order_.learn(open_date(date));
 }
 
 base::Result<base::Instant> DateReader::read(std::string_view cell) const {
   const Parts date = split_numbers(cell);
   if (!has_year_last(date)) return read_year_first(cell);
-  const auto [first, second, year] = date.numbers;
-  const bool agreed = saw_day_first_ != saw_month_first_;
-  if (stated_ == DateOrder::unknown &&
-      (year.digits == 2 || (!agreed && first.value != second.value))) {
-    return malformed(
-        "the file does not show whether the day or the month comes first; write dates as "
-        "YYYY-MM-DD, or give --date-order dmy or mdy");
+  const auto ordered = order_.read(open_date(date));
+  if (!ordered) return base::fail(ordered);
+  if (!is_month(ordered->month)) {
+    return malformed(fmt::format("this is not a date with the {} first",
+                                 ordered->order == base::DateOrder::day_first ? "day" : "month"));
   }
-  const bool day_first =
-      stated_ == DateOrder::unknown ? saw_day_first_ : stated_ == DateOrder::day_first;
-  const int month = day_first ? second.value : first.value;
-  if (!is_month(month)) {
-    return malformed(
-        fmt::format("this is not a date with the {} first", day_first ? "day" : "month"));
-  }
+  const Number year = date.numbers[2];
   return read_year_first(fmt::format("{}-{}-{}{}", year.value + (year.digits == 2 ? 2000 : 0),
-                                     month, day_first ? first.value : second.value, date.rest));
+                                     ordered->month, ordered->day, date.rest));
 }
 
 base::Result<std::uint64_t> read_transmission_time(std::string_view cell, const DateReader& dates) {

@@ -23,7 +23,7 @@ struct File {
   base::TenantId tenant;  ///< The only one that the caller sees; none for the platform's staff.
   base::Instant now;
   base::DecimalMark decimal_mark{};
-  DateOrder date_order{};
+  base::DateOrder date_order{};
   bool dry_run = false;
 };
 

@@ -60,11 +60,14 @@ TEST(ImportCells, ReadsADateOnlyIfItsOrderIsKnown) {
   EXPECT_THAT(shown(dates.read("03/04/2026")), HasSubstr("--date-order"));
   dates.learn("25/03/2026 10:00");
   EXPECT_EQ(shown(dates.read("03.04.2026 9:05")), "2026-04-03T09:05:00");
+  dates.learn("25/13/2026");
+  EXPECT_EQ(shown(dates.read("03/04/2026")), "2026-04-03T00:00:00");
+  EXPECT_THAT(shown(dates.read("25/13/2026")), HasSubstr("not a date with the day first"));
   EXPECT_THAT(shown(dates.read("03/04/26")), HasSubstr("--date-order"));
   dates.learn("03/25/2026");
   EXPECT_THAT(shown(dates.read("03/04/2026")), HasSubstr("--date-order"));
 
-  const DateReader american(DateOrder::month_first);
+  const DateReader american(base::DateOrder::month_first);
   EXPECT_EQ(shown(american.read("3/4/26 12:05 AM")), "2026-03-04T00:05:00");
   EXPECT_EQ(shown(american.read("3/4/2026 1:05:09 pm")), "2026-03-04T13:05:09");
   EXPECT_THAT(shown(american.read("25/03/2026")), HasSubstr("month first"));

@@ -84,7 +84,7 @@ TEST(StatementCsv, ReadsEachLayout) {
 TEST(StatementCsv, GuessesNothing) {
   const char* unclear = "date,amount,balance\n03/04/2026,5,5\n";
   EXPECT_THAT(outline(unclear), HasSubstr("line 2, column date: the file does not show"));
-  EXPECT_EQ(outline(unclear, {.date_order = DateOrder::day_first}), "0 | 04-03 500 | 500;");
+  EXPECT_EQ(outline(unclear, {.date_order = base::DateOrder::day_first}), "0 | 04-03 500 | 500;");
   EXPECT_THAT(outline("date,amount\n2026-03-13,5\n"), HasSubstr("needs a balance column"));
   EXPECT_THAT(outline("date,amount,balance\n2026-03-13,5,5\n2026-03-14,5,11\n"),
               HasSubstr("the balance on line 3"));

@@ -59,10 +59,10 @@ base::Result<base::Date> day_of(DayPart year, DayPart month, DayPart day) {
 
 void DayReader::learn(std::string_view cell) {
   const auto parts = split_day(cell);
-  if (!parts || (*parts)[2].digits != 4 || (*parts)[0].digits == 0 || (*parts)[1].digits == 0)
-    return;
-  saw_day_first_ = saw_day_first_ || (*parts)[0].value > 12;
-  saw_month_first_ = saw_month_first_ || (*parts)[1].value > 12;
+  if (!parts) return;
+  const auto [first, second, third] = *parts;
+  if (first.digits == 0 || second.digits == 0) return;
+  order_.learn({first.value, second.value, third.digits == 4});
 }
 
 base::Result<base::Date> DayReader::read(std::string_view cell) const {
@@ -72,16 +72,10 @@ base::Result<base::Date> DayReader::read(std::string_view cell) const {
   if (first.digits == 4) return day_of(first, second, third);
   if (second.digits == 0) return day_of(third, second, first);
   if (first.digits == 0) return day_of(third, first, second);
-  const bool is_shown = saw_day_first_ != saw_month_first_ || first.value == second.value;
-  if (stated_ == DateOrder::unknown && (third.digits != 4 || !is_shown)) {
-    return unreadable("",
-                      "the file does not show whether the day or the month comes first; write "
-                      "dates as YYYY-MM-DD, or " +
-                          std::string(how_to_state_));
-  }
-  const bool day_first =
-      stated_ == DateOrder::unknown ? saw_day_first_ : stated_ == DateOrder::day_first;
-  return day_first ? day_of(third, second, first) : day_of(third, first, second);
+  const auto ordered = order_.read({first.value, second.value, third.digits == 4});
+  if (!ordered) return base::fail(ordered);
+  return ordered->order == base::DateOrder::day_first ? day_of(third, second, first)
+                                                      : day_of(third, first, second);
 }
 
 }  // namespace treasury::statements

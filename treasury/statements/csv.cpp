@@ -62,7 +62,7 @@ class Table {
       : reader_(std::move(reader)),
         notes_(find_notes(text, reader_.header_line())),
         amounts_(hints.decimal_mark),
-        days_(hints.date_order),
+        days_(base::FileDateOrder(hints.date_order)),
         currency_(hints.currency) {}
 
   base::Result<Sheets> read() {

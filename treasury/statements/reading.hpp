@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/amount.hpp"
+#include "base/date_order.hpp"
 #include "base/time.hpp"
 
 // A bank's statements as its file gives them. Reading is pure, and any thread may do it.
@@ -54,13 +55,11 @@ struct Statement {
   std::string flaw;            ///< A page that is missing, or a running balance that is wrong.
 };
 
-enum class DateOrder { unknown, day_first, month_first };
-
 /// What a CSV file may leave open.
 struct Hints {
   base::Currency currency{};
   base::DecimalMark decimal_mark{};
-  DateOrder date_order{};
+  base::DateOrder date_order{};
 };
 
 /// Tells the format from the content, and joins a statement's pages. An error's field is the line

@@ -27,8 +27,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                     "a transmission time reads back");
   }
   if (const auto time = DateReader().read(cell)) {
-    base::invariant(DateReader(DateOrder::day_first).read(cell) == *time &&
-                        DateReader(DateOrder::month_first).read(cell) == *time,
+    base::invariant(DateReader(base::DateOrder::day_first).read(cell) == *time &&
+                        DateReader(base::DateOrder::month_first).read(cell) == *time,
                     "a date that is read without a stated order has no second reading");
   }
   return 0;
