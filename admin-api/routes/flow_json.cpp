@@ -15,20 +15,6 @@ bool token_covers(const Token& token, wallets::ChannelId channel) {
 
 }  // namespace
 
-wallets::BankAccount read_account_at_bank(const Field& object) {
-  constexpr std::size_t max_holder_bytes = 140;
-  constexpr std::size_t max_typed_bytes = 80;
-  if (!object) return {};
-  const auto read = [&](const Field& field, auto parse) {
-    auto parsed = parse(field.text(max_typed_bytes));
-    if (!parsed && field) field.refuse(parsed.error().message, "INVALID_FORMAT");
-    return parsed.value_or("");
-  };
-  return {object.required("holder").label(max_holder_bytes),
-          read(object.required("iban"), wallets::parse_iban),
-          read(object.optional("bic"), wallets::parse_bic)};
-}
-
 JsonObject bank_payment_json(const Context& context, const treasury::BankPayment& payment) {
   const auto creditor = treasury::creditor_of(context.services.keys, payment.order);
   if (!creditor) throw tables::Damaged("a payment's creditor cannot be unsealed");

@@ -6,9 +6,6 @@
 // What the routes for money in and out share.
 namespace admin_api {
 
-/// {"holder","iban","bic"}, where `iban` may be a NIB. Empty if the field was not given.
-[[nodiscard]] wallets::BankAccount read_account_at_bank(const Field& object);
-
 [[nodiscard]] JsonObject bank_payment_json(const Context& context,
                                            const treasury::BankPayment& payment);
 

@@ -33,11 +33,11 @@ JsonObject pool_account_json(const Context& context, const treasury::PoolAccount
 Command put_pool_account(Call& call) {
   treasury::PoolAccount asked{
       {{}, call.body.required("currency").currency()},
-      read_account_at_bank(call.body.required("account")),
+      read_bank_account(call.body.required("account")),
       call.body.optional("statement_account").text(treasury::PoolByAccount::Name::capacity)};
   if (const Field card_float = call.body.optional("card_float")) {
     asked.float_target = card_float.required("target").integer(0, base::max_amount);
-    asked.float_account = read_account_at_bank(card_float.required("account"));
+    asked.float_account = read_bank_account(card_float.required("account"));
     asked.float_statement_account =
         card_float.optional("statement_account").text(treasury::PoolByAccount::Name::capacity);
   }

@@ -1,6 +1,7 @@
 #include "admin-api/page.hpp"
 #include "admin-api/routes/bank_statement_json.hpp"
 #include "admin-api/routes/routes.hpp"
+#include "admin-api/routes/wallet_json.hpp"
 #include "treasury/statements/matching.hpp"
 #include "wallets/iban.hpp"
 
@@ -91,7 +92,7 @@ base::Result<wallets::BankAccount> payer_of(const bank::Narrative& narrative,
 }
 
 Command return_item(Call& call) {
-  const wallets::BankAccount given{call.body.optional("holder").label(140),
+  const wallets::BankAccount given{call.body.optional("holder").label(max_account_holder_bytes),
                                    call.body.optional("iban").text(64),
                                    call.body.optional("bic").text(16)};
   return on_item(call, [given](const Line& line, Change& change) {

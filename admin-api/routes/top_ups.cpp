@@ -2,6 +2,7 @@
 
 #include "admin-api/routes/flow_json.hpp"
 #include "admin-api/routes/routes.hpp"
+#include "admin-api/routes/wallet_json.hpp"
 
 namespace admin_api {
 namespace {
@@ -89,7 +90,7 @@ Command assign_funding(Call& call) {
 }
 
 Command return_funding(Call& call) {
-  const auto creditor = read_account_at_bank(call.body.required("creditor"));
+  const auto creditor = read_bank_account(call.body.required("creditor"));
   return act_on_top_up(call, treasury::return_top_up,
                        treasury::seal_creditor(call.services.keys, creditor));
 }

@@ -109,14 +109,16 @@ wallets::WalletId read_wallet_name(const Field& object) {
 }
 
 wallets::BankAccount read_bank_account(const Field& object) {
+  constexpr std::size_t max_typed_bytes = 80;
   if (!object) return {};
-  const Field iban = object.required("iban");
-  const auto parsed = wallets::parse_iban(iban.text(64));
-  if (iban && !parsed) iban.refuse(parsed.error().message, "INVALID_FORMAT");
-  const Field bic = object.optional("bic");
-  const auto code = wallets::parse_bic(bic.text(16));
-  if (!code) bic.refuse(code.error().message, "INVALID_FORMAT");
-  return {object.required("holder").label(70), parsed.value_or(""), code.value_or("")};
+  const auto read = [&](const Field& field, auto parse) {
+    auto parsed = parse(field.text(max_typed_bytes));
+    if (!parsed && field) field.refuse(parsed.error().message, "INVALID_FORMAT");
+    return parsed.value_or("");
+  };
+  return {object.required("holder").label(max_account_holder_bytes),
+          read(object.required("iban"), wallets::parse_iban),
+          read(object.optional("bic"), wallets::parse_bic)};
 }
 
 Json account_at_bank_json(const wallets::BankAccount& account) {

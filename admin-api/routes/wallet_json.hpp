@@ -18,7 +18,8 @@ namespace admin_api {
 
 /// Reads `wallet_id` or `friendly_id`, of which the object must have one.
 [[nodiscard]] wallets::WalletId read_wallet_name(const Field& object);
-/// {"holder","iban","bic"}. Empty if it was not given.
+inline constexpr std::size_t max_account_holder_bytes = 140;
+/// {"holder","iban","bic"}, where `iban` may be a NIB. Empty if it was not given.
 [[nodiscard]] wallets::BankAccount read_bank_account(const Field& object);
 /// Null for an empty one.
 [[nodiscard]] Json account_at_bank_json(const wallets::BankAccount& account);

@@ -1,6 +1,7 @@
 #include "admin-api/onboarding/routes.hpp"
 #include "admin-api/routes/flow_json.hpp"
 #include "admin-api/routes/routes.hpp"
+#include "admin-api/routes/wallet_json.hpp"
 #include "treasury/flows/cash_tokens.hpp"
 #include "treasury/flows/top_ups.hpp"
 
@@ -65,7 +66,7 @@ Command new_withdrawal(const Call& call, wallets::Flow flow, auto make, auto wit
 }
 
 Command create_payout(Call& call) {
-  const auto creditor = read_account_at_bank(call.body.required("creditor"));
+  const auto creditor = read_bank_account(call.body.required("creditor"));
   return unless_an_accounts(call.body.required("wallet_id").id<wallets::WalletId>(), "creditor",
                             new_withdrawal(call, wallets::Flow::bank_payout, treasury::pay_out,
                                            treasury::seal_creditor(call.services.keys, creditor)));

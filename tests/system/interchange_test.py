@@ -15,7 +15,8 @@ from host import pan
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = json.loads((ROOT / "config/samples/interchange-rates.json").read_text())
-PAYEE = {"holder": "Banco Parceiro", "iban": "MZ59000100000011834194157"}
+# The longest name that a payment file has room for.
+PAYEE = {"holder": "Banco Parceiro".ljust(140, "o"), "iban": "MZ59000100000011834194157"}
 TERMS = {"currency": "USD", "sponsor": {"name": "Sponsor", "bps": 1000, "pay_to": PAYEE},
          "tiers": [{"from_volume": 0, "issuer_bps": 5000},
                    {"from_volume": 100_000, "issuer_bps": 3000},
