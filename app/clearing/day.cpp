@@ -89,6 +89,7 @@ base::Result<> close(const DayOptions& options, std::string_view date, ApiClient
   if (!options.tenant.empty()) asked["tenant_id"] = options.tenant;
   const std::string body = serialize(asked);
   std::optional<base::Error> refusal;
+  bool has_day = false;
   const auto take = [&](std::string_view text) {
     const auto parsed = parse_object(text);
     refusal = parsed ? error_in(*parsed) : not_json();
@@ -96,6 +97,7 @@ base::Result<> close(const DayOptions& options, std::string_view date, ApiClient
     const object& line = *parsed;
     const boost::json::value* day = line.if_contains("day");
     if (day == nullptr || !day->is_object()) return false;
+    has_day = true;
     if (options.json) out << serialize(*day) << '\n';
     if (!options.json && !options.csv) print_day(day->get_object(), is_set(line, "is_new"), out);
     return true;
@@ -105,6 +107,10 @@ base::Result<> close(const DayOptions& options, std::string_view date, ApiClient
                               .content_type = "application/json",
                               .on_line = take});
   if (refusal) return tl::unexpected(*refusal);
+  if (streamed && !has_day) {
+    return base::fail(base::ErrorCode::unavailable, api.settings().url,
+                      "the answer does not show that the day was closed");
+  }
   if (!streamed || !options.csv) return streamed;
   return api.stream(
       {.method = "GET",
