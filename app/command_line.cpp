@@ -207,7 +207,9 @@ void add_store_commands(CLI::App& root, Invocation& invocation) {
 
   const auto save = add_folder_command(root, invocation, "backup", backup,
                                        "Copy the data, also while it is being served");
-  save.cli.add_option("backup", save.options.backup, "A new or empty folder")->required();
+  save.cli
+      .add_option("backup", save.options.backup, "A new or empty folder, outside the data folder")
+      ->required();
 
   const auto load = add_folder_command(root, invocation, "restore", restore,
                                        "Make a new data folder from a backup");

@@ -61,14 +61,6 @@ Stretch read_stretch(std::uint64_t first, const fs::path& file) {
       {base::ErrorCode::conflict, place.string(), fmt::format("{}; nothing was moved", why)}};
 }
 
-void expect_outside_stores(const fs::path& target) {
-  for (fs::path place = weakly_canonical(absolute(target)); place.has_relative_path();
-       place = place.parent_path()) {
-    if (is_directory(journal_in(place)) && is_directory(state_in(place).parent_path()))
-      refuse_target(target, "this is inside a data folder or a backup");
-  }
-}
-
 /// It may have what leads up to these files, and copies of some from a run that was cut short.
 void expect_same_history(const fs::path& target,
                          const std::map<std::uint64_t, Stretch>& stretches) {
@@ -117,7 +109,7 @@ std::map<std::uint64_t, Stretch> old_stretches(const fs::path& folder, const Jou
 
 Archived move_files(const fs::path& folder, const fs::path& target,
                     const tables::Catalog& catalog) {
-  expect_outside_stores(target);
+  if (is_in_a_store(target)) refuse_target(target, "this is inside a data folder or a backup");
   const base::Descriptor lock = lock_journal(folder, LOCK_EX | LOCK_NB);
   const std::uint64_t needed = first_needed(folder, catalog);
   const JournalFiles files = journal_files(journal_in(folder));

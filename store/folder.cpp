@@ -14,6 +14,15 @@ void expect_store_in(const std::filesystem::path& folder) {
       {base::ErrorCode::not_found, folder.string(), "there is no journal in this folder"}};
 }
 
+bool is_in_a_store(const std::filesystem::path& path) {
+  // Twice, since a link can come after a `..` that cancels a missing folder.
+  for (auto place = weakly_canonical(weakly_canonical(absolute(path))); place.has_relative_path();
+       place = place.parent_path()) {
+    if (is_directory(journal_in(place)) && is_directory(state_in(place).parent_path())) return true;
+  }
+  return false;
+}
+
 base::Descriptor lock_folder(const std::filesystem::path& folder) {
   const auto file = folder / "lock";
   base::Descriptor lock(::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));

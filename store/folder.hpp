@@ -16,6 +16,8 @@ namespace store {
 }
 
 void expect_store_in(const std::filesystem::path& folder);
+/// Whether this is a data folder or a backup, or lies in one. It need not exist.
+[[nodiscard]] bool is_in_a_store(const std::filesystem::path& path);
 
 /// Held until the descriptor closes or the process dies.
 [[nodiscard]] base::Descriptor lock_folder(const std::filesystem::path& folder);

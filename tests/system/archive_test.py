@@ -134,6 +134,15 @@ class Archive(SystemTest):
         (backup / "backup.manifest").unlink()
         self.assertIn("was cut short", self.refusal("backup", backup))
 
+    def test_a_backup_goes_outside_the_data_folder(self):
+        link = self.host.scratch / "link"
+        link.symlink_to(self.host.dir)
+        for target in (self.host.dir / "copy", self.host.dir / "vault/a/b", link / "copy",
+                       self.host.scratch / "missing/../link/copy"):
+            self.assertIn("inside a data folder", self.refusal("backup", target))
+            self.assertFalse(target.exists())
+        self.host.run("backup", f"{self.host.dir}.copy")
+
 
 if __name__ == "__main__":
     unittest.main()

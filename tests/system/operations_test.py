@@ -5,9 +5,10 @@ import shutil
 import stat
 import subprocess
 import unittest
+from unittest import mock
 
 from harness import BINARY, SystemTest
-from host import follow_up, pan, request
+from host import Host, follow_up, pan, request
 
 DAY = 86400
 
@@ -44,6 +45,11 @@ class Operations(SystemTest):
         self.expect_refusal(holdfast("serve", "--dir", host.scratch / "none"), "holdfast init")
         self.assertEqual(holdfast("serve", "--bogus").returncode, 2)
         self.assertEqual(self.balances(), (100, 0))
+
+    def test_a_folder_in_memory_draws_a_warning(self):
+        with mock.patch("tempfile.tempdir", "/dev/shm"), Host(BINARY) as host:
+            host.start()
+            self.assertIn(f"{host.dir} is on a file system in memory", host.log.read_text())
 
     def test_a_bad_setting_is_named_with_its_line(self):
         host = self.serve([100])
