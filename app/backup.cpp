@@ -46,14 +46,6 @@ base::Result<Verified> verify_copy(const fs::path& copy, const fs::path& origina
   return base::fail(ErrorCode::damaged, original.string(), verified->findings.faults().front());
 }
 
-base::Result<> check_outside_stores(const fs::path& target) {
-  bool is_inside = false;
-  auto checked = store::guarded([&] { is_inside = store::is_in_a_store(target / ".."); });
-  if (!is_inside) return checked;
-  return base::fail(ErrorCode::conflict, target.string(),
-                    "this is inside a data folder or a backup; name a folder outside");
-}
-
 /// The last batch that the backup should have.
 base::Result<std::uint64_t> read_manifest(const fs::path& backup) {
   const auto manifest = base::Section::load(backup / manifest_name);
@@ -88,8 +80,16 @@ base::Result<Restored> check_restored(const fs::path& backup, const fs::path& fo
 
 }  // namespace
 
+base::Result<> check_outside_stores(const fs::path& target) {
+  bool is_inside = false;
+  auto checked = store::guarded([&] { is_inside = store::is_in_a_store(target / ".."); });
+  if (!is_inside) return checked;
+  return base::fail(
+      ErrorCode::conflict, target.string(),
+      "this is inside a data folder or a backup; name a folder outside, or give --inside");
+}
+
 base::Result<store::Head> write_backup(const fs::path& folder, const fs::path& target) {
-  if (const auto outside = check_outside_stores(target); !outside) return base::fail(outside);
   std::error_code unreadable;
   const auto has = [&](std::string_view name) { return fs::exists(target / name, unreadable); };
   if (store::exists_in(target) && !has(manifest_name) && !has("lock")) {

@@ -8,6 +8,9 @@
 // It has no key and no token. Either call leaves nothing behind if it fails.
 namespace app {
 
+/// Fails for a target that would be lost with a data folder or another backup.
+[[nodiscard]] base::Result<> check_outside_stores(const std::filesystem::path& target);
+
 /// The server may be running. `target` must be empty or not exist.
 [[nodiscard]] base::Result<store::Head> write_backup(const std::filesystem::path& folder,
                                                      const std::filesystem::path& target);

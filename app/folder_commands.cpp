@@ -92,7 +92,9 @@ ExitStatus archive(const ArchiveOptions& options, const Streams& streams) {
 }
 
 ExitStatus backup(const BackupOptions& options, const Streams& streams) {
-  const auto head = write_backup(options.folder, options.backup);
+  const auto placed =
+      options.may_be_inside ? base::Result<>() : check_outside_stores(options.backup);
+  const auto head = placed.and_then([&] { return write_backup(options.folder, options.backup); });
   if (!head) return report(streams, head.error());
   json::object result = to_json(*head);
   result["backup"] = options.backup.string();

@@ -21,6 +21,7 @@ struct ArchiveOptions : FolderOptions {
 
 struct BackupOptions : FolderOptions {
   std::filesystem::path backup;
+  bool may_be_inside = false;
 };
 
 struct RestoreOptions : BackupOptions {

@@ -66,7 +66,8 @@ void SeedServer::answer(const admin_api::Request& request, const admin_api::Repl
 // In another process, since LMDB forbids a second opening of a file in this one.
 base::Result<> SeedServer::send(admin_api::ResponseStream& stream) const {
   remove_outgoing(folder_);
-  return Child::start({"/proc/self/exe", "backup", outgoing_in(folder_), "--dir", folder_})
+  return Child::start(
+             {"/proc/self/exe", "backup", outgoing_in(folder_), "--inside", "--dir", folder_})
       .and_then([&](const auto& backup) { return backup->wait([&] { return stream.is_open(); }); })
       .and_then([&] {
         return store::send_seed(outgoing_in(folder_), [&](std::string_view bytes) {

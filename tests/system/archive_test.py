@@ -142,6 +142,7 @@ class Archive(SystemTest):
             self.assertIn("inside a data folder", self.refusal("backup", target))
             self.assertFalse(target.exists())
         self.host.run("backup", f"{self.host.dir}.copy")
+        self.host.run("backup", self.host.dir / "copy", "--inside")
 
 
 if __name__ == "__main__":
