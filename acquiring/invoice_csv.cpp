@@ -7,10 +7,13 @@
 #include "base/amount.hpp"
 #include "base/csv.hpp"
 #include "base/text.hpp"
+#include "treasury/statements/booking_days.hpp"
 #include "wallets/wallets.hpp"
 
 namespace acquiring {
 namespace {
+
+using treasury::statements::DayReader;
 
 constexpr std::size_t max_invoice_faults = 100;
 
@@ -57,7 +60,8 @@ bool is_rounded_number(std::string_view text) {
 }
 
 base::Result<Bill> read_invoice(std::span<const std::string_view> cells,
-                                const base::AmountReader& amounts, base::Currency currency) {
+                                const base::AmountReader& amounts, const DayReader& days,
+                                base::Currency currency) {
   Bill bill{.number = std::string(cells[number_cell]),
             .description = std::string(cells[description_cell]),
             .allows_late = true};
@@ -71,8 +75,9 @@ base::Result<Bill> read_invoice(std::span<const std::string_view> cells,
   if (!amount) return bad_cell("amount", amount.error().message);
   if (*amount <= 0 || *amount > max_bill_amount)
     return bad_cell("amount", "must be above zero, with at most 12 digits");
-  const auto due = parse_due_date(cells[due_cell]);
-  if (!due) return base::fail(due);
+  const auto due = days.read(cells[due_cell]);
+  if (!due) return bad_cell("due_date", due.error().message);
+  if (!can_be_due(*due)) return bad_cell("due_date", "must be in a year from 2000 to 2099");
   bill.amount = {*amount, currency};
   bill.due = *due;
   return wallets::check_label("number", bill.number, max_bill_number_bytes)
@@ -87,14 +92,6 @@ base::Result<Bill> read_invoice(std::span<const std::string_view> cells,
       .map([&] { return bill; });
 }
 
-/// Whether a date that does not start with its year could also be read month first.
-bool reads_both_ways(std::string_view text, base::Date date) {
-  const std::chrono::year_month_day parts(date);
-  const auto day = static_cast<unsigned>(parts.day());
-  return !base::all_digits(text.substr(0, 4)) && day <= 12 &&
-         day != static_cast<unsigned>(parts.month());
-}
-
 base::Error on_line(std::size_t line, std::string message) {
   return {base::ErrorCode::invalid_value, fmt::format("line {}", line), std::move(message)};
 }
@@ -105,28 +102,6 @@ base::Error on_line(const base::CsvError& error) {
 
 }  // namespace
 
-base::Result<base::Date> parse_due_date(std::string_view text) {
-  using namespace std::chrono;
-  // A spreadsheet may add a time of midnight.
-  text = text.substr(0, text.find_first_of(" T"));
-  std::array<std::string_view, 3> parts;
-  for (std::string_view& part : parts) {
-    part = text.substr(0, text.find_first_of("-/."));
-    text.remove_prefix(std::min(part.size() + 1, text.size()));
-  }
-  if (parts[0].size() != 4) std::swap(parts[0], parts[2]);
-  const auto number = [&](std::size_t place, std::size_t most_digits) {
-    return parts[place].size() <= most_digits
-               ? static_cast<unsigned>(base::parse_digits(parts[place]).value_or(0))
-               : 0;
-  };
-  const year_month_day date{year(static_cast<int>(number(0, 4))), month(number(1, 2)),
-                            day(number(2, 2))};
-  if (text.empty() && date.ok() && date.year() >= 2000y && date.year() < 2100y)
-    return base::Date(date);
-  return bad_cell("due_date", "must be a date such as 2027-01-31 or 31/01/2027");
-}
-
 base::Result<std::vector<InvoiceRow>, std::vector<base::Error>> read_invoices(
     std::string_view csv, base::Currency currency) {
   std::vector<base::Error> faults;
@@ -136,15 +111,16 @@ base::Result<std::vector<InvoiceRow>, std::vector<base::Error>> read_invoices(
     return tl::unexpected(faults);
   }
   base::AmountReader amounts;
+  DayReader days(base::FileDateOrder(base::DateOrder::unknown, ""));
   while (const auto row = reader->next()) {
-    if (*row) amounts.learn((*row)->cells[amount_cell]);
+    if (!*row) continue;
+    amounts.learn((*row)->cells[amount_cell]);
+    days.learn((*row)->cells[due_cell]);
   }
   reader->rewind();
 
   std::vector<InvoiceRow> rows;
   std::unordered_map<std::string, std::size_t> lines;
-  std::size_t doubtful_line = 0;
-  bool is_surely_day_first = false;
   for (auto row = reader->next(); row && faults.size() < max_invoice_faults; row = reader->next()) {
     if (!*row) {
       faults.push_back(on_line(row->error()));
@@ -155,22 +131,14 @@ base::Result<std::vector<InvoiceRow>, std::vector<base::Error>> read_invoices(
       return tl::unexpected(std::vector{
           on_line(line, fmt::format("a file has at most {} invoices", max_invoice_rows))});
     }
-    const auto bill = read_invoice(cells, amounts, currency);
+    const auto bill = read_invoice(cells, amounts, days, currency);
     if (!bill) {
       faults.push_back(on_line(line, bill.error().text()));
     } else if (const auto [first, is_new] = lines.emplace(bill->number, line); !is_new) {
       faults.push_back(on_line(line, fmt::format("number: line {} has it too", first->second)));
     } else {
       rows.push_back({line, *bill});
-      if (doubtful_line == 0 && reads_both_ways(cells[due_cell], bill->due)) doubtful_line = line;
-      is_surely_day_first |= !base::all_digits(cells[due_cell].substr(0, 4)) &&
-                             std::chrono::year_month_day(bill->due).day() > std::chrono::day(12);
     }
-  }
-  if (faults.empty() && doubtful_line != 0 && !is_surely_day_first) {
-    faults.push_back(on_line(doubtful_line,
-                             "due_date: nothing in the file shows whether the day or the month is "
-                             "first; write it as 2027-01-31"));
   }
   if (faults.empty() && rows.empty())
     faults.push_back(on_line(reader->header_line(), "no invoice follows the header"));

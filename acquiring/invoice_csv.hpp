@@ -16,7 +16,10 @@ struct InvoiceRow {
 [[nodiscard]] base::Result<std::vector<InvoiceRow>, std::vector<base::Error>> read_invoices(
     std::string_view csv, base::Currency currency);
 
-/// Year first, or day first as in Mozambique.
-[[nodiscard]] base::Result<base::Date> parse_due_date(std::string_view text);
+/// Outside these years it is a slip of the pen.
+[[nodiscard]] constexpr bool can_be_due(base::Date date) {
+  const std::chrono::year year = std::chrono::year_month_day(date).year();
+  return year >= std::chrono::year(2000) && year < std::chrono::year(2100);
+}
 
 }  // namespace acquiring

@@ -168,6 +168,15 @@ base::Instant Field::instant() const {
   return parsed.value_or(base::Instant{});
 }
 
+std::optional<base::Date> Field::date() const {
+  const auto given = string();
+  if (!given) return std::nullopt;
+  const auto instant = given->size() <= 10 ? base::parse_instant(*given) : std::nullopt;
+  if (instant && *instant > base::Instant{}) return std::chrono::floor<std::chrono::days>(*instant);
+  refuse("must be a date such as 2026-03-14", invalid_format);
+  return std::nullopt;
+}
+
 std::uint64_t Field::id_number(std::string_view prefix) const {
   const auto given = string();
   const auto number = given ? input_->ids_.parse(prefix, *given) : std::nullopt;

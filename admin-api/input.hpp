@@ -56,6 +56,8 @@ class Field {
   [[nodiscard]] bool boolean() const;
   [[nodiscard]] base::Currency currency() const;
   [[nodiscard]] base::Instant instant() const;
+  /// Such as 2026-03-14, with no time. Empty if it is absent or bad.
+  [[nodiscard]] std::optional<base::Date> date() const;
 
   template <class IdType>
   [[nodiscard]] IdType id() const {

@@ -15,17 +15,11 @@ struct OpenDate {
   bool has_full_year = false;  ///< Without it, the year could be any of the three.
 };
 
-struct DayAndMonth {
-  int day = 0;
-  int month = 0;
-  DateOrder order{};
-};
-
 /// The order of a file's dates: the one that was stated, or else the one on which all agree that
 /// were shown to `learn` in a first pass.
 class FileDateOrder {
  public:
-  /// `how_to_state` ends the error for an unknown order, and must outlive this.
+  /// `how_to_state` ends the error for an unknown order, and must outlive this. It may be empty.
   explicit FileDateOrder(DateOrder stated,
                          std::string_view how_to_state = "give --date-order dmy or mdy")
       : stated_(stated), how_to_state_(how_to_state) {}
@@ -37,19 +31,17 @@ class FileDateOrder {
     saw_month_first_ |= date.second > 12;
   }
 
-  /// It does not check their range. An error has no field.
-  [[nodiscard]] Result<DayAndMonth> read(OpenDate date) const {
+  /// Never `unknown`. It does not check the numbers' range. An error has no field.
+  [[nodiscard]] Result<DateOrder> order_of(OpenDate date) const {
+    if (stated_ != DateOrder::unknown) return stated_;
     const bool is_shown = saw_day_first_ != saw_month_first_ || date.first == date.second;
-    if (stated_ == DateOrder::unknown && !(date.has_full_year && is_shown)) {
+    if (!date.has_full_year || !is_shown) {
       return fail(ErrorCode::invalid_format, "",
                   fmt::format("the file does not show whether the day or the month comes first; "
-                              "write dates as YYYY-MM-DD, or {}",
-                              how_to_state_));
+                              "write dates as YYYY-MM-DD{}{}",
+                              how_to_state_.empty() ? "" : ", or ", how_to_state_));
     }
-    if (stated_ == DateOrder::unknown ? saw_day_first_ : stated_ == DateOrder::day_first) {
-      return DayAndMonth{date.first, date.second, DateOrder::day_first};
-    }
-    return DayAndMonth{date.second, date.first, DateOrder::month_first};
+    return saw_day_first_ ? DateOrder::day_first : DateOrder::month_first;
   }
 
  private:

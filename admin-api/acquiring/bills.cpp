@@ -113,10 +113,8 @@ Command create_invoice(Call& call) {
   NewBill asked = read_bill(call.body, BillKind::invoice);
   Bill& bill = asked.bill;
   const Field due = call.body.required("due_date");
-  const std::string typed = due.text(32);
-  const auto date = parse_due_date(typed);
-  if (due && (!date || !base::all_digits(typed.substr(0, 4))))
-    due.refuse("must be a date such as 2027-01-31", "INVALID_FORMAT");
+  const auto date = due.date();
+  if (date && !can_be_due(*date)) due.refuse("must be in a year from 2000 to 2099");
   bill.due = date.value_or(base::Date{});
   const Field number = call.body.optional("number");
   if (!number.is_blank()) bill.number = base::trim(number.label(max_bill_number_bytes));

@@ -18,7 +18,7 @@ struct Asked {
   explicit Asked(const Field& fields) : slug(fields.optional("tenant_id").slug()) {
     const Field field = fields.optional("date");
     is_today = field.text(32) == "today";
-    if (!is_today) date = reports::read_date(field);
+    if (!is_today) date = field.date();
   }
 
   std::string slug;

@@ -48,7 +48,7 @@ Command mark_dispute_settled(Call& call) {
   const Field& body = call.body;
   const Field interchange = body.optional("interchange");
   const disputes::Entry entry{
-      .date = reports::read_date(body.required("date")).value_or(base::Date{}),
+      .date = body.required("date").date().value_or(base::Date{}),
       .is_reversal = body.optional("reversal").boolean(),
       .amount = body.optional("amount").amount(),
       .settled = body.optional("settlement_amount").amount(),

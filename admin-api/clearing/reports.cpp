@@ -6,15 +6,6 @@
 
 namespace admin_api::reports {
 
-std::optional<base::Date> read_date(const Field& field) {
-  if (!field) return std::nullopt;
-  const std::string text = field.text(32);
-  const auto instant = text.size() <= 10 ? base::parse_instant(text) : std::nullopt;
-  if (instant && *instant > base::Instant{}) return std::chrono::floor<std::chrono::days>(*instant);
-  field.refuse("must be a date such as 2026-03-14", "INVALID_FORMAT");
-  return std::nullopt;
-}
-
 base::CsvWriter::Style read_style(const Call& call) {
   const Field field = call.query.optional("separator");
   const std::string name = field.text(16);

@@ -6,8 +6,6 @@
 // What the reports of settlements and of closed days share.
 namespace admin_api::reports {
 
-/// A date such as 2026-03-14, with no time. Empty if it is absent or bad.
-[[nodiscard]] std::optional<base::Date> read_date(const Field& field);
 /// From the parameter `separator`.
 [[nodiscard]] base::CsvWriter::Style read_style(const Call& call);
 

@@ -113,9 +113,9 @@ std::optional<clearing::Network> read_network(const Field& field) {
 
 struct Filter {
   explicit Filter(const Call& call)
-      : date(reports::read_date(call.query.optional("date"))),
-        from(reports::read_date(call.query.optional("from"))),
-        to(reports::read_date(call.query.optional("to"))),
+      : date(call.query.optional("date").date()),
+        from(call.query.optional("from").date()),
+        to(call.query.optional("to").date()),
         network(read_network(call.query.optional("network"))),
         currency(call.query.optional("currency").currency()) {}
 
@@ -160,7 +160,7 @@ Query get(Call& call) {
 
 Command enter_advice(Call& call) {
   const own::Cycle cycle{
-      reports::read_date(call.body.required("date")).value_or(base::Date{}),
+      call.body.required("date").date().value_or(base::Date{}),
       read_network(call.body.required("network")).value_or(clearing::Network::none),
       call.body.required("currency").currency()};
   return [cycle, net = call.body.required("net").integer(-base::max_amount, base::max_amount),

@@ -126,15 +126,19 @@ void DateReader::learn(std::string_view cell) {
 base::Result<base::Instant> DateReader::read(std::string_view cell) const {
   const Parts date = split_numbers(cell);
   if (!has_year_last(date)) return read_year_first(cell);
-  const auto ordered = order_.read(open_date(date));
-  if (!ordered) return base::fail(ordered);
-  if (!is_month(ordered->month)) {
-    return malformed(fmt::format("this is not a date with the {} first",
-                                 ordered->order == base::DateOrder::day_first ? "day" : "month"));
+  const base::OpenDate open = open_date(date);
+  const auto order = order_.order_of(open);
+  if (!order) return base::fail(order);
+  const bool is_day_first = order == base::DateOrder::day_first;
+  const int day = is_day_first ? open.first : open.second;
+  const int month = is_day_first ? open.second : open.first;
+  if (!is_month(month)) {
+    return malformed(
+        fmt::format("this is not a date with the {} first", is_day_first ? "day" : "month"));
   }
   const Number year = date.numbers[2];
-  return read_year_first(fmt::format("{}-{}-{}{}", year.value + (year.digits == 2 ? 2000 : 0),
-                                     ordered->month, ordered->day, date.rest));
+  return read_year_first(
+      fmt::format("{}-{}-{}{}", year.value + (year.digits == 2 ? 2000 : 0), month, day, date.rest));
 }
 
 base::Result<std::uint64_t> read_transmission_time(std::string_view cell, const DateReader& dates) {

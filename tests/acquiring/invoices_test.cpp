@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "acquiring/invoice_csv.hpp"
@@ -25,6 +26,8 @@ std::vector<std::string> faults_of(std::string_view csv) {
 TEST(InvoiceFile, IsTheSameHoweverItWasSaved) {
   for (const char* csv : {"number,amount,due_date\nA 1,1234.50,2030-01-31\n",
                           "\xEF\xBB\xBFNumber;Amount;Due date\r\nA 1;1.234,50;31/01/2030\r\n;;\r\n",
+                          "number,amount,due_date\r\nA 1,1234.5,1/31/2030 0:00\r\n",
+                          "number;amount;due_date\nA 1;1234,5;31-jan-30\n",
                           "due_date\tamount\tnumber\r2030-01-31\t\"1,234.50\"\t A 1 "}) {
     const auto rows = read_invoices(csv, base::Currency::mzn);
     ASSERT_TRUE(rows && rows->size() == 1) << testing::PrintToString(faults_of(csv));
@@ -32,6 +35,20 @@ TEST(InvoiceFile, IsTheSameHoweverItWasSaved) {
     EXPECT_EQ(std::tuple(bill.number, bill.amount.minor_units, base::format_date(bill.due)),
               std::tuple("A 1", 123'450, "2030-01-31"));
   }
+}
+
+TEST(InvoiceFile, TakesTheOrderOfADateFromTheOtherRows) {
+  const auto first_due = [](std::string_view other) {
+    const auto rows =
+        read_invoices(fmt::format("number,amount,due_date\nA,1,03/04/2030\nB,1,{}\n", other),
+                      base::Currency::mzn);
+    return rows ? base::format_date(rows->front().bill.due) : rows.error().front().text();
+  };
+  EXPECT_EQ(first_due("13/04/2030"), "2030-04-03");
+  EXPECT_EQ(first_due("04/13/2030"), "2030-03-04");
+  EXPECT_THAT(first_due("2030-04-13"), AllOf(HasSubstr("line 2"), HasSubstr("day or the month"),
+                                             testing::EndsWith("YYYY-MM-DD")));
+  EXPECT_THAT(first_due("13/04/1930"), AllOf(HasSubstr("line 3"), HasSubstr("2000 to 2099")));
 }
 
 TEST(InvoiceFile, NamesEachFault) {

@@ -72,10 +72,10 @@ base::Result<base::Date> DayReader::read(std::string_view cell) const {
   if (first.digits == 4) return day_of(first, second, third);
   if (second.digits == 0) return day_of(third, second, first);
   if (first.digits == 0) return day_of(third, first, second);
-  const auto ordered = order_.read({first.value, second.value, third.digits == 4});
-  if (!ordered) return base::fail(ordered);
-  return ordered->order == base::DateOrder::day_first ? day_of(third, second, first)
-                                                      : day_of(third, first, second);
+  const auto order = order_.order_of({first.value, second.value, third.digits == 4});
+  if (!order) return base::fail(order);
+  return order == base::DateOrder::day_first ? day_of(third, second, first)
+                                             : day_of(third, first, second);
 }
 
 }  // namespace treasury::statements
