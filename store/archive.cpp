@@ -5,6 +5,7 @@
 #include <sys/file.h>
 
 #include "base/text.hpp"
+#include "store/draft.hpp"
 #include "store/folder.hpp"
 
 namespace store {
@@ -24,11 +25,9 @@ base::Descriptor lock_journal(const fs::path& folder, int how) {
 }
 
 void write_archive_mark(const fs::path& folder, std::uint64_t last_batch) {
-  const auto draft = archive_mark_in(folder).concat(".new");
-  remove(draft);
-  or_throw(base::create_private_file(draft, fmt::format("{}\n", last_batch)));
-  rename(draft, archive_mark_in(folder));
-  or_throw(base::sync_path(journal_in(folder)));
+  write_whole(archive_mark_in(folder), [&](const fs::path& draft) {
+    or_throw(base::create_private_file(draft, fmt::format("{}\n", last_batch)));
+  });
 }
 
 /// The first batch that a start may read, even after a power cut.
@@ -81,13 +80,6 @@ void expect_same_history(const fs::path& target,
   }
 }
 
-void copy_closed_file(const fs::path& file, const fs::path& copy) {
-  const auto draft = fs::path(copy).concat(".new");
-  remove(draft);
-  copy_records(file, draft);
-  rename(draft, copy);
-}
-
 /// It checks them, so that archiving cannot hide damage or a lost file.
 std::map<std::uint64_t, Stretch> old_stretches(const fs::path& folder, const JournalFiles& files,
                                                std::uint64_t needed) {
@@ -120,8 +112,10 @@ Archived move_files(const fs::path& folder, const fs::path& target,
   expect_same_history(target, stretches);
   Archived moved{.files = stretches.size(), .last_batch = stretches.rbegin()->second.end - 1};
   for (const auto& [first, stretch] : stretches) {
-    const fs::path copy = target / files.at(first).filename();
-    if (!exists(copy)) copy_closed_file(files.at(first), copy);
+    const fs::path& original = files.at(first);
+    const fs::path copy = target / original.filename();
+    if (!exists(copy))
+      write_whole(copy, [&](const fs::path& draft) { copy_records(original, draft); });
     if (read_stretch(first, copy) != stretch) refuse_target(copy, "it differs from its original");
     or_throw(base::sync_path(copy));
     moved.bytes += file_size(copy);

@@ -10,6 +10,7 @@
 #include <csignal>
 
 #include "base/file.hpp"
+#include "store/draft.hpp"
 
 namespace store::lmdb {
 namespace {
@@ -99,21 +100,19 @@ Environment::Environment(std::filesystem::path file, Access access) : file_(std:
 }
 
 void Environment::create(const std::filesystem::path& file) {
-  const auto draft = std::filesystem::path(file).concat(".new");
-  remove(draft);
-  MDB_env* handle = nullptr;
-  int status = mdb_env_create(&handle);
-  if (status == MDB_SUCCESS) {
-    status = mdb_env_open(handle, draft.c_str(), MDB_NOSUBDIR | MDB_NOLOCK, 0600);
-    mdb_env_close(handle);
-  }
-  if (status != MDB_SUCCESS) {
-    throw Failure{
-        {ErrorCode::io, file.string(), fmt::format("cannot create it: {}", mdb_strerror(status))}};
-  }
-  or_throw(base::sync_path(draft));
-  rename(draft, file);
-  or_throw(base::sync_path(file.parent_path()));
+  write_whole(file, [&](const std::filesystem::path& draft) {
+    MDB_env* handle = nullptr;
+    int status = mdb_env_create(&handle);
+    if (status == MDB_SUCCESS) {
+      status = mdb_env_open(handle, draft.c_str(), MDB_NOSUBDIR | MDB_NOLOCK, 0600);
+      mdb_env_close(handle);
+    }
+    if (status != MDB_SUCCESS) {
+      throw Failure{{ErrorCode::io, file.string(),
+                     fmt::format("cannot create it: {}", mdb_strerror(status))}};
+    }
+    or_throw(base::sync_path(draft));
+  });
 }
 
 void Environment::copy_to(const std::filesystem::path& target) const {

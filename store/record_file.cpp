@@ -13,6 +13,7 @@
 
 #include "base/invariant.hpp"
 #include "base/log.hpp"
+#include "store/draft.hpp"
 #include "store/failure.hpp"
 #include "tables/encoding.hpp"
 
@@ -220,11 +221,8 @@ std::uint64_t RecordReader::skip_to_end() {
 }
 
 void RecordWriter::create(const std::filesystem::path& file) {
-  const auto draft = std::filesystem::path(file).concat(".new");
-  remove(draft);
-  or_throw(base::create_private_file(draft, signature));
-  rename(draft, file);
-  or_throw(base::sync_path(file.parent_path()));
+  write_whole(file,
+              [](const auto& draft) { or_throw(base::create_private_file(draft, signature)); });
 }
 
 RecordWriter::RecordWriter(std::filesystem::path file)

@@ -42,7 +42,7 @@ class Replayer {
 
   void sort() {
     try {
-      static_cast<void>(state_.snapshot());
+      state_.sort();
     } catch (const tables::Damaged& damage) {
       // Or else it would be blamed on the batch that is being read by now.
       throw_damaged(journal_, damage.what());
@@ -70,7 +70,12 @@ void open_tables(State& state, const tables::Catalog& catalog) {
   const std::vector<tables::AnyTable*>& all = catalog.tables();
   std::atomic<std::size_t> taken = 0;
   const auto open_the_rest = [&](const tables::Reader& stored) {
-    for (std::size_t next = taken++; next < all.size(); next = taken++) all[next]->open(stored);
+    try {
+      for (std::size_t next = taken++; next < all.size(); next = taken++) all[next]->open(stored);
+    } catch (...) {
+      taken = all.size();  // So that the error need not wait for the other thread to open them all.
+      throw;
+    }
   };
   const auto snapshot = state.snapshot();
   auto helper = std::async(std::launch::async, [&] { open_the_rest(*state.snapshot()); });

@@ -63,11 +63,13 @@ void State::sort_followed() {
   }
 }
 
+void State::sort() {
+  const std::scoped_lock lock(runs_mutex_);
+  sort_followed();
+}
+
 std::unique_ptr<StateFile::Snapshot> State::snapshot() {
-  {
-    const std::scoped_lock lock(runs_mutex_);
-    sort_followed();
-  }
+  sort();
   return checkpointed();
 }
 

@@ -30,6 +30,8 @@ class State {
 
   /// Takes the next durable batch, which ends with `turn`. It is quick.
   void follow(std::shared_ptr<const Batch> batch, tables::Turn turn);
+  /// Sorts the followed batches now, so that the next snapshot or checkpoint need not.
+  void sort();
   /// With every batch followed so far.
   [[nodiscard]] std::unique_ptr<StateFile::Snapshot> snapshot();
   /// Perhaps without the latest batches, and so quicker. It has all that the last `snapshot` had,
