@@ -80,13 +80,16 @@ base::Result<Restored> check_restored(const fs::path& backup, const fs::path& fo
 
 }  // namespace
 
-base::Result<> check_outside_stores(const fs::path& target) {
+base::Result<> check_backup_place(const fs::path& target, bool may_be_inside) {
   bool is_inside = false;
-  auto checked = store::guarded([&] { is_inside = store::is_in_a_store(target / ".."); });
+  auto checked = store::guarded(
+      [&] { is_inside = store::is_in_a_store(target / (may_be_inside ? "../.." : "..")); });
   if (!is_inside) return checked;
   return base::fail(
       ErrorCode::conflict, target.string(),
-      "this is inside a data folder or a backup; name a folder outside, or give --inside");
+      may_be_inside
+          ? "--inside allows only a folder at the top of the data folder"
+          : "this is inside a data folder or a backup; name a folder outside, or give --inside");
 }
 
 base::Result<store::Head> write_backup(const fs::path& folder, const fs::path& target) {

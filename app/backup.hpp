@@ -8,8 +8,10 @@
 // It has no key and no token. Either call leaves nothing behind if it fails.
 namespace app {
 
-/// Fails for a target that would be lost with a data folder or another backup.
-[[nodiscard]] base::Result<> check_outside_stores(const std::filesystem::path& target);
+/// Fails for a target that would be lost with a data folder or another backup. `may_be_inside`
+/// allows one at the top of such a folder, but not among its own files.
+[[nodiscard]] base::Result<> check_backup_place(const std::filesystem::path& target,
+                                                bool may_be_inside);
 
 /// The server may be running. `target` must be empty or not exist.
 [[nodiscard]] base::Result<store::Head> write_backup(const std::filesystem::path& folder,

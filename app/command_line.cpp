@@ -211,7 +211,7 @@ void add_store_commands(CLI::App& root, Invocation& invocation) {
       .add_option("backup", save.options.backup, "A new or empty folder, outside the data folder")
       ->required();
   save.cli.add_flag("--inside", save.options.may_be_inside,
-                    "Allow one inside it, to be moved out afterwards");
+                    "Allow one at the top of it, to be moved out afterwards");
 
   const auto load = add_folder_command(root, invocation, "restore", restore,
                                        "Make a new data folder from a backup");

@@ -1,5 +1,8 @@
 #include "app/data_folder.hpp"
 
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -57,9 +60,18 @@ base::Result<> create_store(const fs::path& folder, const hsm::MasterKey& master
 
 base::Result<std::unique_ptr<FolderDraft>> FolderDraft::open(const fs::path& folder,
                                                              bool must_be_empty) {
+  std::unique_ptr<FolderDraft> draft(new FolderDraft);
   std::error_code error;
-  const bool made = fs::create_directories(folder, error);
-  if (made) fs::permissions(folder, fs::perms::owner_all, error);
+  if (folder.empty()) error = std::make_error_code(std::errc::invalid_argument);
+  fs::path place;
+  for (const fs::path& part : folder) {
+    place /= part;
+    if (fs::create_directory(place, error)) draft->made_.insert(draft->made_.begin(), place);
+    if (error) break;
+  }
+  for (const fs::path& made : draft->made_) {
+    if (!error && equivalent(made, folder, error)) permissions(made, fs::perms::owner_all, error);
+  }
   if (error)
     return base::fail(ErrorCode::io, folder.string(),
                       "cannot make this folder: " + error.message());
@@ -69,10 +81,8 @@ base::Result<std::unique_ptr<FolderDraft>> FolderDraft::open(const fs::path& fol
     return base::fail(ErrorCode::conflict, folder.string(),
                       "this folder must be empty, or not exist");
   }
-  std::unique_ptr<FolderDraft> draft(new FolderDraft);
   draft->folder_ = folder;
   draft->there_before_ = entries;
-  draft->made_folder_ = made;
   return draft;
 }
 
@@ -83,7 +93,7 @@ FolderDraft::~FolderDraft() {
     if (std::ranges::find(there_before_, entry) == there_before_.end())
       fs::remove_all(entry, ignored);
   }
-  if (made_folder_) fs::remove(folder_, ignored);
+  for (const fs::path& made : made_) fs::remove(made, ignored);
 }
 
 base::Result<> initialize(const fs::path& folder, Ports ports, const fs::path& master_key) {
@@ -112,6 +122,15 @@ base::Result<> initialize(const fs::path& folder, Ports ports, const fs::path& m
 
 base::Result<> issue_owner_token(const fs::path& folder, std::string_view name) {
   return commit_with_token(folder, name, [](Schema&, tables::Step&) { return base::Result<>(); });
+}
+
+std::optional<std::string> warning_if_in_memory(const fs::path& folder) {
+  struct statfs found{};
+  if (::statfs(folder.c_str(), &found) != 0 ||
+      (found.f_type != TMPFS_MAGIC && found.f_type != RAMFS_MAGIC)) {
+    return std::nullopt;
+  }
+  return folder.string() + " is on a file system in memory: a restart of the machine loses it all";
 }
 
 base::Result<ApiClient> connect_to_server(const fs::path& folder, TokenFrom source) {

@@ -24,7 +24,7 @@ class FolderDraft {
 
   std::filesystem::path folder_;
   std::vector<std::filesystem::path> there_before_;
-  bool made_folder_ = false;
+  std::vector<std::filesystem::path> made_;  ///< The folder and its parents, innermost first.
   bool kept_ = false;
 };
 
@@ -36,6 +36,9 @@ class FolderDraft {
 /// Adds an owner's token to a store that is not being served, and writes it to admin.token.
 [[nodiscard]] base::Result<> issue_owner_token(const std::filesystem::path& folder,
                                                std::string_view name);
+
+/// Empty unless the folder is on tmpfs or the like.
+[[nodiscard]] std::optional<std::string> warning_if_in_memory(const std::filesystem::path& folder);
 
 enum class TokenFrom {
   environment_or_file,  ///< HOLDFAST_TOKEN, or else admin.token.

@@ -25,6 +25,11 @@ ExitStatus print(const FolderOptions& options, const Streams& streams, const jso
   return ExitStatus::done;
 }
 
+void warn_if_in_memory(const Streams& streams, const std::filesystem::path& folder) {
+  if (const auto warning = warning_if_in_memory(folder))
+    fmt::print(streams.err, "holdfast: {}\n", *warning);
+}
+
 std::string words_on_archive(const store::Head& head, std::string_view fate) {
   if (head.checked_from == 1) return "";
   return fmt::format("\nThe archive, which has batches 1 to {}, {}.", head.checked_from - 1, fate);
@@ -77,6 +82,7 @@ ExitStatus archive(const ArchiveOptions& options, const Streams& streams) {
   const auto moved =
       store::archive(options.folder, options.archive, std::make_unique<Schema>()->catalog);
   if (!moved) return report(streams, moved.error());
+  warn_if_in_memory(streams, options.archive);
   const std::string place = options.archive.string();
   return print(
       options, streams,
@@ -92,10 +98,11 @@ ExitStatus archive(const ArchiveOptions& options, const Streams& streams) {
 }
 
 ExitStatus backup(const BackupOptions& options, const Streams& streams) {
-  const auto placed =
-      options.may_be_inside ? base::Result<>() : check_outside_stores(options.backup);
-  const auto head = placed.and_then([&] { return write_backup(options.folder, options.backup); });
+  const auto head = check_backup_place(options.backup, options.may_be_inside).and_then([&] {
+    return write_backup(options.folder, options.backup);
+  });
   if (!head) return report(streams, head.error());
+  warn_if_in_memory(streams, options.backup);
   json::object result = to_json(*head);
   result["backup"] = options.backup.string();
   result["includes_master_key"] = false;

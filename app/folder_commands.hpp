@@ -24,7 +24,8 @@ struct BackupOptions : FolderOptions {
   bool may_be_inside = false;
 };
 
-struct RestoreOptions : BackupOptions {
+struct RestoreOptions : FolderOptions {
+  std::filesystem::path backup;
   std::filesystem::path master_key;
 };
 

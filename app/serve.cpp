@@ -1,12 +1,11 @@
 #include "app/serve.hpp"
 
-#include <linux/magic.h>
 #include <malloc.h>
-#include <sys/vfs.h>
 
 #include <csignal>
 
 #include "app/cluster/serve.hpp"
+#include "app/data_folder.hpp"
 #include "app/node.hpp"
 #include "app/version.hpp"
 
@@ -29,12 +28,6 @@ std::string describe(const Config& config) {
                         link.address.text());
   }
   return text;
-}
-
-bool is_in_memory(const std::filesystem::path& folder) {
-  struct statfs found{};
-  return ::statfs(folder.c_str(), &found) == 0 &&
-         (found.f_type == TMPFS_MAGIC || found.f_type == RAMFS_MAGIC);
 }
 
 }  // namespace
@@ -68,10 +61,8 @@ ExitStatus serve(const FolderOptions& options, const Streams& streams) {
   auto config = load_config(options.folder);
   if (!config) return report(streams, config.error());
   base::log::set_level(config->log_level);
-  if (is_in_memory(config->store.folder)) {
-    base::log::warning("{} is on a file system in memory: a restart of the machine loses it all",
-                       config->store.folder.string());
-  }
+  if (const auto warning = warning_if_in_memory(config->store.folder))
+    base::log::warning("{}", *warning);
   const auto on_ready = [&] {
     base::log::info("holdfast {} is ready: {}", version(), describe(*config));
   };

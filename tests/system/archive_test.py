@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import tempfile
 import unittest
 
 from harness import BINARY, SystemTest
@@ -142,7 +143,23 @@ class Archive(SystemTest):
             self.assertIn("inside a data folder", self.refusal("backup", target))
             self.assertFalse(target.exists())
         self.host.run("backup", f"{self.host.dir}.copy")
+        for own in ("journal", "state", "vault"):
+            self.assertIn("only a folder at the top",
+                          self.refusal("backup", self.host.dir / own / "copy", "--inside"))
         self.host.run("backup", self.host.dir / "copy", "--inside")
+
+    def test_a_failed_backup_leaves_none_of_the_folders_that_it_made(self):
+        scratch = self.host.scratch
+        (scratch / "full").mkdir()
+        (scratch / "full/file").touch()
+        self.assertIn("must be empty", self.refusal("backup", scratch / "a/b/../../full"))
+        self.assertFalse((scratch / "a").exists())
+        self.assertTrue((scratch / "full/file").exists())
+
+    def test_a_backup_in_memory_draws_a_warning(self):
+        with tempfile.TemporaryDirectory(dir="/dev/shm") as memory:
+            self.assertIn(f"{memory} is on a file system in memory",
+                          self.host.run("backup", memory).stderr)
 
 
 if __name__ == "__main__":
