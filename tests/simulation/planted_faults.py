@@ -1,6 +1,6 @@
 """Shows that the simulator can fail: plants each fault in a copy of the checkout, and runs it.
 
-usage: planted_faults.py [NUMBER...]   all ten, which takes ten minutes, or those named
+usage: planted_faults.py [NUMBER...]   all, at about a minute each, or those named
        planted_faults.py --check       only checks that each fault still has its place
 """
 
@@ -37,6 +37,8 @@ FAULTS = [
      "reply.id.day + 1 < last_day", "reply.id.day < last_day"),
     ("A step that the full disk refuses is kept", "store/writer.cpp",
      "work.fate == Fate::durable ? step.keep()", "work.fate != Fate::too_large ? step.keep()"),
+    ("An increment needs no funds for its fee", "issuing/fees.cpp",
+     "  const std::int64_t so_far =", "  if (adds) return amount;\n  const std::int64_t so_far ="),
 ]
 
 

@@ -87,14 +87,22 @@ class CardNetwork final : public Party {
     return next;
   }
 
+  /// Often about all that the card has, where a fee decides between approval and decline.
+  Amount amount_for(std::size_t card, Amount most) {
+    const Amount any = dice_.between(1, most);
+    if (card == unknown_card || !dice_.one_in(4)) return any;
+    const Amount edge = world_.settled().books[card_accounts[card]].available() + 1;
+    return edge > 0 && edge <= 4 * most ? std::max<Amount>(edge - dice_.between(0, 20), 1) : any;
+  }
+
   void start_sale() {
     constexpr std::array kinds{Says::authorization, Says::authorization, Says::authorization,
                                Says::purchase,      Says::purchase,      Says::posting_advice,
                                Says::hold_advice};
     CardMessage meaning{.says = dice_.any_of(kinds),
                         .card = dice_.below(dice_.one_in(4) ? card_accounts.size() : unknown_card),
-                        .takes_a_part = dice_.one_in(3),
-                        .amount = dice_.between(1, 900)};
+                        .takes_a_part = dice_.one_in(3)};
+    meaning.amount = amount_for(meaning.card, 900);
     if (is_mirror(card_accounts[meaning.card])) {
       // Such a hold may have nothing behind it, so no bound on approvals could be stated.
       if (meaning.says == Says::hold_advice) return;
@@ -120,7 +128,7 @@ class CardNetwork final : public Party {
     // Messages give their time in seconds, so of two in one second either may have been first.
     if (first.card == unknown_card || sale.reversed_at == digits_of(world_.now())) return;
     if (first.says != Says::authorization && first.says != Says::hold_advice) return;
-    const Amount amount = dice_.between(1, 600);
+    const Amount amount = amount_for(first.card, 600);
     if (dice_.one_in(3)) return send(follow(sale.first, Says::increment, amount));
     if (dice_.one_in(2) && !is_mirror(card_accounts[first.card]))
       return send(follow(sale.first, Says::new_hold, amount));
