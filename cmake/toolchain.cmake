@@ -8,6 +8,14 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wno-missing-
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # When optimizing, g++ 12 gives these for correct uses of std::optional and std::string.
   add_compile_options(-Wno-maybe-uninitialized -Wno-restrict)
+  # Where memory allows, g++ collects its own garbage less often. That saves a sixth of its time,
+  # and gives the same code. The largest unit then takes 3.1 GB.
+  cmake_host_system_information(RESULT memory_mib QUERY TOTAL_PHYSICAL_MEMORY)
+  cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+  math(EXPR mib_a_core "${memory_mib} / ${cores}")
+  if(mib_a_core GREATER 3800)
+    add_compile_options(--param=ggc-min-heapsize=1048576)
+  endif()
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     # It would copy rows and short texts with `rep movs`, which is slower to start than memcpy.
     add_compile_options($<$<CONFIG:Release>:-mstringop-strategy=libcall>)
