@@ -1,7 +1,5 @@
 #pragma once
 
-#include <gtest/gtest.h>
-
 #include "base/text.hpp"
 #include "hsm/device.hpp"
 #include "issuing/decide.hpp"
