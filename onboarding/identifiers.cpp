@@ -111,10 +111,11 @@ base::Result<std::string> parse_words(std::string_view text) {
   static const RE2 unseen(
       R"([\x{200B}\x{200E}\x{200F}\x{202A}-\x{202E}\x{2066}-\x{2069}\x{FEFF}])");
   static const RE2 gaps(R"([\s\pZ\p{Cc}]+)");
-  std::string words = composed(text);
+  std::string words(text);
   RE2::GlobalReplace(&words, unseen, "");
   RE2::GlobalReplace(&words, gaps, " ");
-  words = std::string(base::trim(words));
+  // Last, since an unseen character may have stood between a letter and its accent.
+  words = composed(base::trim(words));
   if (words.empty()) return misshapen("must not be blank");
   return words;
 }

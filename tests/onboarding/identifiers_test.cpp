@@ -54,6 +54,7 @@ TEST(Identifiers, AreTakenAsPeoplePasteThem) {
   EXPECT_EQ(parse_nib("IBAN: MZ59 0001\u20139999\u201399900000001\u201368").value(),
             "000199999990000000168");
   EXPECT_EQ(parse_name("Conceic\u0327a\u0303o").value(), "Concei\u00E7\u00E3o");
+  EXPECT_EQ(parse_name("Jose\u200B\u0301").value(), "Jos\u00E9");
   EXPECT_EQ(parse_email("<a@b.co.mz>").value(), "a@b.co.mz");
   EXPECT_EQ(parse_email("mailto:a@b.mz").value(), "a@b.mz");
   EXPECT_FALSE(parse_email("a@b.mz,c@d.mz"));
