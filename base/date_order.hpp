@@ -27,28 +27,39 @@ class FileDateOrder {
   void learn(OpenDate date) {
     // One that is wrong either way must not put the file's good dates in doubt.
     if (!date.has_full_year || (date.first > 12 && date.second > 12)) return;
-    saw_day_first_ |= date.first > 12;
-    saw_month_first_ |= date.second > 12;
+    day_first_ += date.first > 12 ? 1 : 0;
+    month_first_ += date.second > 12 ? 1 : 0;
   }
 
   /// Never `unknown`. It does not check the numbers' range. An error has no field.
   [[nodiscard]] Result<DateOrder> order_of(OpenDate date) const {
     if (stated_ != DateOrder::unknown) return stated_;
-    const bool is_shown = saw_day_first_ != saw_month_first_ || date.first == date.second;
-    if (!date.has_full_year || !is_shown) {
-      return fail(ErrorCode::invalid_format, "",
-                  fmt::format("the file does not show whether the day or the month comes first; "
-                              "write dates as YYYY-MM-DD{}{}",
-                              how_to_state_.empty() ? "" : ", or ", how_to_state_));
-    }
-    return saw_day_first_ ? DateOrder::day_first : DateOrder::month_first;
+    if (!date.has_full_year)
+      return doubt("with a year of two digits, the file does not show the order of a date");
+    const bool is_day_first = day_first_ >= month_first_;
+    const bool shows_usual_order = (is_day_first ? date.first : date.second) > 12;
+    if ((day_first_ > 0) != (month_first_ > 0) || shows_usual_order || date.first == date.second)
+      return is_day_first ? DateOrder::day_first : DateOrder::month_first;
+    if (day_first_ == 0)
+      return doubt("the file does not show whether the day or the month comes first");
+    if (date.first <= 12 && date.second <= 12)
+      return doubt("some of the file's dates have the day first, and some the month");
+    return fail(ErrorCode::invalid_format, "",
+                fmt::format("other dates in the file have the {} first, and this one cannot",
+                            is_day_first ? "day" : "month"));
   }
 
  private:
+  [[nodiscard]] tl::unexpected<Error> doubt(std::string_view why) const {
+    return fail(ErrorCode::invalid_format, "",
+                fmt::format("{}; write dates as YYYY-MM-DD{}{}", why,
+                            how_to_state_.empty() ? "" : ", or ", how_to_state_));
+  }
+
   DateOrder stated_;
   std::string_view how_to_state_;
-  bool saw_day_first_ = false;
-  bool saw_month_first_ = false;
+  std::size_t day_first_ = 0;
+  std::size_t month_first_ = 0;
 };
 
 }  // namespace base

@@ -51,6 +51,14 @@ TEST(InvoiceFile, TakesTheOrderOfADateFromTheOtherRows) {
   EXPECT_THAT(first_due("13/04/1930"), AllOf(HasSubstr("line 3"), HasSubstr("2000 to 2099")));
 }
 
+TEST(InvoiceFile, NamesTheDateThatBreaksTheOrder) {
+  EXPECT_THAT(faults_of("number,amount,due_date\nA,1,13/04/2030\nB,1,04/13/2030\nC,1,25/04/2030\n"
+                        "D,1,03/04/2030\nE,1,31/01/30\n"),
+              ElementsAre(AllOf(HasSubstr("line 3"), HasSubstr("have the day first, and this one")),
+                          AllOf(HasSubstr("line 5"), HasSubstr("and some the month")),
+                          AllOf(HasSubstr("line 6"), HasSubstr("year of two digits"))));
+}
+
 TEST(InvoiceFile, NamesEachFault) {
   EXPECT_THAT(faults_of("number,amount,due_date\nA,0,2030-01-01\nB,1,2030-02-30\nC,1,2030-01-01\nC,"
                         "2,2030-01-01\n"),

@@ -81,6 +81,23 @@ TEST(StatementCsv, ReadsEachLayout) {
   }
 }
 
+TEST(StatementCsv, TakesOnlyATimeAfterADate) {
+  const auto read = [](std::string_view day) {
+    return outline(fmt::format("date;amount;balance\n{};5;5\n", day));
+  };
+  for (const char* day :
+       {"2026-03-13T10:15:18.250Z", "2026-03-13 10:15:18 +0200", "2026-03-13T23:00:00-05:00",
+        "2026-03-13+02:00", "13/03/2026 0:00", "13/03/2026, 10h15", "13.03.2026.",
+        "3/13/2026 1:05:00 PM", "13-MAR-26 10.15.18.000000 AM", "13 Março 2026", "13 MARÇO 2026",
+        "March 13, 2026 at 10:15 CAT"}) {
+    EXPECT_EQ(read(day), "0 | 03-13 500 | 500;") << day;
+  }
+  for (const char* day : {"2026-03-1l", "2026-03 10:00", "2026-03-13-2026-04-13", "13/03/2026x",
+                          "13.03.2026 15.04.2026", "13/03/2026/7", "5 outros 2026", "5 ma 2026"}) {
+    EXPECT_THAT(read(day), HasSubstr("line 2, column date")) << day;
+  }
+}
+
 TEST(StatementCsv, GuessesNothing) {
   const char* unclear = "date,amount,balance\n03/04/2026,5,5\n";
   EXPECT_THAT(outline(unclear), HasSubstr("line 2, column date: the file does not show"));

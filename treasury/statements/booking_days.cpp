@@ -1,5 +1,7 @@
 #include "treasury/statements/booking_days.hpp"
 
+#include <re2/re2.h>
+
 #include <array>
 
 #include "base/text.hpp"
@@ -14,16 +16,26 @@ struct DayPart {
 };
 using DayParts = std::array<DayPart, 3>;
 
-/// By its English or Portuguese name; zero for none.
+/// By its English or Portuguese name, or at least three letters of that; zero for none.
 int month_named(std::string_view word) {
-  constexpr std::string_view names[] = {"jan",     "feb fev", "mar", "apr abr",
-                                        "may mai", "jun",     "jul", "aug ago",
-                                        "sep set", "oct out", "nov", "dec dez"};
-  const std::string start = base::to_lower(word.substr(0, 3));
-  for (int month = 0; month < 12; ++month) {
-    if (names[month].substr(0, 3) == start || names[month].ends_with(" " + start)) return month + 1;
+  constexpr std::string_view names[] = {
+      " january janeiro", " february fevereiro", " march março marÇo marco",
+      " april abril",     " may maio",           " june junho",
+      " july julho",      " august agosto",      " september setembro",
+      " october outubro", " november novembro",  " december dezembro"};
+  const std::string start = " " + base::to_lower(word);
+  for (int month = 0; month < 12 && word.size() >= 3; ++month) {
+    if (names[month].find(start) != std::string_view::npos) return month + 1;
   }
   return 0;
+}
+
+/// A full stop, a time of day or a zone. Anything else means that the date was mistyped.
+bool may_follow_a_day(std::string_view rest) {
+  static const RE2 time_and_zone(
+      R"(\.?(?:(?:T|,? +(?:- |at |às )?)\d\d?[:.h]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?i: ?[ap]\.?m\.?)?)?)"
+      R"((?:Z| [A-Z]{3,4})?(?: ?(?:\+\d\d(?::?\d\d)?|-\d\d:\d\d|-[01]\d[03]0))?)");
+  return rest.empty() || RE2::FullMatch({rest.data(), rest.size()}, time_and_zone);
 }
 
 std::optional<DayParts> split_day(std::string_view cell) {
@@ -43,7 +55,7 @@ std::optional<DayParts> split_day(std::string_view cell) {
                      : DayPart{month_named(word), 0};
     cell.remove_prefix(word.size());
   }
-  return parts;
+  return may_follow_a_day(cell) ? std::optional(parts) : std::nullopt;
 }
 
 base::Result<base::Date> day_of(DayPart year, DayPart month, DayPart day) {
