@@ -22,15 +22,24 @@ base::Result<> copy_small_file(const fs::path& from, const fs::path& to) {
   });
 }
 
-/// The store, with the settings and the dialects and profiles that lie beside them.
-base::Result<> copy_contents(const fs::path& from, const fs::path& to) {
-  if (auto copied = store::copy(from, to); !copied) return copied;
-  for (const auto& entry : fs::directory_iterator(from)) {
-    if (entry.path().extension() != ".toml" || !entry.is_regular_file()) continue;
-    if (auto copied = copy_small_file(entry.path(), to / entry.path().filename()); !copied)
-      return copied;
+/// The settings, and any dialects, profiles and mappings, also in subfolders.
+void copy_toml_files(const fs::path& from, const fs::path& to) {
+  // A listing that fails, as of lost+found or of a folder that has just gone, has none of ours.
+  std::error_code unlisted;
+  for (fs::directory_iterator entry(from, unlisted), end; entry != end; entry.increment(unlisted)) {
+    const fs::path& path = entry->path();
+    if (path.extension() == ".toml" && entry->is_regular_file(unlisted)) {
+      if (create_directories(to)) store::or_throw(base::sync_path(to.parent_path()));
+      store::or_throw(copy_small_file(path, to / path.filename()));
+    } else if (is_directory(entry->symlink_status(unlisted)) && !store::exists_in(path)) {
+      copy_toml_files(path, to / path.filename());
+    }
   }
-  return {};
+}
+
+base::Result<> copy_contents(const fs::path& from, const fs::path& to) {
+  return store::copy(from, to).and_then(
+      [&] { return store::guarded([&] { copy_toml_files(from, to); }); });
 }
 
 /// The copy is what gets checked, but any fault in it is the original's.
@@ -78,21 +87,21 @@ base::Result<Restored> check_restored(const fs::path& backup, const fs::path& fo
   return placed.map([&] { return Restored{verified->head, {}, in_token}; });
 }
 
-}  // namespace
-
-base::Result<> check_backup_place(const fs::path& target, bool may_be_inside) {
+/// What lies in a data folder or a backup would be lost with it, or taken for a part of it.
+base::Result<> check_outside_stores(const fs::path& target) {
   bool is_inside = false;
-  auto checked = store::guarded(
-      [&] { is_inside = store::is_in_a_store(target / (may_be_inside ? "../.." : "..")); });
+  auto checked = store::guarded([&] { is_inside = store::is_in_a_store(target / ".."); });
   if (!is_inside) return checked;
-  return base::fail(
-      ErrorCode::conflict, target.string(),
-      may_be_inside
-          ? "--inside allows only a folder at the top of the data folder"
-          : "this is inside a data folder or a backup; name a folder outside, or give --inside");
+  return base::fail(ErrorCode::conflict, target.string(),
+                    "this is inside a data folder or a backup; name a folder outside");
 }
 
+}  // namespace
+
 base::Result<store::Head> write_backup(const fs::path& folder, const fs::path& target) {
+  if (target != outgoing_seed_in(folder)) {
+    if (const auto placed = check_outside_stores(target); !placed) return base::fail(placed);
+  }
   std::error_code unreadable;
   const auto has = [&](std::string_view name) { return fs::exists(target / name, unreadable); };
   if (store::exists_in(target) && !has(manifest_name) && !has("lock")) {
@@ -119,6 +128,7 @@ base::Result<Restored> restore_backup(const fs::path& backup, const fs::path& fo
                                       const fs::path& master_key) {
   const auto last_batch = read_manifest(backup);
   if (!last_batch) return base::fail(last_batch);
+  if (const auto placed = check_outside_stores(folder); !placed) return base::fail(placed);
   const auto draft = FolderDraft::open(folder, true);
   if (!draft) return base::fail(draft);
   auto restored = copy_contents(backup, folder).and_then([&] {

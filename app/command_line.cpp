@@ -210,8 +210,6 @@ void add_store_commands(CLI::App& root, Invocation& invocation) {
   save.cli
       .add_option("backup", save.options.backup, "A new or empty folder, outside the data folder")
       ->required();
-  save.cli.add_flag("--inside", save.options.may_be_inside,
-                    "Allow one at the top of it, to be moved out afterwards");
 
   const auto load = add_folder_command(root, invocation, "restore", restore,
                                        "Make a new data folder from a backup");

@@ -60,21 +60,24 @@ base::Result<> create_store(const fs::path& folder, const hsm::MasterKey& master
 
 base::Result<std::unique_ptr<FolderDraft>> FolderDraft::open(const fs::path& folder,
                                                              bool must_be_empty) {
+  if (folder.empty()) return base::fail(ErrorCode::required, "", "the folder's name is empty");
   std::unique_ptr<FolderDraft> draft(new FolderDraft);
   std::error_code error;
-  if (folder.empty()) error = std::make_error_code(std::errc::invalid_argument);
   fs::path place;
   for (const fs::path& part : folder) {
     place /= part;
     if (fs::create_directory(place, error)) draft->made_.insert(draft->made_.begin(), place);
+    if (error == std::errc::file_exists)
+      return base::fail(ErrorCode::conflict, place.string(), "this is not a folder");
     if (error) break;
   }
   for (const fs::path& made : draft->made_) {
     if (!error && equivalent(made, folder, error)) permissions(made, fs::perms::owner_all, error);
   }
-  if (error)
+  if (error) {
     return base::fail(ErrorCode::io, folder.string(),
                       "cannot make this folder: " + error.message());
+  }
   const std::vector<fs::path> entries = entries_of(folder);
   const auto counts = [](const fs::path& entry) { return entry.filename() != "lost+found"; };
   if (must_be_empty && std::ranges::any_of(entries, counts)) {
@@ -89,9 +92,11 @@ base::Result<std::unique_ptr<FolderDraft>> FolderDraft::open(const fs::path& fol
 FolderDraft::~FolderDraft() {
   if (kept_) return;
   std::error_code ignored;
-  for (const fs::path& entry : entries_of(folder_)) {
-    if (std::ranges::find(there_before_, entry) == there_before_.end())
-      fs::remove_all(entry, ignored);
+  if (!folder_.empty()) {
+    for (const fs::path& entry : entries_of(folder_)) {
+      if (std::ranges::find(there_before_, entry) == there_before_.end())
+        fs::remove_all(entry, ignored);
+    }
   }
   for (const fs::path& made : made_) fs::remove(made, ignored);
 }

@@ -22,7 +22,7 @@ class FolderDraft {
  private:
   FolderDraft() = default;
 
-  std::filesystem::path folder_;
+  std::filesystem::path folder_;  ///< Empty until it is known what was there before.
   std::vector<std::filesystem::path> there_before_;
   std::vector<std::filesystem::path> made_;  ///< The folder and its parents, innermost first.
   bool kept_ = false;

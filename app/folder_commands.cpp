@@ -98,9 +98,7 @@ ExitStatus archive(const ArchiveOptions& options, const Streams& streams) {
 }
 
 ExitStatus backup(const BackupOptions& options, const Streams& streams) {
-  const auto head = check_backup_place(options.backup, options.may_be_inside).and_then([&] {
-    return write_backup(options.folder, options.backup);
-  });
+  const auto head = write_backup(options.folder, options.backup);
   if (!head) return report(streams, head.error());
   warn_if_in_memory(streams, options.backup);
   json::object result = to_json(*head);
@@ -134,6 +132,8 @@ ExitStatus restore(const RestoreOptions& options, const Streams& streams) {
   if (const auto config = load_config(options.folder); !config) {
     fmt::print(streams.err, "holdfast: mend the settings before serving: {}\n",
                config.error().text());
+  } else if (config->cluster) {
+    words += "\nIt founds a new cluster, so give [cluster] a new prefix, or remove that section.";
   }
   return print(options, streams, result, words);
 }

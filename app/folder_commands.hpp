@@ -21,11 +21,9 @@ struct ArchiveOptions : FolderOptions {
 
 struct BackupOptions : FolderOptions {
   std::filesystem::path backup;
-  bool may_be_inside = false;
 };
 
-struct RestoreOptions : FolderOptions {
-  std::filesystem::path backup;
+struct RestoreOptions : BackupOptions {
   std::filesystem::path master_key;
 };
 

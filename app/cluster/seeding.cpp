@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "app/backup.hpp"
 #include "app/child.hpp"
 #include "base/log.hpp"
 #include "net/http_client.hpp"
@@ -14,13 +15,9 @@ namespace {
 /// The peer makes and checks its copy before the first byte.
 constexpr std::chrono::hours seed_patience{2};
 
-std::filesystem::path outgoing_in(const std::filesystem::path& folder) {
-  return folder / "seed.outgoing";
-}
-
 void remove_outgoing(const std::filesystem::path& folder) {
   std::error_code ignored;
-  remove_all(outgoing_in(folder), ignored);
+  remove_all(outgoing_seed_in(folder), ignored);
 }
 
 }  // namespace
@@ -66,11 +63,10 @@ void SeedServer::answer(const admin_api::Request& request, const admin_api::Repl
 // In another process, since LMDB forbids a second opening of a file in this one.
 base::Result<> SeedServer::send(admin_api::ResponseStream& stream) const {
   remove_outgoing(folder_);
-  return Child::start(
-             {"/proc/self/exe", "backup", outgoing_in(folder_), "--inside", "--dir", folder_})
+  return Child::start({"/proc/self/exe", "backup", outgoing_seed_in(folder_), "--dir", folder_})
       .and_then([&](const auto& backup) { return backup->wait([&] { return stream.is_open(); }); })
       .and_then([&] {
-        return store::send_seed(outgoing_in(folder_), [&](std::string_view bytes) {
+        return store::send_seed(outgoing_seed_in(folder_), [&](std::string_view bytes) {
           return stream.write_blocking(bytes);
         });
       });

@@ -143,10 +143,21 @@ class Archive(SystemTest):
             self.assertIn("inside a data folder", self.refusal("backup", target))
             self.assertFalse(target.exists())
         self.host.run("backup", f"{self.host.dir}.copy")
-        for own in ("journal", "state", "vault"):
-            self.assertIn("only a folder at the top",
-                          self.refusal("backup", self.host.dir / own / "copy", "--inside"))
-        self.host.run("backup", self.host.dir / "copy", "--inside")
+        self.assertIn("inside a data folder", self.refusal("backup", f"{self.host.dir}.copy/more"))
+        inner = self.journal / "restored"
+        done = subprocess.run([BINARY, "restore", f"{self.host.dir}.copy", "--dir", inner],
+                              capture_output=True, text=True)
+        self.assertIn("inside a data folder", done.stderr)
+        self.assertFalse(inner.exists())
+
+    def test_a_backup_has_the_dialects_in_subfolders(self):
+        (self.host.dir / "dialects/acme").mkdir(parents=True)
+        (self.host.dir / "dialects/acme/v2.toml").write_text("# ours\n")
+        (self.host.dir / "dialects/acme/tls.key").write_text("secret")
+        backup = self.host.scratch / "backup"
+        self.host.run("backup", backup)
+        self.assertEqual([(path.name, path.read_text()) for path in backup.glob("dialects/*/*")],
+                         [("v2.toml", "# ours\n")])
 
     def test_a_failed_backup_leaves_none_of_the_folders_that_it_made(self):
         scratch = self.host.scratch
@@ -155,6 +166,8 @@ class Archive(SystemTest):
         self.assertIn("must be empty", self.refusal("backup", scratch / "a/b/../../full"))
         self.assertFalse((scratch / "a").exists())
         self.assertTrue((scratch / "full/file").exists())
+        self.assertIn(f"{scratch}/full/file: this is not a folder",
+                      self.refusal("backup", scratch / "full/file/copy"))
 
     def test_a_backup_in_memory_draws_a_warning(self):
         with tempfile.TemporaryDirectory(dir="/dev/shm") as memory:
