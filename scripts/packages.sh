@@ -74,11 +74,8 @@ install_npm_package() {
     npm ci --prefix "$1" --ignore-scripts --no-audit --no-fund --loglevel=error >&2
 }
 
-# Configures and builds a preset. The largest files need about 1.5 GB of memory each.
+# Configures and builds a preset.
 build() {
-  local preset=$1 jobs
-  shift
-  jobs=$(awk -v cores="$(nproc)" '/MemTotal/ { n = int($2 / 1500000); print n < 1 ? 1 : n < cores ? n : cores }' /proc/meminfo)
-  cmake --preset "$preset" --log-level=WARNING >/dev/null
-  cmake --build --preset "$preset" --parallel "$jobs" "$@" >&2
+  cmake --preset "$1" --log-level=WARNING >/dev/null
+  cmake --build --preset "$1" --parallel "$(nproc)" "${@:2}" >&2
 }
