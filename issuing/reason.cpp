@@ -35,7 +35,9 @@ constexpr ReasonText texts[] = {
     {card_closed, "card_closed", "The card is closed."},
     {card_expired, "card_expired", "The card has expired."},
     {expiry_mismatch, "expiry_mismatch", "The expiry date is not the card's."},
-    {pin_not_checked, "pin_not_checked", "There is no key to check the PIN with."},
+    {pin_not_checked, "pin_not_checked",
+     "There is no key to check the PIN with: that takes the sender's PIN key and the program's "
+     "PVK."},
     {cryptogram_not_checked, "cryptogram_not_checked",
      "There is no key to check the chip's cryptogram with."},
     {unsupported_operation, "unsupported_operation", "This type of transaction is not offered."},

@@ -21,7 +21,9 @@ base::Result<std::unique_ptr<admin_api::HttpServer>> open_waiting_room(const Con
   const auto answer = [](const admin_api::Request& request, const admin_api::Reply& reply) {
     reply(request.target == "/healthz"
               ? admin_api::Response{.body = R"({"status":"alive"})"}
-              : admin_api::error_response(503, "UNAVAILABLE", "", "this node is a standby"));
+              : admin_api::error_response(503, "UNAVAILABLE", "",
+                                          "this node is a standby; ask the active one, which "
+                                          "`holdfast cluster status` names"));
   };
   return admin_api::HttpServer::start(config.admin.http, {.handle = answer});
 }

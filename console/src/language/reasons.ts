@@ -20,7 +20,8 @@ const PORTUGUESE: Record<string, string> = {
   card_closed: "O cartão está cancelado.",
   card_expired: "O cartão expirou.",
   expiry_mismatch: "A data de validade não é a do cartão.",
-  pin_not_checked: "Não há chave para verificar o PIN.",
+  pin_not_checked:
+    "Não há chave para verificar o PIN: são precisas a chave de PIN do remetente e a PVK do programa.",
   cryptogram_not_checked: "Não há chave para verificar o chip.",
   cvv_not_checked: "Não há chave para verificar o CVV.",
   unsupported_operation: "Este tipo de operação não está disponível.",
