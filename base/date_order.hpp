@@ -37,11 +37,12 @@ class FileDateOrder {
     if (!date.has_full_year)
       return doubt("with a year of two digits, the file does not show the order of a date");
     const bool is_day_first = day_first_ >= month_first_;
-    const bool shows_usual_order = (is_day_first ? date.first : date.second) > 12;
-    if ((day_first_ > 0) != (month_first_ > 0) || shows_usual_order || date.first == date.second)
-      return is_day_first ? DateOrder::day_first : DateOrder::month_first;
-    if (day_first_ == 0)
+    const DateOrder usual = is_day_first ? DateOrder::day_first : DateOrder::month_first;
+    if (date.first == date.second) return usual;
+    if (day_first_ + month_first_ == 0)
       return doubt("the file does not show whether the day or the month comes first");
+    const bool all_agree = day_first_ == 0 || month_first_ == 0;
+    if (all_agree || (is_day_first ? date.first : date.second) > 12) return usual;
     if (date.first <= 12 && date.second <= 12)
       return doubt("some of the file's dates have the day first, and some the month");
     return fail(ErrorCode::invalid_format, "",

@@ -58,6 +58,7 @@ TEST(ImportCells, ReadsADateOnlyIfItsOrderIsKnown) {
   EXPECT_EQ(shown(dates.read("2026-03-04 10:15:18+02:00")), "2026-03-04T08:15:18");
   EXPECT_EQ(shown(dates.read("03/03/2026")), "2026-03-03T00:00:00");
   EXPECT_THAT(shown(dates.read("03/04/2026")), HasSubstr("--date-order"));
+  EXPECT_THAT(shown(dates.read("30/03/2026")), HasSubstr("--date-order"));
   dates.learn("25/03/2026 10:00");
   EXPECT_EQ(shown(dates.read("03.04.2026 9:05")), "2026-04-03T09:05:00");
   dates.learn("25/13/2026");
