@@ -32,11 +32,11 @@ class Routing(Shop):
         self.till = self.terminal("session_keys")
 
     def hear(self, wire, *mtis):
-        while True:
-            frame = wire.take()
+        for frame in wire.listen():
             self.assertEqual(frame[-16:], mac_of(frame))
             if (message := unpack(frame[2:]))[0] in mtis:
                 return message
+        self.fail(f"none of {mtis} came")
 
     def answer(self, wire, request, code, more={}, is_forged=False):
         fields = {n: request[n] for n in (4, 7, 11, 37, 70) if n in request} | {39: code} | more

@@ -86,6 +86,14 @@ class TwoHosts(Shop):
         self.sell(till, 500, CARD)
         self.expect_agreed_day(500)
 
+    def hear(self, mti):
+        """The next frame of this type, or its repeat."""
+        for frame in self.wire.listen():
+            if frame[2:5] == mti[:3].encode():
+                return frame
+        logs = [host.log.read_text().splitlines()[-4:] for host in (self.host, self.issuer)]
+        self.fail(f"no {mti} in {[frame[2:6] for frame in self.wire.log[:8]]}; {logs}")
+
     def break_it(self, fault):
         if fault == "issuer":
             self.issuer.kill()
@@ -116,8 +124,7 @@ class TwoHosts(Shop):
                 for step, (mti, to) in enumerate(STEPS[:last + 1]):
                     if mti == "1420":
                         till.send(till.frame("0400", sale))
-                    while (frame := wire.take())[2:5] != mti[:3].encode():
-                        pass
+                    frame = self.hear(mti)
                     # For there to be a reversal, the approval is lost.
                     if arrives if step == last else mti != "1210":
                         wire.send(to, frame)
@@ -132,7 +139,7 @@ class TwoHosts(Shop):
                 spent += 1
                 self.expect_agreement(spent)
                 while not wire.heard.empty():
-                    wire.take()
+                    wire.heard.get()
         self.expect_agreed_day(24)
 
 

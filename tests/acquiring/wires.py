@@ -3,6 +3,7 @@
 import queue
 import socket
 import threading
+import time
 from contextlib import suppress
 
 
@@ -66,8 +67,12 @@ class Wire:
         with suppress(OSError):
             (ends or self.ends)[to].sendall(frame)
 
-    def take(self):
-        return self.heard.get(timeout=60)
+    def listen(self):
+        """What arrives within a minute. Repeats never stop, so silence cannot be the limit."""
+        deadline = time.time() + 60
+        with suppress(queue.Empty):
+            while (left := deadline - time.time()) > 0:
+                yield self.heard.get(timeout=left)
 
     def cut(self, ends=None):
         for end in (ends or self.ends).values():

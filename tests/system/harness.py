@@ -4,6 +4,7 @@ import enum
 import json
 import mmap
 import os
+import signal
 import struct
 import subprocess
 import time
@@ -47,6 +48,15 @@ class Faults:
 
 
 class SystemTest(unittest.TestCase):
+    def run(self, result=None):
+        """A test that hangs fails at the place where it waits, and so does a clean-up after it."""
+        signal.signal(signal.SIGALRM, lambda *_: self.fail("the test has run for too long"))
+        signal.setitimer(signal.ITIMER_REAL, 600, 60)
+        try:
+            return super().run(result)
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+
     def serve(self, balances, settings="", faults=False):
         self.host = self.enterContext(Host(BINARY, settings))
         self.addCleanup(self.expect_no_sanitizer_report, self.host)
