@@ -10,6 +10,7 @@ Tally::Tally() {
            "card: approved",
            "card: partly approved",
            "card: incremented",
+           "card: partly incremented",
            "card: declined",
            "card: overtaken",
            "card: advised",

@@ -88,7 +88,8 @@ struct Hearing {
     const Changing changing(books, sale);
     sale = with(sale, granted);
     apply_early_reversals(sale);
-    if (granted < message.amount) return "card: partly approved";
+    if (granted < message.amount)
+      return number == message.number ? "card: partly approved" : "card: partly incremented";
     return message.says == Says::increment ? "card: incremented" : "card: approved";
   }
 

@@ -82,6 +82,7 @@ class CardNetwork final : public Party {
                        .original_says = named.says,
                        .card = named.card,
                        .is_refund = named.is_refund,
+                       .takes_a_part = says == Says::increment && dice_.one_in(2),
                        .amount = amount});
     next.request.message.original = original.request.message.name;
     return next;
@@ -169,8 +170,7 @@ class CardNetwork final : public Party {
   static std::string_view judge(Model& model, const CardMessage& meaning, const CardAnswer& seen,
                                 Instant now) {
     const std::string_view what = model.cards.take(model.books, meaning, seen, now);
-    const bool is_approval =
-        what == "card: approved" || what == "card: partly approved" || what == "card: incremented";
+    const bool is_approval = what.ends_with("approved") || what.ends_with("incremented");
     if (!is_approval || !is_mirror(card_accounts[meaning.card])) return what;
     if (meaning.card == vault_card) {
       model.tokens.expect_vault_to_cover(model.books);
