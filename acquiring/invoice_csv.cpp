@@ -75,9 +75,8 @@ base::Result<Bill> read_invoice(std::span<const std::string_view> cells,
   if (!amount) return bad_cell("amount", amount.error().message);
   if (*amount <= 0 || *amount > max_bill_amount)
     return bad_cell("amount", "must be above zero, with at most 12 digits");
-  const auto due = days.read(cells[due_cell]);
+  const auto due = days.read(cells[due_cell]).and_then(as_due_date);
   if (!due) return bad_cell("due_date", due.error().message);
-  if (!can_be_due(*due)) return bad_cell("due_date", "must be in a year from 2000 to 2099");
   bill.amount = {*amount, currency};
   bill.due = *due;
   return wallets::check_label("number", bill.number, max_bill_number_bytes)
@@ -101,6 +100,12 @@ base::Error on_line(const base::CsvError& error) {
 }
 
 }  // namespace
+
+base::Result<base::Date> as_due_date(base::Date date) {
+  const std::chrono::year year = std::chrono::year_month_day(date).year();
+  if (year >= std::chrono::year(2000) && year < std::chrono::year(2100)) return date;
+  return base::fail(base::ErrorCode::invalid_value, "", "must be in a year from 2000 to 2099");
+}
 
 base::Result<std::vector<InvoiceRow>, std::vector<base::Error>> read_invoices(
     std::string_view csv, base::Currency currency) {

@@ -16,10 +16,7 @@ struct InvoiceRow {
 [[nodiscard]] base::Result<std::vector<InvoiceRow>, std::vector<base::Error>> read_invoices(
     std::string_view csv, base::Currency currency);
 
-/// Outside these years it is a slip of the pen.
-[[nodiscard]] constexpr bool can_be_due(base::Date date) {
-  const std::chrono::year year = std::chrono::year_month_day(date).year();
-  return year >= std::chrono::year(2000) && year < std::chrono::year(2100);
-}
+/// Refuses a year that must be a slip of the pen. The error has no field.
+[[nodiscard]] base::Result<base::Date> as_due_date(base::Date date);
 
 }  // namespace acquiring

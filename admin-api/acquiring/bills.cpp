@@ -113,9 +113,10 @@ Command create_invoice(Call& call) {
   NewBill asked = read_bill(call.body, BillKind::invoice);
   Bill& bill = asked.bill;
   const Field due = call.body.required("due_date");
-  const auto date = due.date();
-  if (date && !can_be_due(*date)) due.refuse("must be in a year from 2000 to 2099");
-  bill.due = date.value_or(base::Date{});
+  if (const auto date = due.date()) {
+    if (const auto usable = as_due_date(*date); !usable) due.refuse(usable.error().message);
+    bill.due = *date;
+  }
   const Field number = call.body.optional("number");
   if (!number.is_blank()) bill.number = base::trim(number.label(max_bill_number_bytes));
   bill.allows_partial = call.body.optional("allows_partial").boolean();
