@@ -129,7 +129,9 @@ ExitStatus restore(const RestoreOptions& options, const Streams& streams) {
                          in_token ? "the token's PIN" : "the master key", missing_key.string());
   }
   // Settings may name files that a backup leaves out, such as TLS keys.
-  if (const auto config = load_config(options.folder); !config) {
+  const auto config = load_config(options.folder);
+  result["needs_new_cluster_prefix"] = config && config->cluster;
+  if (!config) {
     fmt::print(streams.err, "holdfast: mend the settings before serving: {}\n",
                config.error().text());
   } else if (config->cluster) {
