@@ -1,10 +1,13 @@
 #include "app/backup.hpp"
 
+#include <algorithm>
+#include <array>
 #include <limits>
 
 #include "app/data_folder.hpp"
 #include "app/schema.hpp"
 #include "base/file.hpp"
+#include "base/listing.hpp"
 #include "hsm/master_keys.hpp"
 #include "store/folder.hpp"
 
@@ -22,16 +25,24 @@ base::Result<> copy_small_file(const fs::path& from, const fs::path& to) {
   });
 }
 
+/// These can be large, or closed to us, and hold no settings.
+bool is_kept_by_others(const fs::path& name) {
+  constexpr std::array<std::string_view, 5> names{"journal", "state", "search", "vault",
+                                                  "lost+found"};
+  return std::ranges::count(names, name.native()) != 0;
+}
+
 /// The settings, and any dialects, profiles and mappings, also in subfolders.
 void copy_toml_files(const fs::path& from, const fs::path& to) {
-  // A listing that fails, as of lost+found or of a folder that has just gone, has none of ours.
-  std::error_code unlisted;
-  for (fs::directory_iterator entry(from, unlisted), end; entry != end; entry.increment(unlisted)) {
-    const fs::path& path = entry->path();
-    if (path.extension() == ".toml" && entry->is_regular_file(unlisted)) {
+  const auto entries = base::list_folder_if_there(from);
+  if (!entries) throw store::Failure{entries.error()};
+  const bool is_top = store::exists_in(from);
+  for (const fs::path& path : *entries) {
+    if (is_top && is_kept_by_others(path.filename())) continue;
+    if (path.extension() == ".toml" && is_regular_file(path)) {
       if (create_directories(to)) store::or_throw(base::sync_path(to.parent_path()));
       store::or_throw(copy_small_file(path, to / path.filename()));
-    } else if (is_directory(entry->symlink_status(unlisted)) && !store::exists_in(path)) {
+    } else if (is_directory(symlink_status(path)) && !store::exists_in(path)) {
       copy_toml_files(path, to / path.filename());
     }
   }

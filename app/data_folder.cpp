@@ -9,6 +9,7 @@
 #include "admin-api/tokens.hpp"
 #include "app/schema.hpp"
 #include "base/file.hpp"
+#include "base/listing.hpp"
 #include "base/text.hpp"
 #include "hsm/master_keys.hpp"
 
@@ -17,16 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using base::ErrorCode;
-
-std::vector<fs::path> entries_of(const fs::path& folder) {
-  std::error_code unreadable;
-  std::vector<fs::path> entries;
-  for (fs::directory_iterator entry(folder, unreadable); entry != fs::directory_iterator();
-       entry.increment(unreadable)) {
-    entries.push_back(entry->path());
-  }
-  return entries;
-}
 
 /// Runs one step on a stopped store, which also makes a token and saves it.
 base::Result<> commit_with_token(
@@ -78,22 +69,23 @@ base::Result<std::unique_ptr<FolderDraft>> FolderDraft::open(const fs::path& fol
     return base::fail(ErrorCode::io, folder.string(),
                       "cannot make this folder: " + error.message());
   }
-  const std::vector<fs::path> entries = entries_of(folder);
+  const auto entries = base::list_folder(folder);
+  if (!entries) return base::fail(entries);
   const auto counts = [](const fs::path& entry) { return entry.filename() != "lost+found"; };
-  if (must_be_empty && std::ranges::any_of(entries, counts)) {
+  if (must_be_empty && std::ranges::any_of(*entries, counts)) {
     return base::fail(ErrorCode::conflict, folder.string(),
                       "this folder must be empty, or not exist");
   }
   draft->folder_ = folder;
-  draft->there_before_ = entries;
+  draft->there_before_.assign(entries->begin(), entries->end());
   return draft;
 }
 
 FolderDraft::~FolderDraft() {
   if (kept_) return;
   std::error_code ignored;
-  if (!folder_.empty()) {
-    for (const fs::path& entry : entries_of(folder_)) {
+  if (const auto entries = base::list_folder(folder_)) {
+    for (const fs::path& entry : *entries) {
       if (std::ranges::find(there_before_, entry) == there_before_.end())
         fs::remove_all(entry, ignored);
     }

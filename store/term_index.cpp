@@ -3,7 +3,8 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <set>
+
+#include "base/listing.hpp"
 
 namespace store {
 namespace {
@@ -123,13 +124,10 @@ TermIndex::Snapshot TermIndex::snapshot() const {
 base::Result<> TermIndex::open(base::FunctionRef<bool(const TermRun::Range&)> fits, Pace pace) {
   std::error_code error;
   std::filesystem::create_directories(folder_, error);
-  std::set<std::filesystem::path> files;
-  for (std::filesystem::directory_iterator at(folder_, error), end; !error && at != end;
-       at.increment(error)) {
-    files.insert(at->path());
-  }
   if (error) return base::fail(base::ErrorCode::io, folder_, error.message());
-  for (const auto& file : files) {
+  const auto files = base::list_folder(folder_);
+  if (!files) return base::fail(files);
+  for (const std::filesystem::path& file : *files) {
     auto run = TermRun::open(file, pace);
     if (!run && run.error().code != base::ErrorCode::damaged) return base::fail(run);
     if (run && (*run)->range().after == snapshot().last_row() && fits((*run)->range())) {

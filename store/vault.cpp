@@ -12,6 +12,7 @@
 
 #include "base/file.hpp"
 #include "base/invariant.hpp"
+#include "base/listing.hpp"
 #include "base/text.hpp"
 #include "store/failure.hpp"
 #include "tables/encoding.hpp"
@@ -224,12 +225,12 @@ void Vault::copy(const std::filesystem::path& folder, const std::filesystem::pat
   if (!exists(from)) return;
   make_durable_folder(to);
   for (const auto& person : std::filesystem::directory_iterator(from)) {
-    std::error_code erased;
-    if (!person.is_directory(erased)) continue;
+    if (!is_directory(person.path())) continue;
+    const auto files = base::list_folder_if_there(person);
+    if (!files) throw Failure{files.error()};
     make_durable_folder(to / person.path().filename());
-    for (const auto& file : std::filesystem::directory_iterator(person, erased)) {
-      copy_vault_file(file, to / person.path().filename() / file.path().filename());
-    }
+    for (const std::filesystem::path& file : *files)
+      copy_vault_file(file, to / person.path().filename() / file.filename());
   }
   copy_vault_file(from / shares_name, to / shares_name);
 }

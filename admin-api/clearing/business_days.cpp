@@ -1,6 +1,7 @@
 #include "admin-api/clearing/reports.hpp"
 #include "admin-api/clearing/routes.hpp"
 #include "admin-api/routes/accounts.hpp"
+#include "base/listing.hpp"
 #include "clearing/settlement/day.hpp"
 #include "clearing/tables.hpp"
 #include "ledger/calendar.hpp"
@@ -97,15 +98,24 @@ JsonObject day_json(const View& view, const ClosedDay& day) {
           {"general_ledger", std::move(totals)}};
 }
 
-std::size_t files_in(const std::filesystem::path& folder, std::string_view but_for) {
-  std::size_t files = 0;
-  std::error_code error;
-  for (std::filesystem::directory_iterator at(folder, error), end; !error && at != end;
-       at.increment(error)) {
-    const std::string name = at->path().filename();
-    if (at->is_regular_file(error) && !name.starts_with('.') && !name.ends_with(but_for)) ++files;
-  }
-  return files;
+base::Result<std::ptrdiff_t> files_in(const std::filesystem::path& folder,
+                                      std::string_view but_for) {
+  const auto counts = [&](const std::filesystem::directory_entry& entry) {
+    const std::string name = entry.path().filename();
+    std::error_code gone;
+    return entry.is_regular_file(gone) && !name.starts_with('.') && !name.ends_with(but_for);
+  };
+  return base::list_folder_if_there(folder).map(
+      [&](const auto& entries) { return std::ranges::count_if(entries, counts); });
+}
+
+/// Empty if nothing is left there.
+std::string left_in(const std::filesystem::path& inbox) {
+  const auto waiting = files_in(inbox, "~");
+  const auto refused = files_in(inbox / "refused", ".txt");
+  if (!waiting || !refused) return "the inbox: " + (waiting ? refused : waiting).error().message;
+  if (*waiting + *refused == 0) return "";
+  return fmt::format("files in the inbox: {} waiting, and {} refused", *waiting, *refused);
 }
 
 /// The store knows nothing of a file that has not passed its checks.
@@ -113,13 +123,8 @@ std::vector<own::Missing> all_missing(const View& view, const own::Books& books,
   std::vector<own::Missing> missing = own::find_missing(view.stored, books, date);
   const std::filesystem::path& inbox = view.services.clearing_inbox;
   if (inbox.empty()) return missing;
-  const std::size_t waiting = files_in(inbox, "~");
-  const std::size_t refused = files_in(inbox / "refused", ".txt");
-  if (waiting + refused > 0)
-    missing.push_back(
-        {own::Lack::inbox,
-         {},
-         fmt::format("files in the inbox: {} waiting, and {} refused", waiting, refused)});
+  if (std::string left = left_in(inbox); !left.empty())
+    missing.push_back({own::Lack::inbox, {}, std::move(left)});
   return missing;
 }
 

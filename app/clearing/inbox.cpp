@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "app/clearing/inbox_file.hpp"
+#include "base/listing.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "clearing/ingest/load.hpp"
@@ -99,20 +100,18 @@ class Watcher final : public Inbox {
   void look() {
     std::map<fs::path, Sighting> present;
     const auto now = Clock::now();
-    std::error_code error;
-    for (fs::directory_iterator at(settings_.folder, error), end; !error && at != end;
-         at.increment(error)) {
-      const auto stamp = FileStamp::of(at->path());
-      if (!stamp || is_temporary(at->path())) continue;
-      const auto known = seen_.find(at->path());
-      present[at->path()] = known != seen_.end() && known->second.stamp == *stamp
-                                ? known->second
-                                : Sighting{*stamp, now, now + settings_.quiet_time};
+    const auto files = base::list_folder(settings_.folder);
+    if (!files && !is_unreadable_) base::log::error("inbox: {}", files.error().text());
+    is_unreadable_ = !files;
+    if (!files) return seen_.clear();
+    for (const fs::path& file : *files) {
+      const auto stamp = FileStamp::of(file);
+      if (!stamp || is_temporary(file)) continue;
+      const auto known = seen_.find(file);
+      present[file] = known != seen_.end() && known->second.stamp == *stamp
+                          ? known->second
+                          : Sighting{*stamp, now, now + settings_.quiet_time};
     }
-    if (error && !is_unreadable_) {
-      base::log::error("inbox: cannot list {}: {}", settings_.folder.native(), error.message());
-    }
-    is_unreadable_ = static_cast<bool>(error);
     seen_ = std::move(present);
   }
 

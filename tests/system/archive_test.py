@@ -159,6 +159,26 @@ class Archive(SystemTest):
         self.assertEqual([(path.name, path.read_text()) for path in backup.glob("dialects/*/*")],
                          [("v2.toml", "# ours\n")])
 
+    def test_a_backup_fails_rather_than_miss_a_folder_that_it_cannot_look_into(self):
+        # Unlike a lack of permission, a path beyond PATH_MAX stops root too.
+        subprocess.run(["mkdir", "-p", "/".join(["d" * 250] * 17)], cwd=self.host.dir, check=True)
+        self.assertIn("File name too long", self.refusal("backup", self.host.scratch / "backup"))
+        self.assertFalse((self.host.scratch / "backup").exists())
+
+    def test_a_restored_cluster_node_is_told_to_take_a_new_prefix(self):
+        host, backup = self.host, self.host.scratch / "backup"
+        host.run("backup", backup)
+        host.dir = host.scratch / "alone"
+        self.assertFalse(json.loads(host.run("restore", backup, "--json").stdout)[
+            "needs_new_cluster_prefix"])
+        with open(backup / "holdfast.toml", "a") as settings:
+            settings.write('[cluster]\nnode = "a"\netcd = ["http://127.0.0.1:2379"]\n')
+        host.dir = host.scratch / "node"
+        self.assertTrue(json.loads(host.run("restore", backup, "--json").stdout)[
+            "needs_new_cluster_prefix"])
+        host.dir = host.scratch / "another"
+        self.assertIn("give [cluster] a new prefix", host.run("restore", backup).stdout)
+
     def test_a_failed_backup_leaves_none_of_the_folders_that_it_made(self):
         scratch = self.host.scratch
         (scratch / "full").mkdir()

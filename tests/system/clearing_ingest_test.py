@@ -550,6 +550,13 @@ class Inbox(IngestTest):
         self.assertEqual(self.spent(), 2000)
         self.assertIn("cut.ipm.2.sealed", self.names("refused"))
 
+    def test_an_inbox_that_cannot_be_listed_does_not_pass_for_an_empty_one(self):
+        self.watch()
+        shutil.rmtree(self.inbox)
+        self.inbox.symlink_to(self.inbox)
+        self.assertIn("the inbox: cannot list it: Too many levels",
+                      self.host.run("day", "close", "today", "--dry-run").stdout)
+
     def test_the_data_folder_cannot_be_the_inbox(self):
         self.watch()
         settings = self.host.dir / "holdfast.toml"
