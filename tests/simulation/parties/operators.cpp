@@ -33,17 +33,23 @@ class Operators final : public Party {
     if (choice < 20) return top_up();
     if (choice < 23) return set_tariff();
     if (choice < 26) return pay_out();
-    if (choice < 50) return transfer();
-    if (choice < 68) return move_transfer_on();
-    choice < 82 ? open_dispute() : close_dispute();
+    if (choice < 32) return ask_again();
+    if (choice < 54) return transfer();
+    if (choice < 70) return move_transfer_on();
+    choice < 83 ? open_dispute() : close_dispute();
   }
 
  private:
+  struct Asked {
+    Instant given_up;
+    Move move;
+  };
+
   /// Under an idempotency key, which is kept for a day. So the caller tries for no longer.
   void command(std::string_view what, const Doing& doing, const Modelling& modelling) {
     const Number key = world_.new_number();
     const Instant given_up = world_.now() + 20h;
-    world_.send({[=](app::Schema& schema, tables::Step& step) {
+    const Move move{[=](app::Schema& schema, tables::Step& step) {
       if (step.now() > given_up) return moves_nothing("api: given up");
       const hsm::Digest hash = hash_of_key(key);
       const bool is_repeat = schema.api.idempotency.find(hash, step) != nullptr;
@@ -58,7 +64,15 @@ class Operators final : public Party {
         if (made) model.commands_done.insert(key);
         return made ? what : "api: refused";
       }};
-    }});
+    }};
+    world_.send(move);
+    recent_.push_back({given_up, move});
+  }
+
+  /// Hours later, and so perhaps past midnight and a crash, which a network's repeats seldom are.
+  void ask_again() {
+    std::erase_if(recent_, [&](const Asked& asked) { return asked.given_up < world_.now(); });
+    if (!recent_.empty()) world_.send(dice_.any_of(recent_).move);
   }
 
   void top_up() {
@@ -218,6 +232,7 @@ class Operators final : public Party {
   Dice& dice_;
   const Cast& cast_;
   std::unordered_set<Number> disputed_;
+  std::vector<Asked> recent_;
 };
 
 }  // namespace
