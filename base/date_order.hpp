@@ -27,8 +27,8 @@ class FileDateOrder {
   void learn(OpenDate date) {
     // One that is wrong either way must not put the file's good dates in doubt.
     if (!date.has_full_year || (date.first > 12 && date.second > 12)) return;
-    day_first_ += date.first > 12 ? 1 : 0;
-    month_first_ += date.second > 12 ? 1 : 0;
+    if (date.first > 12 && day_first_++ == 0) with_day_first_ = date;
+    if (date.second > 12 && month_first_++ == 0) with_month_first_ = date;
   }
 
   /// Never `unknown`. It does not check the numbers' range. An error has no field.
@@ -43,8 +43,13 @@ class FileDateOrder {
       return doubt("the file does not show whether the day or the month comes first");
     const bool all_agree = day_first_ == 0 || month_first_ == 0;
     if (all_agree || (is_day_first ? date.first : date.second) > 12) return usual;
-    if (date.first <= 12 && date.second <= 12)
-      return doubt("some of the file's dates have the day first, and some the month");
+    if (date.first <= 12 && date.second <= 12) {
+      return doubt(fmt::format(
+          "some of the file's dates have the day first, and some the month, as {:02}/{:02} and "
+          "{:02}/{:02}",
+          with_day_first_.first, with_day_first_.second, with_month_first_.first,
+          with_month_first_.second));
+    }
     return fail(ErrorCode::invalid_format, "",
                 fmt::format("other dates in the file have the {} first, and this one cannot",
                             is_day_first ? "day" : "month"));
@@ -61,6 +66,8 @@ class FileDateOrder {
   std::string_view how_to_state_;
   std::size_t day_first_ = 0;
   std::size_t month_first_ = 0;
+  OpenDate with_day_first_;  ///< The first of each, by which a user can find the odd row.
+  OpenDate with_month_first_;
 };
 
 }  // namespace base

@@ -55,7 +55,7 @@ TEST(InvoiceFile, NamesTheDateThatBreaksTheOrder) {
   EXPECT_THAT(faults_of("number,amount,due_date\nA,1,13/04/2030\nB,1,04/13/2030\nC,1,25/04/2030\n"
                         "D,1,03/04/2030\nE,1,31/01/30\n"),
               ElementsAre(AllOf(HasSubstr("line 3"), HasSubstr("have the day first, and this one")),
-                          AllOf(HasSubstr("line 5"), HasSubstr("and some the month")),
+                          AllOf(HasSubstr("line 5"), HasSubstr("month, as 13/04 and 04/13")),
                           AllOf(HasSubstr("line 6"), HasSubstr("year of two digits"))));
 }
 

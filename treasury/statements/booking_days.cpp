@@ -1,5 +1,6 @@
 #include "treasury/statements/booking_days.hpp"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <array>
@@ -32,13 +33,20 @@ int month_named(std::string_view word) {
 
 /// A full stop, a time of day or a zone. Anything else means that the date was mistyped.
 bool may_follow_a_day(std::string_view rest) {
-  static const RE2 time_and_zone(
-      R"(\.?(?:(?:T|,? +(?:- |at |às )?)\d\d?[:.h]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?i: ?[ap]\.?m\.?)?)?)"
-      R"((?:Z| [A-Z]{3,4})?(?: ?(?:\+\d\d(?::?\d\d)?|-\d\d:\d\d|-[01]\d[03]0))?)");
+  static const RE2 time_and_zone(fmt::format(
+      R"(\.?(?:(?:T|,?{gap}+(?:- |at |às )?){time}{zone}|{db2_time}|{gap}?{days_zone})?)",
+      fmt::arg("gap", R"(\p{Zs})"),
+      fmt::arg("time", R"((?:[01]?\d|2[0-4])(?:h|[:.h][0-5]\d(?:[:.][0-6]\d(?:[.,]\d+)?)?)"
+                       R"((?i:\p{Zs}?[ap]\.?m\.?)?|(?i:\p{Zs}?[ap]\.?m\.?)))"),
+      fmt::arg("zone", R"((?:Z| [A-Z]{3,4})?(?: ?[-+]\d\d?(?::?\d\d)?(?: [A-Z]{3,4})?)?)"),
+      fmt::arg("db2_time", R"(-\d\d\.\d\d\.\d\d\.\d{6})"),
+      // With no time before it, "-03" or "-2026" is more likely a part of another date.
+      fmt::arg("days_zone", R"((?:Z|UTC|GMT|\+\d\d(?::?\d\d)?|-\d\d:\d\d))")));
   return rest.empty() || RE2::FullMatch({rest.data(), rest.size()}, time_and_zone);
 }
 
-std::optional<DayParts> split_day(std::string_view cell) {
+base::Result<DayParts> split_day(std::string_view cell) {
+  const auto no_date = [] { return unreadable("", "this is not a date; write it as YYYY-MM-DD"); };
   if (base::all_digits(cell) && cell.size() == 8) {
     const auto number = static_cast<int>(base::parse_digits(cell).value_or(0));
     return DayParts{{{number / 10'000, 4}, {number / 100 % 100, 2}, {number % 100, 2}}};
@@ -46,16 +54,17 @@ std::optional<DayParts> split_day(std::string_view cell) {
   DayParts parts;
   for (DayPart& part : parts) {
     cell.remove_prefix(std::min(cell.find_first_not_of("-/., "), cell.size()));
-    if (cell.empty()) return std::nullopt;
+    if (cell.empty()) return no_date();
     const bool is_number = base::is_digit(cell.front());
     const std::string_view word = cell.substr(0, is_number ? cell.find_first_not_of("0123456789")
                                                            : cell.find_first_of("-/., 0123456789"));
-    if (is_number && word.size() > 4) return std::nullopt;
+    if (is_number && (word.size() == 3 || word.size() > 4)) return no_date();
     part = is_number ? DayPart{static_cast<int>(base::parse_digits(word).value_or(0)), word.size()}
                      : DayPart{month_named(word), 0};
     cell.remove_prefix(word.size());
   }
-  return may_follow_a_day(cell) ? std::optional(parts) : std::nullopt;
+  if (may_follow_a_day(cell)) return parts;
+  return unreadable("", "what follows the date is not a time; write it as YYYY-MM-DD");
 }
 
 base::Result<base::Date> day_of(DayPart year, DayPart month, DayPart day) {
@@ -79,7 +88,7 @@ void DayReader::learn(std::string_view cell) {
 
 base::Result<base::Date> DayReader::read(std::string_view cell) const {
   const auto parts = split_day(cell);
-  if (!parts) return unreadable("", "this is not a date; write it as YYYY-MM-DD");
+  if (!parts) return base::fail(parts);
   const auto [first, second, third] = *parts;
   if (first.digits == 4) return day_of(first, second, third);
   if (second.digits == 0) return day_of(third, second, first);
