@@ -2,6 +2,7 @@
 
 import itertools
 import unittest
+from select import select
 
 from harness import BINARY
 from host import Host, pan
@@ -25,7 +26,7 @@ class TwoHosts(Shop):
         self.open_shop(f'[[link]]\nname = "bank"\nconnect = "127.0.0.1:{self.wire.port}"\n'
                        f'reconnect_min = "20ms"\nreconnect_max = "20ms"\n{LINK}'
                        '[link.issuer]\ninstitution = "bank"\nacquirer_id = "508001"\n'
-                       'prefixes = ["4"]\nanswer_time = "2m"\nrepeat_interval = "500ms"\n')
+                       'prefixes = ["4"]\nanswer_time = "5m"\nrepeat_interval = "500ms"\n')
         for host in (self.host, self.issuer):
             host.run("keys", "import", "zone", "--usage", "pin", typed=ZONE)
             host.run("keys", "import", "seal", "--usage", "mac", "--algorithm", "aes", typed=MAC)
@@ -92,7 +93,9 @@ class TwoHosts(Shop):
             if frame[2:5] == mti[:3].encode():
                 return frame
         logs = [host.log.read_text().splitlines()[-4:] for host in (self.host, self.issuer)]
-        self.fail(f"no {mti} in {[frame[2:6] for frame in self.wire.log[:8]]}; {logs}")
+        told = self.till.receive()[39] if select([self.till.socket], [], [], 0)[0] else "nothing"
+        self.fail(f"no {mti} in {[frame[2:6] for frame in self.wire.log[:8]]}, "
+                  f"and the till was told {told}; {logs}")
 
     def break_it(self, fault):
         if fault == "issuer":
