@@ -17,8 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 using base::ErrorCode;
 
-constexpr std::string_view manifest_name = "backup.manifest";
-
 base::Result<> copy_small_file(const fs::path& from, const fs::path& to) {
   return base::read_file(from, base::max_settings_bytes).and_then([&](const std::string& content) {
     return base::create_private_file(to, content);
@@ -32,18 +30,21 @@ bool is_kept_by_others(const fs::path& name) {
   return std::ranges::count(names, name.native()) != 0;
 }
 
-/// The settings, and any dialects, profiles and mappings, also in subfolders.
-void copy_toml_files(const fs::path& from, const fs::path& to) {
+/// The settings, and any dialects, profiles and mappings, also in subfolders and linked ones.
+/// `way` has the real paths of the folders that led here, since a link can lead back to one.
+void copy_toml_files(const fs::path& from, const fs::path& to, std::vector<fs::path> way = {}) {
+  const fs::path real = weakly_canonical(from);
+  if (std::ranges::count(way, real) != 0) return;
+  way.push_back(real);
   const auto entries = base::list_folder_if_there(from);
   if (!entries) throw store::Failure{entries.error()};
-  const bool is_top = store::exists_in(from);
   for (const fs::path& path : *entries) {
-    if (is_top && is_kept_by_others(path.filename())) continue;
+    if (way.size() == 1 && is_kept_by_others(path.filename())) continue;
     if (path.extension() == ".toml" && is_regular_file(path)) {
       if (create_directories(to)) store::or_throw(base::sync_path(to.parent_path()));
       store::or_throw(copy_small_file(path, to / path.filename()));
-    } else if (is_directory(symlink_status(path)) && !store::exists_in(path)) {
-      copy_toml_files(path, to / path.filename());
+    } else if (is_directory(path) && !store::is_a_store(path)) {
+      copy_toml_files(path, to / path.filename(), way);
     }
   }
 }
@@ -68,7 +69,7 @@ base::Result<Verified> verify_copy(const fs::path& copy, const fs::path& origina
 
 /// The last batch that the backup should have.
 base::Result<std::uint64_t> read_manifest(const fs::path& backup) {
-  const auto manifest = base::Section::load(backup / manifest_name);
+  const auto manifest = base::Section::load(store::manifest_in(backup));
   if (!manifest && manifest.error().code == ErrorCode::not_found) {
     return base::fail(ErrorCode::not_found, backup.string(),
                       "this is not a finished backup: it has no backup.manifest");
@@ -98,15 +99,6 @@ base::Result<Restored> check_restored(const fs::path& backup, const fs::path& fo
   return placed.map([&] { return Restored{verified->head, {}, in_token}; });
 }
 
-/// What lies in a data folder or a backup would be lost with it, or taken for a part of it.
-base::Result<> check_outside_stores(const fs::path& target) {
-  bool is_inside = false;
-  auto checked = store::guarded([&] { is_inside = store::is_in_a_store(target / ".."); });
-  if (!is_inside) return checked;
-  return base::fail(ErrorCode::conflict, target.string(),
-                    "this is inside a data folder or a backup; name a folder outside");
-}
-
 }  // namespace
 
 base::Result<store::Head> write_backup(const fs::path& folder, const fs::path& target) {
@@ -114,8 +106,8 @@ base::Result<store::Head> write_backup(const fs::path& folder, const fs::path& t
     if (const auto placed = check_outside_stores(target); !placed) return base::fail(placed);
   }
   std::error_code unreadable;
-  const auto has = [&](std::string_view name) { return fs::exists(target / name, unreadable); };
-  if (store::exists_in(target) && !has(manifest_name) && !has("lock")) {
+  const auto has = [&](const fs::path& file) { return fs::exists(file, unreadable); };
+  if (store::exists_in(target) && !has(store::manifest_in(target)) && !has(target / "lock")) {
     return base::fail(
         ErrorCode::conflict, target.string(),
         "this looks like a backup that was cut short; remove it, or name another folder");
@@ -129,7 +121,7 @@ base::Result<store::Head> write_backup(const fs::path& folder, const fs::path& t
   const std::string manifest =
       fmt::format("# A Holdfast backup. The master key is not in it.\nbatch = {}\ntime = \"{}\"\n",
                   head->sequence, base::format_instant(head->time));
-  return base::create_private_file(target / manifest_name, manifest).map([&] {
+  return base::create_private_file(store::manifest_in(target), manifest).map([&] {
     (*draft)->keep();
     return *head;
   });

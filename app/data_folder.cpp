@@ -12,6 +12,7 @@
 #include "base/listing.hpp"
 #include "base/text.hpp"
 #include "hsm/master_keys.hpp"
+#include "store/folder.hpp"
 
 namespace app {
 namespace {
@@ -48,6 +49,14 @@ base::Result<> create_store(const fs::path& folder, const hsm::MasterKey& master
 }
 
 }  // namespace
+
+base::Result<> check_outside_stores(const fs::path& target) {
+  bool is_inside = false;
+  auto checked = store::guarded([&] { is_inside = store::is_in_a_store(target / ".."); });
+  if (!is_inside) return checked;
+  return base::fail(ErrorCode::conflict, target.string(),
+                    "this is inside a data folder or a backup; name a folder outside");
+}
 
 base::Result<std::unique_ptr<FolderDraft>> FolderDraft::open(const fs::path& folder,
                                                              bool must_be_empty) {
@@ -97,6 +106,7 @@ base::Result<> initialize(const fs::path& folder, Ports ports, const fs::path& m
   if (store::exists_in(folder)) {
     return base::fail(ErrorCode::conflict, folder.string(), "this is a data folder already");
   }
+  if (auto placed = check_outside_stores(folder); !placed) return placed;
   const auto draft = FolderDraft::open(folder, false);
   if (!draft) return base::fail(draft);
   const fs::path settings = folder / config_file_name;

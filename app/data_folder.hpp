@@ -7,6 +7,9 @@
 
 namespace app {
 
+/// What lies in a data folder or a backup would be lost with it, or taken for a part of it.
+[[nodiscard]] base::Result<> check_outside_stores(const std::filesystem::path& target);
+
 /// A folder that a command is filling. Unless `keep` is called, all that has been put in it since
 /// is removed again, so a failed command leaves nothing half made.
 class FolderDraft {

@@ -129,14 +129,15 @@ ExitStatus restore(const RestoreOptions& options, const Streams& streams) {
                          in_token ? "the token's PIN" : "the master key", missing_key.string());
   }
   // Settings may name files that a backup leaves out, such as TLS keys.
-  const auto config = load_config(options.folder);
-  result["needs_new_cluster_prefix"] = config && config->cluster;
-  if (!config) {
+  if (const auto config = load_config(options.folder); !config) {
     fmt::print(streams.err, "holdfast: mend the settings before serving: {}\n",
                config.error().text());
-  } else if (config->cluster) {
-    words += "\nIt founds a new cluster, so give [cluster] a new prefix, or remove that section.";
   }
+  const auto settings = base::Section::load(options.folder / config_file_name);
+  const bool is_node = settings && settings->has("cluster");
+  result["needs_new_cluster_prefix"] = is_node;
+  if (is_node)
+    words += "\nIt founds a new cluster, so give [cluster] a new prefix, or remove that section.";
   return print(options, streams, result, words);
 }
 

@@ -14,16 +14,24 @@ void expect_store_in(const std::filesystem::path& folder) {
       {base::ErrorCode::not_found, folder.string(), "there is no journal in this folder"}};
 }
 
+bool is_a_store(const std::filesystem::path& path) {
+  return is_directory(journal_in(path)) && is_directory(state_in(path).parent_path());
+}
+
 bool is_in_a_store(const std::filesystem::path& path) {
   // Twice, since a link can come after a `..` that cancels a missing folder.
   for (auto place = weakly_canonical(weakly_canonical(absolute(path))); place.has_relative_path();
        place = place.parent_path()) {
-    if (is_directory(journal_in(place)) && is_directory(state_in(place).parent_path())) return true;
+    if (is_a_store(place)) return true;
   }
   return false;
 }
 
 base::Descriptor lock_folder(const std::filesystem::path& folder) {
+  if (exists(manifest_in(folder))) {
+    throw Failure{{base::ErrorCode::conflict, folder.string(),
+                   "this is a backup, which must not change; use `holdfast restore` first"}};
+  }
   const auto file = folder / "lock";
   base::Descriptor lock(::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   if (!lock) or_throw(base::file_error(file, "open it"));

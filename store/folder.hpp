@@ -14,12 +14,18 @@ namespace store {
 [[nodiscard]] inline std::filesystem::path state_in(const std::filesystem::path& folder) {
   return folder / "state" / "state.mdb";
 }
+/// Only a finished backup has one.
+[[nodiscard]] inline std::filesystem::path manifest_in(const std::filesystem::path& folder) {
+  return folder / "backup.manifest";
+}
 
 void expect_store_in(const std::filesystem::path& folder);
-/// Whether this is a data folder or a backup, or lies in one. It need not exist.
+/// Whether this is a data folder or a backup.
+[[nodiscard]] bool is_a_store(const std::filesystem::path& path);
+/// Whether it is one, or lies in one. It need not exist.
 [[nodiscard]] bool is_in_a_store(const std::filesystem::path& path);
 
-/// Held until the descriptor closes or the process dies.
+/// The right to write, until the descriptor closes or the process dies. A backup never gives it.
 [[nodiscard]] base::Descriptor lock_folder(const std::filesystem::path& folder);
 
 /// A state that is ahead of its journal means that the journal has lost its end.

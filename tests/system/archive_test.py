@@ -148,6 +148,8 @@ class Archive(SystemTest):
         done = subprocess.run([BINARY, "restore", f"{self.host.dir}.copy", "--dir", inner],
                               capture_output=True, text=True)
         self.assertIn("inside a data folder", done.stderr)
+        done = subprocess.run([BINARY, "init", "--dir", inner], capture_output=True, text=True)
+        self.assertIn("inside a data folder", done.stderr)
         self.assertFalse(inner.exists())
 
     def test_a_backup_has_the_dialects_in_subfolders(self):
@@ -158,6 +160,25 @@ class Archive(SystemTest):
         self.host.run("backup", backup)
         self.assertEqual([(path.name, path.read_text()) for path in backup.glob("dialects/*/*")],
                          [("v2.toml", "# ours\n")])
+
+    def test_a_backup_follows_a_link_to_a_folder_but_not_round_in_a_circle(self):
+        shared, backup = self.host.scratch / "etc", self.host.scratch / "backup"
+        (shared / "journal").mkdir(parents=True)
+        (shared / "v2.toml").write_text("# ours\n")
+        (shared / "again").symlink_to(shared)
+        (self.host.dir / "dialects").symlink_to(shared)
+        self.host.run("backup", backup)
+        self.assertEqual(list(backup.glob("dialects/**/*")), [backup / "dialects/v2.toml"])
+
+    def test_a_backup_cannot_be_served_or_changed(self):
+        host, backup = self.host, self.host.scratch / "backup"
+        host.run("backup", backup)
+        shutil.copy(host.dir / "master.key", backup)
+        host.dir = backup
+        for command in (["serve"], ["token", "reset"]):
+            self.assertIn("this is a backup", self.refusal(*command))
+        host.dir = host.scratch / "restored"
+        host.run("restore", backup)
 
     def test_a_backup_fails_rather_than_miss_a_folder_that_it_cannot_look_into(self):
         # Unlike a lack of permission, a path beyond PATH_MAX stops root too.
@@ -172,7 +193,8 @@ class Archive(SystemTest):
         self.assertFalse(json.loads(host.run("restore", backup, "--json").stdout)[
             "needs_new_cluster_prefix"])
         with open(backup / "holdfast.toml", "a") as settings:
-            settings.write('[cluster]\nnode = "a"\netcd = ["http://127.0.0.1:2379"]\n')
+            settings.write('[cluster]\nnode = "a"\netcd = ["http://127.0.0.1:2379"]\n'
+                           'ca = "left-out.pem"\n')
         host.dir = host.scratch / "node"
         self.assertTrue(json.loads(host.run("restore", backup, "--json").stdout)[
             "needs_new_cluster_prefix"])
