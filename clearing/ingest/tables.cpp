@@ -21,8 +21,11 @@ FileByName::Key name_key(const File& file) {
             file.is_test};
   }
   std::string name = base::to_hex({file.content.digest.data(), file.content.digest.size()});
+  // Users are told this name, so no part of it may pass for a card's number and be masked.
+  for (char& symbol : name)
+    symbol = base::is_digit(symbol) ? static_cast<char>('G' + symbol - '0') : symbol;
   if (file.is_dated) name += "-" + base::format_date(file.date);
-  if (!file.series.empty()) name += "-" + std::to_string(file.sequence);
+  if (!file.series.empty()) name += "_" + std::to_string(file.sequence);
   return {file.network, std::string_view(name), {}, file.is_test};
 }
 
