@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import json
 import os
+import secrets
 import shutil
 import socket
 import subprocess
@@ -25,7 +26,7 @@ LENGTHS = {
     103: -2, 128: 16,
 } | dict.fromkeys(range(74, 82), 10) | dict.fromkeys(range(86, 90), 16)
 _stans = itertools.count(1)
-_ports = itertools.count(int.from_bytes(os.urandom(4), "big"))
+_ports: list[int] = []
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -77,13 +78,25 @@ def follow_up(mti: str, original: Fields, more: Fields | None = None) -> Fields:
     return original | {11: f"{next(_stans) % 10**6:06d}", 90: named} | (more or {})
 
 
+def _claim_ports() -> None:
+    """A hundred, below the range from which the kernel gives ports away. The claim keeps a test
+    that runs beside this one from a port whose server is down, until this process ends."""
+    first = 10_000 + 100 * secrets.randbelow(220)
+    with socket.socket(socket.AF_UNIX) as claim, contextlib.suppress(OSError):
+        claim.bind(f"\0holdfast-ports-{first}")
+        claim.detach()
+        _ports.extend(range(first, first + 100))
+
+
 def free_port() -> int:
-    """Below the range from which the kernel could give it to another socket meanwhile."""
-    while True:
-        port = 10_000 + next(_ports) % 22_000
+    for _ in range(1_000):
+        if not _ports:
+            _claim_ports()
+            continue
         with socket.socket() as probe, contextlib.suppress(OSError):
-            probe.bind(("127.0.0.1", port))
+            probe.bind(("127.0.0.1", port := _ports.pop()))
             return port
+    raise RuntimeError("no port is free")
 
 
 def anonymous_mb(process: int) -> float:

@@ -19,7 +19,7 @@ STEPS = (("1200", "issuer"), ("1210", "acquirer"), ("1420", "issuer"), ("1430", 
 class TwoHosts(Shop):
     def setUp(self):
         self.issuer = self.enterContext(Host(BINARY, LINK))
-        self.addCleanup(self.expect_no_sanitizer_report, self.issuer)
+        self.watch_log(self.issuer)
         self.issuer.start()
         self.wallet, = issue_cards(self.issuer, [CARD])
         self.wire = self.enterContext(Wire(self.issuer.port))
@@ -92,10 +92,9 @@ class TwoHosts(Shop):
         for frame in self.wire.listen():
             if frame[2:5] == mti[:3].encode():
                 return frame
-        logs = [host.log.read_text().splitlines()[-4:] for host in (self.host, self.issuer)]
         told = self.till.receive()[39] if select([self.till.socket], [], [], 0)[0] else "nothing"
         self.fail(f"no {mti} in {[frame[2:6] for frame in self.wire.log[:8]]}, "
-                  f"and the till was told {told}; {logs}")
+                  f"and the till was told {told}")
 
     def break_it(self, fault):
         if fault == "issuer":

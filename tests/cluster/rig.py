@@ -6,9 +6,8 @@ import random
 import socket
 import threading
 import time
-import unittest
 
-from harness import BINARY
+from harness import BINARY, WatchedTest
 from host import Link, free_port, pan, request
 from nodes import Etcd, Node, active_of, wait_for
 
@@ -86,7 +85,7 @@ class Shoppers:
         wait_for(lambda: count() > before + 30)
 
 
-class ClusterTest(unittest.TestCase):
+class ClusterTest(WatchedTest):
     # The first cards run out of money during a test.
     FUNDS = [300, 1_000, 3_000, 10_000] + [10**7] * 4
 
@@ -98,14 +97,10 @@ class ClusterTest(unittest.TestCase):
 
     def add_node(self, name, first=None, more="", urls=None, settings=""):
         node = self.enterContext(Node(BINARY, name, first, settings))
-        self.addCleanup(self.check_log, node)
+        self.watch_log(node)
         node.configure(urls or self.etcd.urls, more)
         self.nodes.append(node)
         return node
-
-    def check_log(self, node):
-        log = node.log.read_text() if node.log.exists() else ""
-        self.assertNotRegex(log, "Sanitizer|runtime error|broken invariant")
 
     def start_pair(self, more="", environment=None, urls=None, settings=""):
         """The first is active, and has the cards."""

@@ -7,6 +7,7 @@ import os
 import signal
 import struct
 import subprocess
+import sys
 import time
 import unittest
 
@@ -47,26 +48,40 @@ class Faults:
         return struct.unpack_from("q", self.controls, 16)[0]
 
 
-class SystemTest(unittest.TestCase):
+class WatchedTest(unittest.TestCase):
     def run(self, result=None):
-        """A test that hangs fails at the place where it waits, and so does a clean-up after it."""
+        """A test that hangs fails at the place where it waits, and so does a clean-up after it.
+        One that fails shows how its servers' logs end."""
+        self.last_words, result = [], result or self.defaultTestResult()
+        faults = len(result.errors + result.failures)
         signal.signal(signal.SIGALRM, lambda *_: self.fail("the test has run for too long"))
         signal.setitimer(signal.ITIMER_REAL, 600, 60)
         try:
-            return super().run(result)
+            super().run(result)
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
+        if len(result.errors + result.failures) > faults:
+            print(*self.last_words, sep="\n", file=sys.stderr)
+        return result
 
+    def watch_log(self, host):
+        self.addCleanup(self.expect_no_sanitizer_report, host)
+
+    def expect_no_sanitizer_report(self, host):
+        log = host.log.read_text() if host.log.exists() else ""
+        status = host.process and host.process.poll()
+        self.last_words += [f"a server, with the exit status {status}:", *log.splitlines()[-6:]]
+        self.assertNotRegex(log, "Sanitizer|runtime error|broken invariant")
+
+
+class SystemTest(WatchedTest):
     def serve(self, balances, settings="", faults=False):
         self.host = self.enterContext(Host(BINARY, settings))
-        self.addCleanup(self.expect_no_sanitizer_report, self.host)
+        self.watch_log(self.host)
         self.faults = Faults(self.host.scratch)
         self.host.start(self.faults.environment if faults else None)
         self.wallets = [row["wallet_id"] for row in self.host.import_cards(balances)]
         return self.host
-
-    def expect_no_sanitizer_report(self, host):
-        self.assertNotRegex(host.log.read_text(), "Sanitizer|runtime error|broken invariant")
 
     def link(self):
         return self.enterContext(Link(self.host.port))
