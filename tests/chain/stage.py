@@ -9,12 +9,11 @@ import itertools
 import json
 import subprocess
 import time
-import unittest
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import ipm
-from harness import BINARY, Faults
+from harness import BINARY, Faults, WatchedTest
 from host import Host, Link, follow_up, free_port, pan, request
 from local_chain import PATIENCE, LocalChain, Refused, Viem, Wallet, exchange
 from proxy import Proxy
@@ -148,7 +147,7 @@ class Card:
         return self.wallet.payment(self.wallet.address, amount) | more
 
 
-class ChainTest(unittest.TestCase):
+class ChainTest(WatchedTest):
     """After each test, the chain and the ledger must come to agree."""
 
     # No limit of time is reached by a slow machine, but only by a test that sets a lower one.
@@ -230,6 +229,7 @@ class ChainTest(unittest.TestCase):
 
     def setUp(self):
         self.offramp_before = self.chain.balance(self.chain.offramp)
+        self.watch_log(self.host)
         self.addCleanup(self.settle)
 
     @contextlib.contextmanager

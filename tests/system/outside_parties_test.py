@@ -9,7 +9,7 @@ import unittest
 from contextlib import closing
 from pathlib import Path
 
-from harness import BINARY
+from harness import BINARY, WatchedTest
 from host import free_port
 
 PHONE = "+258841234567"
@@ -20,7 +20,7 @@ FACES = """const [host, port] = process.argv[3].split(":");
 require("node:net").createServer().listen(port, host, () => console.log("ready"));"""
 
 
-class SandboxTest(unittest.TestCase):
+class SandboxTest(WatchedTest):
     def start(self, *options):
         """Returns its first line."""
         self.control = f"127.0.0.1:{free_port()}"
