@@ -145,6 +145,11 @@ bank = {{ tenant = "default" }}
         self.dispute = self.owner.post("/disputes", {
             "record_id": record["id"], "reason": "4853", "provisional_credit": True})
         self.clear(ipm.presentment(sale | {3: "200000"}, REFUNDED, date=today))
+        # With no id of its own, it is stored under one that is made up.
+        nameless = self.host.scratch / "nameless.csv"
+        nameless.write_text("type,pan,amount,currency,date,reference\n"
+                            f"purchase,{pan(ASKED)},0.01,MZN,2026-03-14,607310000199\n")
+        self.host.run("clearing", "ingest", nameless)
         self.owner.post("/chargeback-files", {"member_id": "12345"})
         self.owner.call("PUT", "/programs/default/rewards", {"rules": [{
             "currency": "MZN", "kind": "points", "earn": {"points": 1, "amount": 100},
