@@ -104,17 +104,26 @@ TEST(StatementCsv, TakesOnlyATimeAfterADate) {
                           "2026-03-13 10:15 +0200 CAT",
                           "2026-03-13-10.15.18.000000",
                           "13/03/2026 10h",
-                          "3/13/2026 1 PM"}) {
+                          "3/13/2026 1 PM",
+                          "20260313 10:15",
+                          "Mar 13 2026 10:15:18:000AM",
+                          "13MAR2026:10:15:18",
+                          "13/03/2026 10:15 a. m.",
+                          "2026-03-13 10:15:18 Africa/Maputo",
+                          "13 de março de 2026",
+                          "13.03.2026 - 10:15"}) {
     EXPECT_EQ(read(day), "0 | 03-13 500 | 500;") << day;
   }
   for (const char* day :
        {"2026-03-1l", "2026-03 10:00", "2026-03-13-2026-04-13", "13/03/2026x",
         "13.03.2026 15.04.2026", "13/03/2026/7", "5 outros 2026", "5 ma 2026", "2026-03-13 TODO",
-        "13/03/2026 99:99", "2026-03-13-03", "13/03/2026 10"}) {
+        "13/03/2026 99:99", "2026-03-13-03", "13/03/2026 10", "13.03.2026 - 14.03.26",
+        "13.03.2026 - 14.04", "13/03/2026 10:15:69", "202603131"}) {
     EXPECT_THAT(read(day), HasSubstr("line 2, column date")) << day;
   }
   EXPECT_THAT(read("13/03/2026x"), HasSubstr("what follows the date is not a time"));
   EXPECT_THAT(read("13/3/202"), HasSubstr("this is not a date"));
+  EXPECT_THAT(read("Fri 13 Mar 2026"), HasSubstr("this is not a date"));
 }
 
 TEST(StatementCsv, GuessesNothing) {

@@ -34,36 +34,54 @@ int month_named(std::string_view word) {
 /// A full stop, a time of day or a zone. Anything else means that the date was mistyped.
 bool may_follow_a_day(std::string_view rest) {
   static const RE2 time_and_zone(fmt::format(
-      R"(\.?(?:(?:T|,?{gap}+(?:- |at |às )?){time}{zone}|{db2_time}|{gap}?{days_zone})?)",
+      R"(\.?(?:(?:T|:|,?{gap}+(?:- |at |às )?){time}{zone}|{db2_time}|{gap}?{days_zone})?)",
       fmt::arg("gap", R"(\p{Zs})"),
-      fmt::arg("time", R"((?:[01]?\d|2[0-4])(?:h|[:.h][0-5]\d(?:[:.][0-6]\d(?:[.,]\d+)?)?)"
-                       R"((?i:\p{Zs}?[ap]\.?m\.?)?|(?i:\p{Zs}?[ap]\.?m\.?)))"),
-      fmt::arg("zone", R"((?:Z| [A-Z]{3,4})?(?: ?[-+]\d\d?(?::?\d\d)?(?: [A-Z]{3,4})?)?)"),
+      fmt::arg("time", R"((?:[01]?\d|2[0-4])(?:h|[:.h][0-5]\d(?:[:.](?:[0-5]\d|60)(?:[.,:]\d+)?)?)"
+                       R"((?i:\p{Zs}?[ap]\.?\p{Zs}?m\.?)?|(?i:\p{Zs}?[ap]\.?\p{Zs}?m\.?)))"),
+      fmt::arg("zone", R"((?:Z| [A-Z]{3,4}| [A-Z][a-z]+/[A-Za-z_]+)?)"
+                       R"((?: ?[-+]\d\d?(?::?\d\d)?(?: [A-Z]{3,4})?)?)"),
       fmt::arg("db2_time", R"(-\d\d\.\d\d\.\d\d\.\d{6})"),
       // With no time before it, "-03" or "-2026" is more likely a part of another date.
       fmt::arg("days_zone", R"((?:Z|UTC|GMT|\+\d\d(?::?\d\d)?|-\d\d:\d\d))")));
-  return rest.empty() || RE2::FullMatch({rest.data(), rest.size()}, time_and_zone);
+  // As in "13.03.2026 - 14.04", which may as well be a period.
+  static const RE2 end_of_period(R"(\.?\p{Zs}+- \d+\.\d+(?:\.\d*)?)");
+  const re2::StringPiece text(rest.data(), rest.size());
+  return rest.empty() ||
+         (RE2::FullMatch(text, time_and_zone) && !RE2::FullMatch(text, end_of_period));
 }
 
-base::Result<DayParts> split_day(std::string_view cell) {
-  const auto no_date = [] { return unreadable("", "this is not a date; write it as YYYY-MM-DD"); };
-  if (base::all_digits(cell) && cell.size() == 8) {
-    const auto number = static_cast<int>(base::parse_digits(cell).value_or(0));
-    return DayParts{{{number / 10'000, 4}, {number / 100 % 100, 2}, {number % 100, 2}}};
-  }
+/// Each of these two takes the date from the front of the cell.
+std::optional<DayParts> take_compact_day(std::string_view& cell) {
+  constexpr std::size_t digits = 8;
+  if (std::min(cell.find_first_not_of("0123456789"), cell.size()) != digits) return std::nullopt;
+  const auto number = static_cast<int>(base::parse_digits(cell.substr(0, digits)).value_or(0));
+  cell.remove_prefix(digits);
+  return DayParts{{{number / 10'000, 4}, {number / 100 % 100, 2}, {number % 100, 2}}};
+}
+
+std::optional<DayParts> take_spelled_day(std::string_view& cell) {
   DayParts parts;
   for (DayPart& part : parts) {
+    if (cell.starts_with(" de ") || cell.starts_with(" DE ")) cell.remove_prefix(4);
     cell.remove_prefix(std::min(cell.find_first_not_of("-/., "), cell.size()));
-    if (cell.empty()) return no_date();
+    if (cell.empty()) return std::nullopt;
     const bool is_number = base::is_digit(cell.front());
     const std::string_view word = cell.substr(0, is_number ? cell.find_first_not_of("0123456789")
                                                            : cell.find_first_of("-/., 0123456789"));
-    if (is_number && (word.size() == 3 || word.size() > 4)) return no_date();
+    if (is_number && (word.size() == 3 || word.size() > 4)) return std::nullopt;
     part = is_number ? DayPart{static_cast<int>(base::parse_digits(word).value_or(0)), word.size()}
                      : DayPart{month_named(word), 0};
+    if (!is_number && part.value == 0) return std::nullopt;
     cell.remove_prefix(word.size());
   }
-  if (may_follow_a_day(cell)) return parts;
+  return parts;
+}
+
+base::Result<DayParts> split_day(std::string_view cell) {
+  auto parts = take_compact_day(cell);
+  if (!parts) parts = take_spelled_day(cell);
+  if (!parts) return unreadable("", "this is not a date; write it as YYYY-MM-DD");
+  if (may_follow_a_day(cell)) return *parts;
   return unreadable("", "what follows the date is not a time; write it as YYYY-MM-DD");
 }
 
