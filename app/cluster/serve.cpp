@@ -7,6 +7,7 @@
 #include "store/cluster/member.hpp"
 #include "store/offline.hpp"
 #include "store/seed.hpp"
+#include "switch/reactor.hpp"
 
 namespace app {
 namespace {
@@ -26,6 +27,18 @@ base::Result<std::unique_ptr<admin_api::HttpServer>> open_waiting_room(const Con
                                           "`holdfast cluster status` names"));
   };
   return admin_api::HttpServer::start(config.admin.http, {.handle = answer});
+}
+
+/// Only a warning: the address may be one that moves here with the role.
+void try_link_addresses(const Config& config) {
+  switching::Reactor reactor;
+  for (const switching::LinkSettings& link : config.links) {
+    if (link.direction != switching::Direction::listen) continue;
+    if (const auto tried = switching::Listener::open(reactor, link.address, {}); !tried) {
+      base::log::warning("cluster: link {} could not open if this node took over now: {}",
+                         link.name, tried.error().text());
+    }
+  }
 }
 
 class ClusterNode {
@@ -63,6 +76,7 @@ class ClusterNode {
   base::Result<bool> stand_by() {
     const auto room = open_waiting_room(config_);
     if (!room) return base::fail(room);
+    try_link_addresses(config_);
     const auto& folder = config_.store.folder;
     for (bool needs_seed = !store::exists_in(folder); go_on(); needs_seed = true) {
       if (auto seeded = needs_seed ? seed() : base::Result<>(); !seeded) return base::fail(seeded);

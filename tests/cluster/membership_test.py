@@ -2,6 +2,7 @@
 
 import base64
 import shutil
+import socket
 import subprocess
 import time
 import types
@@ -93,6 +94,20 @@ class Membership(ClusterTest):
         first.start()
         self.assertIn("has the name a", self.refusal_of(twin))
         self.assertTrue(first.ready())
+
+    def test_a_standby_warns_that_its_port_is_taken_and_serves_once_it_is_free(self):
+        a = self.add_node("a")
+        b = self.empty_node("b", a)
+        # This would fail a backup, but a seed looks for no settings.
+        subprocess.run(["mkdir", "-p", "/".join(["d" * 250] * 17)], cwd=a.dir, check=True)
+        a.start()
+        with socket.create_server(("127.0.0.1", b.port)):
+            b.launch()
+            b.wait_to_follow()
+        self.assertIn("link processor could not open if this node took over", b.log.read_text())
+        self.assertNotIn("could not open", a.log.read_text())
+        a.stop()
+        wait_for(b.ready)
 
     def test_documents_and_erasures_reach_the_standbys(self):
         self.start_pair()
