@@ -1,13 +1,11 @@
 #include "app/backup.hpp"
 
-#include <algorithm>
-#include <array>
 #include <limits>
 
 #include "app/data_folder.hpp"
 #include "app/schema.hpp"
+#include "app/settings_copy.hpp"
 #include "base/file.hpp"
-#include "base/listing.hpp"
 #include "hsm/master_keys.hpp"
 #include "store/folder.hpp"
 
@@ -17,41 +15,12 @@ namespace {
 namespace fs = std::filesystem;
 using base::ErrorCode;
 
-base::Result<> copy_small_file(const fs::path& from, const fs::path& to) {
-  return base::read_file(from, base::max_settings_bytes).and_then([&](const std::string& content) {
-    return base::create_private_file(to, content);
-  });
-}
-
-/// These can be large, or closed to us, and hold no settings.
-bool is_kept_by_others(const fs::path& name) {
-  constexpr std::array<std::string_view, 5> names{"journal", "state", "search", "vault",
-                                                  "lost+found"};
-  return std::ranges::count(names, name.native()) != 0;
-}
-
-/// The settings, and any dialects, profiles and mappings, also in subfolders and linked ones.
-/// `way` has the real paths of the folders that led here, since a link can lead back to one.
-void copy_toml_files(const fs::path& from, const fs::path& to, std::vector<fs::path> way = {}) {
-  const fs::path real = weakly_canonical(from);
-  if (std::ranges::count(way, real) != 0) return;
-  way.push_back(real);
-  const auto entries = base::list_folder_if_there(from);
-  if (!entries) throw store::Failure{entries.error()};
-  for (const fs::path& path : *entries) {
-    if (way.size() == 1 && is_kept_by_others(path.filename())) continue;
-    if (path.extension() == ".toml" && is_regular_file(path)) {
-      if (create_directories(to)) store::or_throw(base::sync_path(to.parent_path()));
-      store::or_throw(copy_small_file(path, to / path.filename()));
-    } else if (is_directory(path) && !store::is_a_store(path)) {
-      copy_toml_files(path, to / path.filename(), way);
-    }
-  }
-}
-
-base::Result<> copy_contents(const fs::path& from, const fs::path& to) {
-  return store::copy(from, to).and_then(
-      [&] { return store::guarded([&] { copy_toml_files(from, to); }); });
+/// Whatever a backup holds, it was meant to.
+base::Result<> copy_whole(const fs::path& backup, const fs::path& to) {
+  const auto left_out = store::copy(backup, to).and_then([&] { return copy_settings(backup, to); });
+  if (!left_out) return base::fail(left_out);
+  if (left_out->empty()) return {};
+  return tl::unexpected(left_out->front());
 }
 
 /// The copy is what gets checked, but any fault in it is the original's.
@@ -101,8 +70,9 @@ base::Result<Restored> check_restored(const fs::path& backup, const fs::path& fo
 
 }  // namespace
 
-base::Result<store::Head> write_backup(const fs::path& folder, const fs::path& target) {
-  if (target != outgoing_seed_in(folder)) {
+base::Result<Backup> write_backup(const fs::path& folder, const fs::path& target) {
+  const bool is_seed = target == outgoing_seed_in(folder);
+  if (!is_seed) {
     if (const auto placed = check_outside_stores(target); !placed) return base::fail(placed);
   }
   std::error_code unreadable;
@@ -114,16 +84,20 @@ base::Result<store::Head> write_backup(const fs::path& folder, const fs::path& t
   }
   const auto draft = FolderDraft::open(target, true);
   if (!draft) return base::fail(draft);
-  auto head = copy_contents(folder, target)
-                  .and_then([&] { return verify_copy(target, folder, nullptr); })
-                  .map([](const Verified& verified) { return verified.head; });
-  if (!head) return head;
+  const auto left_out = store::copy(folder, target).and_then([&] {
+    // Each node has settings of its own.
+    return is_seed ? std::vector<base::Error>() : copy_settings(folder, target);
+  });
+  if (!left_out) return base::fail(left_out);
+  const auto verified = verify_copy(target, folder, nullptr);
+  if (!verified) return base::fail(verified);
+  const store::Head& head = verified->head;
   const std::string manifest =
       fmt::format("# A Holdfast backup. The master key is not in it.\nbatch = {}\ntime = \"{}\"\n",
-                  head->sequence, base::format_instant(head->time));
+                  head.sequence, base::format_instant(head.time));
   return base::create_private_file(store::manifest_in(target), manifest).map([&] {
     (*draft)->keep();
-    return *head;
+    return Backup{head, *left_out};
   });
 }
 
@@ -134,7 +108,7 @@ base::Result<Restored> restore_backup(const fs::path& backup, const fs::path& fo
   if (const auto placed = check_outside_stores(folder); !placed) return base::fail(placed);
   const auto draft = FolderDraft::open(folder, true);
   if (!draft) return base::fail(draft);
-  auto restored = copy_contents(backup, folder).and_then([&] {
+  auto restored = copy_whole(backup, folder).and_then([&] {
     return check_restored(backup, folder, master_key);
   });
   if (!restored) return restored;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <vector>
 
 #include "store/offline.hpp"
 
@@ -13,10 +14,15 @@ namespace app {
   return folder / "seed.outgoing";
 }
 
+struct Backup {
+  store::Head head;
+  std::vector<base::Error> left_out;  ///< Places that could not be searched for settings.
+};
+
 /// The server may be running. `target` must be empty or not exist, and lie in no data folder or
 /// backup.
-[[nodiscard]] base::Result<store::Head> write_backup(const std::filesystem::path& folder,
-                                                     const std::filesystem::path& target);
+[[nodiscard]] base::Result<Backup> write_backup(const std::filesystem::path& folder,
+                                                const std::filesystem::path& target);
 
 struct Restored {
   store::Head head;                   ///< Of the backup.

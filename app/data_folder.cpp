@@ -48,6 +48,20 @@ base::Result<> create_store(const fs::path& folder, const hsm::MasterKey& master
   });
 }
 
+/// Only one level down, since a folder can hold any amount, and some of it closed to us.
+base::Result<> check_holds_no_store(const fs::path& folder) {
+  const auto entries = base::list_folder(folder);
+  if (!entries) return base::fail(entries);
+  for (const fs::path& entry : *entries) {
+    bool is_store = false;
+    if (store::guarded([&] { is_store = store::is_a_store(entry); }) && is_store) {
+      return base::fail(ErrorCode::conflict, entry.string(),
+                        "this data folder or backup would lie inside the new one; name another");
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 base::Result<> check_outside_stores(const fs::path& target) {
@@ -109,6 +123,7 @@ base::Result<> initialize(const fs::path& folder, Ports ports, const fs::path& m
   if (auto placed = check_outside_stores(folder); !placed) return placed;
   const auto draft = FolderDraft::open(folder, false);
   if (!draft) return base::fail(draft);
+  if (auto apart = check_holds_no_store(folder); !apart) return apart;
   const fs::path settings = folder / config_file_name;
   const fs::path key_elsewhere = master_key.empty() ? master_key : absolute(master_key);
   if (!exists(settings)) {

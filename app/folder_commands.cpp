@@ -98,19 +98,24 @@ ExitStatus archive(const ArchiveOptions& options, const Streams& streams) {
 }
 
 ExitStatus backup(const BackupOptions& options, const Streams& streams) {
-  const auto head = write_backup(options.folder, options.backup);
-  if (!head) return report(streams, head.error());
+  const auto written = write_backup(options.folder, options.backup);
+  if (!written) return report(streams, written.error());
+  const auto& [head, left_out] = *written;
   warn_if_in_memory(streams, options.backup);
-  json::object result = to_json(*head);
+  json::object result = to_json(head);
+  json::array& places = result["left_out"].emplace_array();
+  for (const base::Error& place : left_out) {
+    fmt::print(streams.err, "holdfast: left out of the backup: {}\n", place.text());
+    places.emplace_back(place.field);
+  }
   result["backup"] = options.backup.string();
   result["includes_master_key"] = false;
-  return print(
-      options, streams, result,
-      fmt::format("Backed up to {} and verified, up to batch {} of {}.\n"
-                  "The master key is not in it. Keep a copy of that key apart from the "
-                  "backups: a restore needs it.{}",
-                  options.backup.string(), head->sequence, base::format_instant(head->time),
-                  words_on_archive(*head, "is not in it")));
+  return print(options, streams, result,
+               fmt::format("Backed up to {} and verified, up to batch {} of {}.\n"
+                           "The master key is not in it. Keep a copy of that key apart from the "
+                           "backups: a restore needs it.{}",
+                           options.backup.string(), head.sequence, base::format_instant(head.time),
+                           words_on_archive(head, "is not in it")));
 }
 
 ExitStatus restore(const RestoreOptions& options, const Streams& streams) {
@@ -125,11 +130,13 @@ ExitStatus restore(const RestoreOptions& options, const Streams& streams) {
       "A new owner's token is in {}.",
       head.sequence, base::format_instant(head.time), (options.folder / token_file_name).string());
   if (!missing_key.empty()) {
+    result["missing_file"] = missing_key.string();
     words += fmt::format("\nBefore serving, put {} at {}, with mode 0600.",
                          in_token ? "the token's PIN" : "the master key", missing_key.string());
   }
   // Settings may name files that a backup leaves out, such as TLS keys.
   if (const auto config = load_config(options.folder); !config) {
+    result["settings_error"] = config.error().text();
     fmt::print(streams.err, "holdfast: mend the settings before serving: {}\n",
                config.error().text());
   }

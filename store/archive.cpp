@@ -101,6 +101,7 @@ std::map<std::uint64_t, Stretch> old_stretches(const fs::path& folder, const Jou
 
 Archived move_files(const fs::path& folder, const fs::path& target,
                     const tables::Catalog& catalog) {
+  expect_no_backup(folder);
   if (is_in_a_store(target)) refuse_target(target, "this is inside a data folder or a backup");
   const base::Descriptor lock = lock_journal(folder, LOCK_EX | LOCK_NB);
   const std::uint64_t needed = first_needed(folder, catalog);

@@ -27,11 +27,14 @@ bool is_in_a_store(const std::filesystem::path& path) {
   return false;
 }
 
+void expect_no_backup(const std::filesystem::path& folder) {
+  if (!exists(manifest_in(folder))) return;
+  throw Failure{{base::ErrorCode::conflict, folder.string(),
+                 "this is a backup, which must not change; use `holdfast restore` first"}};
+}
+
 base::Descriptor lock_folder(const std::filesystem::path& folder) {
-  if (exists(manifest_in(folder))) {
-    throw Failure{{base::ErrorCode::conflict, folder.string(),
-                   "this is a backup, which must not change; use `holdfast restore` first"}};
-  }
+  expect_no_backup(folder);
   const auto file = folder / "lock";
   base::Descriptor lock(::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   if (!lock) or_throw(base::file_error(file, "open it"));

@@ -25,6 +25,8 @@ void expect_store_in(const std::filesystem::path& folder);
 /// Whether it is one, or lies in one. It need not exist.
 [[nodiscard]] bool is_in_a_store(const std::filesystem::path& path);
 
+/// Before any change to a folder.
+void expect_no_backup(const std::filesystem::path& folder);
 /// The right to write, until the descriptor closes or the process dies. A backup never gives it.
 [[nodiscard]] base::Descriptor lock_folder(const std::filesystem::path& folder);
 

@@ -1,6 +1,7 @@
 """Old journal leaves the data folder, and can still be verified."""
 
 import json
+import os
 import shutil
 import subprocess
 import tempfile
@@ -175,10 +176,46 @@ class Archive(SystemTest):
         host.run("backup", backup)
         shutil.copy(host.dir / "master.key", backup)
         host.dir = backup
-        for command in (["serve"], ["token", "reset"]):
+        for command in (["serve"], ["token", "reset"], ["journal", "archive", self.archive]):
             self.assertIn("this is a backup", self.refusal(*command))
         host.dir = host.scratch / "restored"
         host.run("restore", backup)
+
+    def test_a_backup_names_what_no_server_could_read_and_goes_on(self):
+        data, backup = self.host.dir, self.host.scratch / "backup"
+        for closed in "closed", "inbox/lost+found":
+            (data / closed).mkdir(0, parents=True)
+            self.addCleanup((data / closed).chmod, 0o700)
+        (data / "dialects").symlink_to("unmounted")
+        (data / "inbox/ours.toml").touch()
+        (data / "large.toml").write_bytes(bytes(2**20 + 1))
+        (data / "loop").symlink_to("loop")
+        # Permissions bind root only without these.
+        bound = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.getuid() == 0)
+        done = subprocess.run([*bound, BINARY, "backup", backup, "--json", "--dir", data],
+                              capture_output=True, text=True, check=True)
+        self.assertEqual(json.loads(done.stdout)["left_out"], [
+            f"{data}/{name}" for name in ("closed", "dialects", "large.toml", "loop")])
+        self.assertIn(f"{data}/dialects: this link leads nowhere", done.stderr)
+        self.assertEqual(sorted(backup.glob("**/*.toml")),
+                         [backup / "holdfast.toml", backup / "inbox/ours.toml"])
+
+    def test_settings_that_are_not_there_fail_a_backup_and_a_restore(self):
+        host, backup = self.host, self.host.scratch / "backup"
+        host.run("backup", backup)
+        (host.dir / "holdfast.toml").unlink()
+        (host.dir / "holdfast.toml").symlink_to("unmounted")
+        self.assertIn("leads nowhere", self.refusal("backup", host.scratch / "another"))
+        (backup / "dialects").symlink_to("unmounted")
+        host.dir = host.scratch / "restored"
+        self.assertIn("dialects: this link leads nowhere", self.refusal("restore", backup))
+
+    def test_no_data_folder_is_made_around_a_backup(self):
+        backups = self.host.scratch / "backups"
+        self.host.run("backup", backups / "monday")
+        self.host.dir = backups
+        self.assertIn("monday: this data folder or backup would lie inside", self.refusal("init"))
+        self.assertEqual(list(backups.iterdir()), [backups / "monday"])
 
     def test_a_backup_fails_rather_than_miss_a_folder_that_it_cannot_look_into(self):
         # Unlike a lack of permission, a path beyond PATH_MAX stops root too.
@@ -196,8 +233,10 @@ class Archive(SystemTest):
             settings.write('[cluster]\nnode = "a"\netcd = ["http://127.0.0.1:2379"]\n'
                            'ca = "left-out.pem"\n')
         host.dir = host.scratch / "node"
-        self.assertTrue(json.loads(host.run("restore", backup, "--json").stdout)[
-            "needs_new_cluster_prefix"])
+        restored = self.json("restore", backup)
+        self.assertTrue(restored["needs_new_cluster_prefix"])
+        self.assertEqual(restored["missing_file"], f"{host.dir}/master.key")
+        self.assertIn("cluster", restored["settings_error"])
         host.dir = host.scratch / "another"
         self.assertIn("give [cluster] a new prefix", host.run("restore", backup).stdout)
 
