@@ -34,7 +34,7 @@ int month_named(std::string_view word) {
 /// A full stop, a time of day or a zone. Anything else means that the date was mistyped.
 bool may_follow_a_day(std::string_view rest) {
   static const RE2 time_and_zone(fmt::format(
-      R"(\.?(?:(?:T|:|,?{gap}+(?:- |at |às )?){time}{zone}|{db2_time}|{gap}?{days_zone})?)",
+      R"(\.?(?:(?:T|,?{gap}+(?:- |at |às )?){time}{zone}|{db2_time}|{gap}?{days_zone})?)",
       fmt::arg("gap", R"(\p{Zs})"),
       fmt::arg("time", R"((?:[01]?\d|2[0-4])(?:h|[:.h][0-5]\d(?:[:.](?:[0-5]\d|60)(?:[.,:]\d+)?)?)"
                        R"((?i:\p{Zs}?[ap]\.?\p{Zs}?m\.?)?|(?i:\p{Zs}?[ap]\.?\p{Zs}?m\.?)))"),
@@ -62,8 +62,8 @@ std::optional<DayParts> take_compact_day(std::string_view& cell) {
 std::optional<DayParts> take_spelled_day(std::string_view& cell) {
   DayParts parts;
   for (DayPart& part : parts) {
-    if (cell.starts_with(" de ") || cell.starts_with(" DE ")) cell.remove_prefix(4);
     cell.remove_prefix(std::min(cell.find_first_not_of("-/., "), cell.size()));
+    if (&part != parts.data() && base::to_lower(cell.substr(0, 3)) == "de ") cell.remove_prefix(3);
     if (cell.empty()) return std::nullopt;
     const bool is_number = base::is_digit(cell.front());
     const std::string_view word = cell.substr(0, is_number ? cell.find_first_not_of("0123456789")
