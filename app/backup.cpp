@@ -15,14 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 using base::ErrorCode;
 
-/// Whatever a backup holds, it was meant to.
-base::Result<> copy_whole(const fs::path& backup, const fs::path& to) {
-  const auto left_out = store::copy(backup, to).and_then([&] { return copy_settings(backup, to); });
-  if (!left_out) return base::fail(left_out);
-  if (left_out->empty()) return {};
-  return tl::unexpected(left_out->front());
-}
-
 /// The copy is what gets checked, but any fault in it is the original's.
 base::Result<Verified> verify_copy(const fs::path& copy, const fs::path& original,
                                    const hsm::Settings* keys) {
@@ -108,10 +100,12 @@ base::Result<Restored> restore_backup(const fs::path& backup, const fs::path& fo
   if (const auto placed = check_outside_stores(folder); !placed) return base::fail(placed);
   const auto draft = FolderDraft::open(folder, true);
   if (!draft) return base::fail(draft);
-  auto restored = copy_whole(backup, folder).and_then([&] {
-    return check_restored(backup, folder, master_key);
-  });
+  const auto left_out =
+      store::copy(backup, folder).and_then([&] { return copy_settings(backup, folder); });
+  if (!left_out) return base::fail(left_out);
+  auto restored = check_restored(backup, folder, master_key);
   if (!restored) return restored;
+  restored->left_out = *left_out;
   if (restored->head.sequence != *last_batch) {
     return base::fail(ErrorCode::damaged, backup.string(),
                       fmt::format("its journal ends with batch {}, but its manifest says {}",

@@ -28,6 +28,7 @@ struct Restored {
   store::Head head;                   ///< Of the backup.
   std::filesystem::path missing_key;  ///< Where the master key must go, unless it is there.
   bool key_in_token = false;          ///< Then the missing file is the token's PIN.
+  std::vector<base::Error> left_out{};
 };
 
 /// The same holds for `folder`. A `master_key` is checked against the data, and copied to

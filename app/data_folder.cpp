@@ -52,10 +52,9 @@ base::Result<> create_store(const fs::path& folder, const hsm::MasterKey& master
 base::Result<> check_holds_no_store(const fs::path& folder) {
   const auto entries = base::list_folder(folder);
   if (!entries) return base::fail(entries);
-  for (const fs::path& entry : *entries) {
-    bool is_store = false;
-    if (store::guarded([&] { is_store = store::is_a_store(entry); }) && is_store) {
-      return base::fail(ErrorCode::conflict, entry.string(),
+  for (const fs::directory_entry& entry : *entries) {
+    if (store::is_a_store(entry) && !entry.is_symlink()) {
+      return base::fail(ErrorCode::conflict, entry.path().string(),
                         "this data folder or backup would lie inside the new one; name another");
     }
   }

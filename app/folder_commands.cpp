@@ -7,6 +7,7 @@
 #include "app/backup.hpp"
 #include "app/data_folder.hpp"
 #include "app/schema.hpp"
+#include "base/text.hpp"
 #include "store/archive.hpp"
 
 namespace app {
@@ -21,13 +22,22 @@ json::object to_json(const store::Head& head) {
 
 ExitStatus print(const FolderOptions& options, const Streams& streams, const json::object& result,
                  std::string_view words) {
-  streams.out << (options.json ? serialize(result) : words) << '\n';
+  streams.out << (options.json ? base::printable(serialize(result)) : words) << '\n';
   return ExitStatus::done;
 }
 
 void warn_if_in_memory(const Streams& streams, const std::filesystem::path& folder) {
   if (const auto warning = warning_if_in_memory(folder))
     fmt::print(streams.err, "holdfast: {}\n", *warning);
+}
+
+json::array tell_of_left_out(const Streams& streams, const std::vector<base::Error>& left_out) {
+  json::array places;
+  for (const base::Error& place : left_out) {
+    fmt::print(streams.err, "holdfast: left out {}\n", base::printable(place.text()));
+    places.emplace_back(place.field);
+  }
+  return places;
 }
 
 std::string words_on_archive(const store::Head& head, std::string_view fate) {
@@ -103,11 +113,7 @@ ExitStatus backup(const BackupOptions& options, const Streams& streams) {
   const auto& [head, left_out] = *written;
   warn_if_in_memory(streams, options.backup);
   json::object result = to_json(head);
-  json::array& places = result["left_out"].emplace_array();
-  for (const base::Error& place : left_out) {
-    fmt::print(streams.err, "holdfast: left out of the backup: {}\n", place.text());
-    places.emplace_back(place.field);
-  }
+  result["left_out"] = tell_of_left_out(streams, left_out);
   result["backup"] = options.backup.string();
   result["includes_master_key"] = false;
   return print(options, streams, result,
@@ -121,9 +127,10 @@ ExitStatus backup(const BackupOptions& options, const Streams& streams) {
 ExitStatus restore(const RestoreOptions& options, const Streams& streams) {
   const auto restored = restore_backup(options.backup, options.folder, options.master_key);
   if (!restored) return report(streams, restored.error());
-  const auto& [head, missing_key, in_token] = *restored;
+  const auto& [head, missing_key, in_token, left_out] = *restored;
   json::object result = to_json(head);
   result["dir"] = options.folder.string();
+  result["left_out"] = tell_of_left_out(streams, left_out);
   result["master_key_checked"] = missing_key.empty();
   std::string words = fmt::format(
       "Restored and verified, up to batch {} of {}. Decisions after that are not in it.\n"

@@ -31,7 +31,8 @@ std::string_view obstacle_at(const fs::path& path) {
   if (error == std::errc::permission_denied) return closed;
   if (error) return is_symlink(symlink_status(path)) ? "this link leads nowhere" : "";
   if (!is_directory(found) && path.extension() != ".toml") return "";
-  if (::access(path.c_str(), is_directory(found) ? R_OK | X_OK : R_OK) != 0 && errno == EACCES)
+  // A server can read from a folder that it may not list, so such a one fails the copy.
+  if (::access(path.c_str(), is_directory(found) ? X_OK : R_OK) != 0 && errno == EACCES)
     return closed;
   const bool is_too_large = is_regular_file(found) && file_size(path) > base::max_settings_bytes;
   return is_too_large ? "it is too large for a settings file" : "";
@@ -53,12 +54,9 @@ struct SettingsWalk {
 
   void copy_entry(const fs::path& path, const fs::path& to) {
     const fs::path name = path.filename();
-    const bool is_at_top = way.size() == 1;
-    if (name == "lost+found" || (is_at_top && is_folder_of_data(name))) return;
+    if (name == "lost+found" || (way.size() == 1 && is_folder_of_data(name))) return;
     if (const std::string_view obstacle = obstacle_at(path); !obstacle.empty()) {
-      base::Error fault{base::ErrorCode::io, path.string(), std::string(obstacle)};
-      if (is_at_top && name == config_file_name) throw store::Failure{fault};
-      left_out.push_back(std::move(fault));
+      left_out.push_back({base::ErrorCode::io, path.string(), std::string(obstacle)});
     } else if (name.extension() == ".toml" && is_regular_file(path)) {
       if (create_directories(to)) store::or_throw(base::sync_path(to.parent_path()));
       store::or_throw(copy_small_file(path, to / name));
@@ -77,6 +75,9 @@ base::Result<> copy_small_file(const fs::path& from, const fs::path& to) {
 }
 
 base::Result<std::vector<base::Error>> copy_settings(const fs::path& from, const fs::path& to) {
+  // Nothing can be restored without it.
+  const auto settings = base::read_file(from / config_file_name, base::max_settings_bytes);
+  if (!settings) return base::fail(settings);
   SettingsWalk walk;
   return store::guarded([&] { walk.copy_folder(from, to); }).map([&] { return walk.left_out; });
 }

@@ -15,7 +15,9 @@ void expect_store_in(const std::filesystem::path& folder) {
 }
 
 bool is_a_store(const std::filesystem::path& path) {
-  return is_directory(journal_in(path)) && is_directory(state_in(path).parent_path());
+  std::error_code unreadable;
+  return is_directory(journal_in(path), unreadable) &&
+         is_directory(state_in(path).parent_path(), unreadable);
 }
 
 bool is_in_a_store(const std::filesystem::path& path) {

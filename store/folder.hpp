@@ -20,7 +20,7 @@ namespace store {
 }
 
 void expect_store_in(const std::filesystem::path& folder);
-/// Whether this is a data folder or a backup.
+/// Whether this is a data folder or a backup, as far as we may look into it.
 [[nodiscard]] bool is_a_store(const std::filesystem::path& path);
 /// Whether it is one, or lies in one. It need not exist.
 [[nodiscard]] bool is_in_a_store(const std::filesystem::path& path);

@@ -181,34 +181,42 @@ class Archive(SystemTest):
         host.dir = host.scratch / "restored"
         host.run("restore", backup)
 
-    def test_a_backup_names_what_no_server_could_read_and_goes_on(self):
-        data, backup = self.host.dir, self.host.scratch / "backup"
-        for closed in "closed", "inbox/lost+found":
-            (data / closed).mkdir(0, parents=True)
-            self.addCleanup((data / closed).chmod, 0o700)
-        (data / "dialects").symlink_to("unmounted")
-        (data / "inbox/ours.toml").touch()
-        (data / "large.toml").write_bytes(bytes(2**20 + 1))
-        (data / "loop").symlink_to("loop")
+    def backup_as_a_user(self, backup):
         # Permissions bind root only without these.
         bound = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.getuid() == 0)
-        done = subprocess.run([*bound, BINARY, "backup", backup, "--json", "--dir", data],
-                              capture_output=True, text=True, check=True)
+        return subprocess.run([*bound, BINARY, "backup", backup, "--json", "--dir", self.host.dir],
+                              capture_output=True, text=True)
+
+    def make_folder(self, name, mode):
+        (self.host.dir / name).mkdir(mode, parents=True)
+        self.addCleanup((self.host.dir / name).chmod, 0o700)
+
+    def test_a_backup_names_what_no_server_could_read_and_goes_on(self):
+        data, backup = self.host.dir, self.host.scratch / "backup"
+        self.make_folder("closed", 0)
+        self.make_folder("inbox/lost+found", 0)
+        (data / "dialects").symlink_to("unmounted")
+        (data / "inbox/journal").symlink_to("journal")
+        (data / "inbox/ours.toml").touch()
+        (data / "large.toml").write_bytes(bytes(2**20 + 1))
+        done = self.backup_as_a_user(backup)
+        self.assertEqual(done.returncode, 0, done.stderr)
         self.assertEqual(json.loads(done.stdout)["left_out"], [
-            f"{data}/{name}" for name in ("closed", "dialects", "large.toml", "loop")])
+            f"{data}/{name}" for name in ("closed", "dialects", "inbox/journal", "large.toml")])
         self.assertIn(f"{data}/dialects: this link leads nowhere", done.stderr)
         self.assertEqual(sorted(backup.glob("**/*.toml")),
                          [backup / "holdfast.toml", backup / "inbox/ours.toml"])
+        (backup / os.fsdecode(b"\xfaltimo")).symlink_to("gone")
+        self.host.dir = self.host.scratch / "restored"
+        self.assertEqual(self.json("restore", backup)["left_out"], [f"{backup}/último"])
 
-    def test_settings_that_are_not_there_fail_a_backup_and_a_restore(self):
-        host, backup = self.host, self.host.scratch / "backup"
-        host.run("backup", backup)
-        (host.dir / "holdfast.toml").unlink()
-        (host.dir / "holdfast.toml").symlink_to("unmounted")
-        self.assertIn("leads nowhere", self.refusal("backup", host.scratch / "another"))
-        (backup / "dialects").symlink_to("unmounted")
-        host.dir = host.scratch / "restored"
-        self.assertIn("dialects: this link leads nowhere", self.refusal("restore", backup))
+    def test_a_backup_fails_rather_than_miss_settings_that_a_server_needs(self):
+        data, backup = self.host.dir, self.host.scratch / "backup"
+        self.make_folder("dialects", 0o100)
+        self.assertIn("dialects: cannot list it", self.backup_as_a_user(backup).stderr)
+        (data / "holdfast.toml").unlink()
+        self.assertIn(f"{data}/holdfast.toml: cannot open it", self.refusal("backup", backup))
+        self.assertFalse(backup.exists())
 
     def test_no_data_folder_is_made_around_a_backup(self):
         backups = self.host.scratch / "backups"
