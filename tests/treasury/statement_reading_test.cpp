@@ -111,6 +111,9 @@ TEST(StatementCsv, TakesOnlyATimeAfterADate) {
                           "13/03/2026 10:15 a. m.",
                           "2026-03-13 10:15:18 Africa/Maputo",
                           "13 de março de 2026",
+                          "13MAR2026:10:15:18",
+                          "20260313T101518",
+                          "20260313T1015+0200",
                           "13.03.2026 - 10:15"}) {
     EXPECT_EQ(read(day), "0 | 03-13 500 | 500;") << day;
   }
@@ -130,6 +133,7 @@ TEST(StatementCsv, TakesOnlyATimeAfterADate) {
                           "13.03.2026 - 14.04",
                           "13/03/2026 10:15:69",
                           "202603131",
+                          "20260313T2599",
                           "Mar 13 09:15:18",
                           "13 Mar 10:15:18",
                           "2026-03 10:15:18",
@@ -140,6 +144,19 @@ TEST(StatementCsv, TakesOnlyATimeAfterADate) {
   EXPECT_THAT(read("13/03/2026x"), HasSubstr("what follows the date is not a time"));
   EXPECT_THAT(read("13/3/202"), HasSubstr("this is not a date"));
   EXPECT_THAT(read("Fri 13 Mar 2026"), HasSubstr("this is not a date"));
+}
+
+TEST(StatementCsv, TakesEightDigitsWithTheYearAtEitherEnd) {
+  const auto read = [](std::string_view day, base::DateOrder order = base::DateOrder::unknown) {
+    return outline(fmt::format("date;amount;balance\n{};5;5\n", day), {.date_order = order});
+  };
+  for (const char* day : {"20260320", "20032026", "03202026"})
+    EXPECT_EQ(read(day), "0 | 03-20 500 | 500;") << day;
+  EXPECT_THAT(read("03042026"), HasSubstr("the file does not show whether the day or the month"));
+  EXPECT_EQ(read("03042026", base::DateOrder::day_first), "0 | 04-03 500 | 500;");
+  EXPECT_EQ(read("03042026", base::DateOrder::month_first), "0 | 03-04 500 | 500;");
+  EXPECT_EQ(read("20260304", base::DateOrder::day_first), "0 | 03-04 500 | 500;");
+  EXPECT_THAT(read("20262003", base::DateOrder::day_first), HasSubstr("there is no such date"));
 }
 
 TEST(StatementCsv, GuessesNothing) {

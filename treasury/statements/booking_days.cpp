@@ -34,12 +34,14 @@ int month_named(std::string_view word) {
 /// A full stop, a time of day or a zone. Anything else means that the date was mistyped.
 bool may_follow_a_day(std::string_view rest) {
   static const RE2 time_and_zone(fmt::format(
-      R"(\.?(?:(?:T|,?{gap}+(?:- |at |às )?){time}{zone}|{db2_time}|{gap}?{days_zone})?)",
+      R"(\.?(?:(?:[T:]|,?{gap}+(?:- |at |às )?){time}{zone}|{basic_time}{zone}|{db2_time})"
+      R"(|{gap}?{days_zone})?)",
       fmt::arg("gap", R"(\p{Zs})"),
       fmt::arg("time", R"((?:[01]?\d|2[0-4])(?:h|[:.h][0-5]\d(?:[:.](?:[0-5]\d|60)(?:[.,:]\d+)?)?)"
                        R"((?i:\p{Zs}?[ap]\.?\p{Zs}?m\.?)?|(?i:\p{Zs}?[ap]\.?\p{Zs}?m\.?)))"),
       fmt::arg("zone", R"((?:Z| [A-Z]{3,4}| [A-Z][a-z]+/[A-Za-z_]+)?)"
                        R"((?: ?[-+]\d\d?(?::?\d\d)?(?: [A-Z]{3,4})?)?)"),
+      fmt::arg("basic_time", R"(T(?:[01]\d|2[0-4])[0-5]\d(?:(?:[0-5]\d|60)(?:[.,]\d+)?)?)"),
       fmt::arg("db2_time", R"(-\d\d\.\d\d\.\d\d\.\d{6})"),
       // With no time before it, "-03" or "-2026" is more likely a part of another date.
       fmt::arg("days_zone", R"((?:Z|UTC|GMT|\+\d\d(?::?\d\d)?|-\d\d:\d\d))")));
@@ -56,6 +58,9 @@ std::optional<DayParts> take_compact_day(std::string_view& cell) {
   if (std::min(cell.find_first_not_of("0123456789"), cell.size()) != digits) return std::nullopt;
   const auto number = static_cast<int>(base::parse_digits(cell.substr(0, digits)).value_or(0));
   cell.remove_prefix(digits);
+  // No month is 19 or 20, so there these are a century, and the year comes last.
+  if (const int third_pair = number / 100 % 100; third_pair == 19 || third_pair == 20)
+    return DayParts{{{number / 1'000'000, 2}, {number / 10'000 % 100, 2}, {number % 10'000, 4}}};
   return DayParts{{{number / 10'000, 4}, {number / 100 % 100, 2}, {number % 100, 2}}};
 }
 
@@ -81,7 +86,9 @@ base::Result<DayParts> split_day(std::string_view cell) {
   auto parts = take_compact_day(cell);
   if (!parts) parts = take_spelled_day(cell);
   if (!parts) return unreadable("", "this is not a date; write it as YYYY-MM-DD");
-  if (may_follow_a_day(cell)) return *parts;
+  // As in "Mar 13 09:15:18". Only a full year can stand before a colon, as SAS writes it.
+  const bool ends_in_an_hour = cell.starts_with(':') && parts->back().digits != 4;
+  if (!ends_in_an_hour && may_follow_a_day(cell)) return *parts;
   return unreadable("", "what follows the date is not a time; write it as YYYY-MM-DD");
 }
 
