@@ -110,6 +110,11 @@ class Statements(BackOffice):
         self.book((MONDAY, 100, reference))
         self.assertEqual(self.posted(wallet), 100)
 
+    def test_a_statement_of_no_pool_is_told_how_to_set_one(self):
+        other = f"Conta,12345678\ndate,amount,balance\n{MONDAY},1.00,1.00\n"
+        self.assertIn("or set the pool with PUT /v1/tenants/{id}/pools",
+                      self.import_text(other, check=False).stderr)
+
     def test_a_long_file_is_posted_once_across_a_kill_and_a_repeat(self):
         wallets, days = [self.wallet() for _ in range(10)], LINES // 100
         file = self.host.scratch / "long"

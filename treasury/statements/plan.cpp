@@ -46,8 +46,10 @@ base::Result<PoolKey> pool_for(const tables::Reader& stored, const Statement& st
   }
   if (!pool && asked) pool = stored.find<PoolAccount>(*asked);
   if (!pool) {
-    return misfit(asked ? "the tenant has no pool account in this currency"
-                        : "it names the account of no pool; give the tenant and the currency");
+    const std::string cause =
+        asked ? "the tenant has no pool account in this currency;"
+              : "it names the account of no pool; give the tenant and the currency, or";
+    return misfit(cause + " set the pool with PUT /v1/tenants/{id}/pools");
   }
   const std::string& currency = statement.opening.currency;
   if (currency.empty() ? base::exponent(pool->id.currency) != 2
