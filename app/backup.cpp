@@ -15,15 +15,18 @@ namespace {
 namespace fs = std::filesystem;
 using base::ErrorCode;
 
-/// The copy is what gets checked, but any fault in it is the original's.
+/// The copy is what gets checked, but it is then removed, and any fault in it is the original's.
+tl::unexpected<base::Error> fail_at_original(base::Error error, const fs::path& copy,
+                                             const fs::path& original) {
+  if (error.field.starts_with(copy.string()))
+    error.field.replace(0, copy.string().size(), original.string());
+  return tl::unexpected(std::move(error));
+}
+
 base::Result<Verified> verify_copy(const fs::path& copy, const fs::path& original,
                                    const hsm::Settings* keys) {
   auto verified = verify_store(copy, keys);
-  if (!verified) {
-    std::string& place = verified.error().field;
-    if (place.starts_with(copy.string())) place.replace(0, copy.string().size(), original.string());
-    return base::fail(verified);
-  }
+  if (!verified) return fail_at_original(verified.error(), copy, original);
   if (verified->findings.count() == 0) return verified;
   return base::fail(ErrorCode::damaged, original.string(), verified->findings.faults().front());
 }
@@ -45,7 +48,7 @@ base::Result<std::uint64_t> read_manifest(const fs::path& backup) {
 base::Result<Restored> check_restored(const fs::path& backup, const fs::path& folder,
                                       const fs::path& given_key) {
   auto keys = load_hsm_settings(folder);
-  if (!keys) return base::fail(keys);
+  if (!keys) return fail_at_original(keys.error(), folder, backup);
   const fs::path key_place = keys->key_file;
   if (!given_key.empty()) keys->key_file = given_key;
   const auto verified = verify_copy(folder, backup, &*keys);
@@ -89,7 +92,7 @@ base::Result<Backup> write_backup(const fs::path& folder, const fs::path& target
                   head.sequence, base::format_instant(head.time));
   return base::create_private_file(store::manifest_in(target), manifest).map([&] {
     (*draft)->keep();
-    return Backup{head, *left_out};
+    return Backup{head, *left_out, is_seed ? base::Result<>() : check_settings_in(target)};
   });
 }
 

@@ -17,6 +17,7 @@ namespace app {
 struct Backup {
   store::Head head;
   std::vector<base::Error> left_out;  ///< Places that could not be searched for settings.
+  base::Result<> settings;            ///< A fault in these is no reason to lose the books' copy.
 };
 
 /// The server may be running. `target` must be empty or not exist, and lie in no data folder or

@@ -7,6 +7,7 @@
 #include "app/backup.hpp"
 #include "app/data_folder.hpp"
 #include "app/schema.hpp"
+#include "app/settings_copy.hpp"
 #include "base/text.hpp"
 #include "store/archive.hpp"
 
@@ -38,6 +39,14 @@ json::array tell_of_left_out(const Streams& streams, const std::vector<base::Err
     places.emplace_back(place.field);
   }
   return places;
+}
+
+void tell_of_settings(const Streams& streams, const base::Result<>& settings, std::string_view when,
+                      json::object& result) {
+  if (settings) return;
+  const std::string fault = base::printable(settings.error().text());
+  result["settings_error"] = fault;
+  fmt::print(streams.err, "holdfast: mend the settings before {}: {}\n", when, fault);
 }
 
 std::string words_on_archive(const store::Head& head, std::string_view fate) {
@@ -110,10 +119,11 @@ ExitStatus archive(const ArchiveOptions& options, const Streams& streams) {
 ExitStatus backup(const BackupOptions& options, const Streams& streams) {
   const auto written = write_backup(options.folder, options.backup);
   if (!written) return report(streams, written.error());
-  const auto& [head, left_out] = *written;
+  const auto& [head, left_out, settings] = *written;
   warn_if_in_memory(streams, options.backup);
   json::object result = to_json(head);
   result["left_out"] = tell_of_left_out(streams, left_out);
+  tell_of_settings(streams, settings, "you rely on this backup", result);
   result["backup"] = options.backup.string();
   result["includes_master_key"] = false;
   return print(options, streams, result,
@@ -141,12 +151,7 @@ ExitStatus restore(const RestoreOptions& options, const Streams& streams) {
     words += fmt::format("\nBefore serving, put {} at {}, with mode 0600.",
                          in_token ? "the token's PIN" : "the master key", missing_key.string());
   }
-  // Settings may name files that a backup leaves out, such as TLS keys.
-  if (const auto config = load_config(options.folder); !config) {
-    result["settings_error"] = config.error().text();
-    fmt::print(streams.err, "holdfast: mend the settings before serving: {}\n",
-               config.error().text());
-  }
+  tell_of_settings(streams, check_settings_in(options.folder), "serving", result);
   const auto settings = base::Section::load(options.folder / config_file_name);
   const bool is_node = settings && settings->has("cluster");
   result["needs_new_cluster_prefix"] = is_node;

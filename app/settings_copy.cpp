@@ -82,4 +82,11 @@ base::Result<std::vector<base::Error>> copy_settings(const fs::path& from, const
   return store::guarded([&] { walk.copy_folder(from, to); }).map([&] { return walk.left_out; });
 }
 
+base::Result<> check_settings_in(const fs::path& copy) {
+  const auto config = load_config(copy);
+  if (!config) return base::fail(config);
+  if (config->inbox.mapping.empty()) return {};
+  return load_clearing_mapping(config->inbox.mapping).map([](const std::string&) {});
+}
+
 }  // namespace app

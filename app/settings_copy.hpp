@@ -17,4 +17,8 @@ namespace app {
 [[nodiscard]] base::Result<std::vector<base::Error>> copy_settings(
     const std::filesystem::path& from, const std::filesystem::path& to);
 
+/// Whether a server could read the settings there, and each dialect, profile and mapping that they
+/// name. Keys, tokens and TLS files are not looked for, since no copy has them.
+[[nodiscard]] base::Result<> check_settings_in(const std::filesystem::path& copy);
+
 }  // namespace app

@@ -218,6 +218,25 @@ class Archive(SystemTest):
         self.assertIn(f"{data}/holdfast.toml: cannot open it", self.refusal("backup", backup))
         self.assertFalse(backup.exists())
 
+    def test_a_backup_warns_of_settings_that_its_restore_could_not_use(self):
+        data, scratch = self.host.dir, self.host.scratch
+        self.assertNotIn("settings_error", self.json("backup", scratch / "whole"))
+        settings = (data / "holdfast.toml").read_text()
+        for name, lines in {
+                "ours.dialect": '[[link]]\nname = "b"\nlisten = "127.0.0.1:1"\ndialect = "{}"',
+                "ours.mapping": '[clearing]\nmapping = "{}"',
+                "holdfast.toml": "oops ["}.items():
+            (data / name).touch()
+            (data / "holdfast.toml").write_text(f"{settings}\n{lines.format(name)}\n")
+            backup = scratch / f"without-{name}"
+            done = self.host.run("backup", backup, "--json")
+            self.assertIn(f"{backup}/{name}", json.loads(done.stdout)["settings_error"])
+            self.assertIn("mend the settings before you rely on this backup", done.stderr)
+        self.host.dir = scratch / "restored"
+        self.assertIn(f"{backup}/holdfast.toml:", self.refusal("restore", backup))
+        (backup / "holdfast.toml").write_text(settings)
+        self.assertNotIn("settings_error", self.json("restore", backup))
+
     def test_no_data_folder_is_made_around_a_backup(self):
         backups = self.host.scratch / "backups"
         self.host.run("backup", backups / "monday")
