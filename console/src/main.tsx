@@ -15,17 +15,17 @@ import { Shell } from "./shell/shell";
 import "./styles/index.css";
 
 /** A link that signs in has its token after the #, which no server sees. */
-function takeLinkedToken(): boolean {
-  const token = /^#token=([\w.-]+)$/.exec(location.hash)?.[1];
-  if (!token) return false;
+const linkedToken = (): string | undefined => /^#token=([\w.-]+)$/.exec(location.hash)?.[1];
+
+function takeLinkedToken(): void {
+  const token = linkedToken();
+  if (!token) return;
   history.replaceState(null, "", "#/");
   const question = say(
     "This link signs in as someone else. Follow it?",
     "Esta ligação entra como outra pessoa. Quer segui-la?",
   );
-  if ((credentials()?.token ?? token) !== token && !confirm(question)) return false;
-  keep({ token });
-  return true;
+  if ((credentials()?.token ?? token) === token || confirm(question)) keep({ token });
 }
 
 async function leave({ permissions }: Api["Me"]): Promise<void> {
@@ -99,5 +99,10 @@ function App(): VNode | null {
 }
 
 takeLinkedToken();
-addEventListener("hashchange", () => takeLinkedToken() && location.reload());
+// Only a new page takes the token: this one lives on until the reload, and would ask with it.
+addEventListener("hashchange", (event) => {
+  if (!linkedToken()) return;
+  event.stopImmediatePropagation();
+  location.reload();
+});
 render(<App />, document.body.appendChild(document.createElement("div")));

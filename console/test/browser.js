@@ -27,7 +27,8 @@ export async function journey(run, flags = []) {
     page.on("pageerror", (error) => errors.push(error.message));
     page.on("console", (line) => {
       const isRefusal = line.text().startsWith("Failed to load resource") && refusals-- > 0;
-      if (line.type() === "error" && !isRefusal) errors.push(line.text());
+      if (line.type() === "error" && !isRefusal)
+        errors.push(`${line.location().url}: ${line.text()}`);
     });
     page.on("request", (request) => {
       const isOwn = [scene.url, scene.provider].some((url) => url && request.url().includes(url));

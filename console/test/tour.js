@@ -1,5 +1,6 @@
 // Opens every page of the demo, from the links that it prints.
 import assert from "node:assert/strict";
+import { setTimeout as pause } from "node:timers/promises";
 import { journey, scene } from "./browser.js";
 
 const DATA = "main :is(tbody tr, .facts, .sums, .figure, details, input[value])";
@@ -45,9 +46,19 @@ await journey(async ({ page, press, follow, see, inspect }) => {
   await inspect("interchange-portuguese");
   await press("English");
 
+  // On a slow network the office's page lives on, and must not use the merchant's token.
+  await page.route("**/console/", (route) => pause(1000).then(() => route.continue()), {
+    times: 1,
+  });
   await page.goto(scene.merchant);
   await see("Your sticker");
   await tour("portal-");
   await page.goto(scene.newcomer);
   await see("Your company");
+
+  page.removeAllListeners("dialog");
+  const declined = page.waitForEvent("dialog").then((question) => question.dismiss());
+  await Promise.all([declined, page.goto(scene.office)]);
+  await see("Your company");
+  assert.ok(!page.url().includes("token="));
 });
