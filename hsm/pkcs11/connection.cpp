@@ -45,6 +45,7 @@ class Module {
 
   CK_FUNCTION_LIST* functions = nullptr;
   std::mutex connecting;
+  std::mutex objects;
   std::atomic<std::uint64_t> epoch = 0;  ///< Rises when sessions are lost.
 
  private:
@@ -155,6 +156,8 @@ void Connection::log_in() {
 
 bool Connection::is_lost() const { return token_->module_->epoch != epoch_; }
 
+std::mutex& Connection::objects() const { return token_->module_->objects; }
+
 void Connection::check(const char* action, CK_RV status) {
   if (status == CKR_OK) return;
   if (means_lost_session(status)) {
@@ -167,6 +170,7 @@ void Connection::check(const char* action, CK_RV status) {
 CK_OBJECT_HANDLE Connection::find(Template& wanted) {
   CK_OBJECT_HANDLE object = CK_INVALID_HANDLE;
   CK_ULONG found = 0;
+  const std::lock_guard no_change(objects());
   call("search", &CK_FUNCTION_LIST::C_FindObjectsInit, wanted.data(), wanted.size());
   call("search", &CK_FUNCTION_LIST::C_FindObjects, &object, CK_ULONG{1}, &found);
   call("search", &CK_FUNCTION_LIST::C_FindObjectsFinal);

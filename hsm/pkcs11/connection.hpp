@@ -71,12 +71,22 @@ class Connection {
   }
   void check(const char* action, CK_RV status);
 
+  /// For a call that adds an object to the token or removes one. SoftHSM 2.6 spoils an object that
+  /// another thread's search reads while it is being written.
+  template <class Function, class... Arguments>
+  void change_token(const char* action, Function CK_FUNCTION_LIST::* function,
+                    Arguments... arguments) {
+    const std::lock_guard no_search(objects());
+    call(action, function, arguments...);
+  }
+
   /// CK_INVALID_HANDLE if there is none.
   [[nodiscard]] CK_OBJECT_HANDLE find(Template& wanted);
 
  private:
   /// Once a session is lost, the module may give any old handle to another thread's new session.
   [[nodiscard]] bool is_lost() const;
+  [[nodiscard]] std::mutex& objects() const;
   [[nodiscard]] CK_SLOT_ID find_slot();
   void log_in();
 

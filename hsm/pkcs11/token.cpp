@@ -186,8 +186,9 @@ class TokenCustody final : public Custody {
     CK_MECHANISM mechanism{CKM_EC_KEY_PAIR_GEN, nullptr, 0};
     Temporary public_key(connection_);
     CK_OBJECT_HANDLE private_key = CK_INVALID_HANDLE;
-    connection_.call("generate a signing key", &Api::C_GenerateKeyPair, &mechanism, open.data(),
-                     open.size(), secret.data(), secret.size(), &public_key.handle, &private_key);
+    connection_.change_token("generate a signing key", &Api::C_GenerateKeyPair, &mechanism,
+                             open.data(), open.size(), secret.data(), secret.size(),
+                             &public_key.handle, &private_key);
     // The point's 65 bytes, which the standard puts in a DER string and some tokens do not.
     std::string point(67, '\0');
     CK_ATTRIBUTE wanted{CKA_EC_POINT, point.data(), point.size()};
@@ -201,7 +202,8 @@ class TokenCustody final : public Custody {
     Template made = signing_key(id);
     made.bytes(CKA_EC_PARAMS, secp256k1_oid).bytes(CKA_VALUE, private_key.view());
     CK_OBJECT_HANDLE object = CK_INVALID_HANDLE;
-    connection_.call("take a signing key", &Api::C_CreateObject, made.data(), made.size(), &object);
+    connection_.change_token("take a signing key", &Api::C_CreateObject, made.data(), made.size(),
+                             &object);
     return id;
   }
 
@@ -216,7 +218,8 @@ class TokenCustody final : public Custody {
   }
 
   void destroy_signer(std::string_view handle) override {
-    connection_.call("destroy a key", &Api::C_DestroyObject, find_key(signer_label, handle));
+    connection_.change_token("destroy a key", &Api::C_DestroyObject,
+                             find_key(signer_label, handle));
   }
 
  private:
@@ -261,8 +264,8 @@ void generate_master_half(Connection& connection, MasterId id, std::string_view 
   }
   CK_MECHANISM mechanism{CKM_AES_KEY_GEN, nullptr, 0};
   CK_OBJECT_HANDLE key = CK_INVALID_HANDLE;
-  connection.call("generate a master key", &Api::C_GenerateKey, &mechanism, made.data(),
-                  made.size(), &key);
+  connection.change_token("generate a master key", &Api::C_GenerateKey, &mechanism, made.data(),
+                          made.size(), &key);
 }
 
 }  // namespace

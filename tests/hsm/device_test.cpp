@@ -3,6 +3,7 @@
 
 #include <thread>
 
+#include "hsm/pkcs11/token.hpp"
 #include "tests/hsm/rig.hpp"
 
 namespace hsm {
@@ -116,6 +117,22 @@ TEST_F(InToken, ALostSessionIsReopenedUnnoticed) {
   EXPECT_EQ(check(), Verdict::passed);
   EXPECT_FALSE(exists(folder / "lose"));
   EXPECT_EQ(device().health().failures, 0U);
+}
+
+TEST_F(InToken, KeysAreMadeWhileOtherThreadsSearchTheToken) {
+  const MasterId known = got(first_master(settings)).id();
+  std::vector<std::jthread> searchers;
+  searchers.reserve(3);
+  for (int i = 0; i < 3; ++i) {
+    searchers.emplace_back([&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) EXPECT_NO_THROW((void)pkcs11::find_master(settings, known));
+    });
+  }
+  for (int i = 0; i < 10; ++i) {
+    const auto made = first_master(settings);
+    ASSERT_EQ(refusal(made), "none");
+    EXPECT_NO_THROW((void)pkcs11::find_master(settings, made->id()));
+  }
 }
 
 TEST_F(InToken, NoKeyInTheTokenCanBeRead) {
