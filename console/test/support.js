@@ -37,6 +37,8 @@ await journey(async ({ page, press, follow, see, confirm, inspect, expectRefusal
   await follow(`•••• ${scene.card.slice(-4)}`);
   await see(scene.hostile);
   await follow("Overview");
+  // A new page takes the focus, so keys that are typed before it comes are lost.
+  await see("Declines since the server started");
   await search(scene.card.replace(/(....)/g, "$1 "));
   await see(scene.hostile);
   await inspect("card");
